@@ -1,10 +1,12 @@
-# One folder a front end.
-
 # Clang's own headers, and below the prefix those that stand in for missing ones.
 set(ROWMAP_RESOURCE_DIR ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR})
 set(ROWMAP_FALLBACK_DIR lib/rowmap/fallback)
 set(ROWMAP_FORTRAN_DIR lib/rowmap/fortran)
 
+add_subdirectory(support)
+add_subdirectory(project)
+add_subdirectory(driver)
+add_subdirectory(output)
 add_subdirectory(verify)
 add_subdirectory(cli)
 add_subdirectory(fortran)

@@ -8,7 +8,7 @@
 #ifndef ROWMAP_CHECKS_ALTERNATIVES_H
 #define ROWMAP_CHECKS_ALTERNATIVES_H
 
-#include "rules/analysis/DataFlow.h"
+#include "rules/analysis/flow/DataFlow.h"
 #include "rules/checks/Unit.h"
 
 namespace rowmap {

@@ -2,25 +2,15 @@ target_sources(rowmap_rules PRIVATE
   Alternatives.cpp
   CudaFindings.cpp
   CudaHostTable.cpp
-  CudaShapes.cpp
-  CudaSlabFixer.cpp
   CudaSpaceFaults.cpp
   CudaStrandedRows.cpp
-  CudaTableFixer.cpp
-  CudaTableGroup.cpp
-  EarlierFixes.cpp
-  EarlyFetch.cpp
   FlowNotes.cpp
   LostCopyBackCheck.cpp
   MergeFixes.cpp
   Module.cpp
-  Partners.cpp
   PointerSectionCheck.cpp
   RowmapCheck.cpp
   ShallowMapCheck.cpp
-  TableFixer.cpp
-  TableRepairs.cpp
   UnattachedRowsCheck.cpp
-  WholeSection.cpp
   WrongMemorySpaceCheck.cpp
 )

@@ -3,7 +3,7 @@
 #ifndef ROWMAP_CHECKS_CUDAFINDINGS_H
 #define ROWMAP_CHECKS_CUDAFINDINGS_H
 
-#include "rules/analysis/CudaEvents.h"
+#include "rules/analysis/cuda/CudaEvents.h"
 #include "rules/checks/FlowNotes.h"
 #include "rules/checks/Unit.h"
 

@@ -1,7 +1,7 @@
 //===- CudaHostTable.cpp - Finds tables that CUDA takes for blocks --------===//
 
-#include "rules/checks/CudaTableFixer.h"
-#include "rules/checks/CudaTableGroup.h"
+#include "rules/fix/cuda/CudaTableFixer.h"
+#include "rules/fix/cuda/CudaTableGroup.h"
 #include "clang/AST/ExprCXX.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"

@@ -1,8 +1,8 @@
 //===- CudaSpaceFaults.cpp - CUDA calls that get the wrong side -----------===//
 
-#include "rules/analysis/DeviceVariable.h"
-#include "rules/checks/CudaTableFixer.h"
-#include "rules/rewrite/CudaSpaceFixes.h"
+#include "rules/analysis/cuda/DeviceVariable.h"
+#include "rules/fix/cuda/CudaSpaceFixes.h"
+#include "rules/fix/cuda/CudaTableFixer.h"
 #include "clang/AST/DeclTemplate.h"
 #include "clang/AST/ExprCXX.h"
 #include "llvm/ADT/MapVector.h"

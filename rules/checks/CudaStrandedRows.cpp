@@ -1,6 +1,6 @@
 //===- CudaStrandedRows.cpp - Faults of CUDA tables that have no fix ------===//
 
-#include "rules/checks/CudaShapes.h"
+#include "rules/fix/cuda/CudaShapes.h"
 #include "clang/AST/DeclTemplate.h"
 
 using namespace clang;

@@ -3,7 +3,7 @@
 #ifndef ROWMAP_CHECKS_FINDING_H
 #define ROWMAP_CHECKS_FINDING_H
 
-#include "rules/rewrite/Fix.h"
+#include "rules/edit/Fix.h"
 #include <optional>
 
 namespace rowmap {

@@ -3,7 +3,7 @@
 #ifndef ROWMAP_CHECKS_FLOWNOTES_H
 #define ROWMAP_CHECKS_FLOWNOTES_H
 
-#include "rules/analysis/DataFlow.h"
+#include "rules/analysis/flow/DataFlow.h"
 #include "rules/checks/Finding.h"
 
 namespace rowmap {

@@ -1,8 +1,8 @@
 //===- LostCopyBackCheck.cpp - Results that are dropped -------------------===//
 
 #include "rules/checks/LostCopyBackCheck.h"
-#include "rules/checks/EarlyFetch.h"
 #include "rules/checks/FlowNotes.h"
+#include "rules/fix/directives/EarlyFetch.h"
 #include "llvm/ADT/MapVector.h"
 
 using namespace clang;

@@ -1,9 +1,9 @@
 //===- MergeFixes.cpp - Gives each edit one owner -------------------------===//
 
 #include "rules/checks/MergeFixes.h"
-#include "rules/checks/EarlierFixes.h"
+#include "rules/edit/Includes.h"
+#include "rules/fix/directives/EarlierFixes.h"
 #include "rules/model/SourceText.h"
-#include "rules/rewrite/Includes.h"
 #include "llvm/ADT/EquivalenceClasses.h"
 #include "llvm/ADT/MapVector.h"
 #include <map>

@@ -1,11 +1,11 @@
 //===- PointerSectionCheck.cpp - Sections across a table ------------------===//
 
 #include "rules/checks/PointerSectionCheck.h"
-#include "rules/analysis/RowLookups.h"
-#include "rules/analysis/UnparsedSections.h"
-#include "rules/checks/Partners.h"
-#include "rules/rewrite/Sections.h"
-#include "rules/rewrite/Spelling.h"
+#include "rules/analysis/scope/UnparsedSections.h"
+#include "rules/analysis/tables/RowLookups.h"
+#include "rules/edit/Spelling.h"
+#include "rules/fix/directives/Partners.h"
+#include "rules/fix/directives/Sections.h"
 #include "clang/Basic/DiagnosticSema.h"
 #include "clang/Lex/Lexer.h"
 #include "llvm/ADT/MapVector.h"

@@ -1,10 +1,10 @@
 //===- RowmapCheck.cpp - The base of every check --------------------------===//
 
 #include "rules/checks/RowmapCheck.h"
-#include "rules/analysis/DataFlow.h"
+#include "rules/analysis/flow/DataFlow.h"
 #include "rules/checks/MergeFixes.h"
-#include "rules/checks/Partners.h"
-#include "rules/model/HiddenErrors.h"
+#include "rules/fix/directives/Partners.h"
+#include "rules/model/parse/HiddenErrors.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace clang;

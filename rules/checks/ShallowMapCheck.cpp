@@ -2,8 +2,8 @@
 
 #include "rules/checks/ShallowMapCheck.h"
 #include "rules/checks/FlowNotes.h"
-#include "rules/checks/TableRepairs.h"
-#include "rules/rewrite/FileFacts.h"
+#include "rules/fix/directives/FileFacts.h"
+#include "rules/fix/directives/TableRepairs.h"
 #include "clang/AST/ExprOpenMP.h"
 #include "llvm/ADT/SetVector.h"
 

@@ -2,12 +2,12 @@
 
 #include "rules/checks/UnattachedRowsCheck.h"
 #include "rules/checks/FlowNotes.h"
-#include "rules/checks/TableRepairs.h"
+#include "rules/edit/Layout.h"
+#include "rules/edit/Names.h"
+#include "rules/edit/Spelling.h"
+#include "rules/fix/directives/TableRepairs.h"
 #include "rules/model/SourceText.h"
 #include "rules/model/UseIndex.h"
-#include "rules/rewrite/Layout.h"
-#include "rules/rewrite/Names.h"
-#include "rules/rewrite/Spelling.h"
 
 using namespace clang;
 

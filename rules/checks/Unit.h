@@ -3,10 +3,10 @@
 #ifndef ROWMAP_CHECKS_UNIT_H
 #define ROWMAP_CHECKS_UNIT_H
 
-#include "rules/model/PragmaRecorder.h"
+#include "rules/core/TableFact.h"
+#include "rules/fix/directives/Request.h"
 #include "rules/model/Program.h"
-#include "rules/model/TableFact.h"
-#include "rules/rewrite/Request.h"
+#include "rules/model/parse/PragmaRecorder.h"
 #include "clang/Lex/Preprocessor.h"
 
 namespace rowmap {

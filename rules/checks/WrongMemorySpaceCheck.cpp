@@ -1,13 +1,13 @@
 //===- WrongMemorySpaceCheck.cpp - Addresses of the wrong side ------------===//
 
 #include "rules/checks/WrongMemorySpaceCheck.h"
-#include "rules/analysis/Variables.h"
+#include "rules/analysis/scope/Variables.h"
 #include "rules/checks/Alternatives.h"
 #include "rules/checks/CudaFindings.h"
 #include "rules/checks/FlowNotes.h"
+#include "rules/edit/ClauseEdits.h"
 #include "rules/model/CudaCall.h"
 #include "rules/model/SourceText.h"
-#include "rules/rewrite/ClauseEdits.h"
 #include "clang/AST/ExprCXX.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringSwitch.h"

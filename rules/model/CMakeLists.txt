@@ -1,20 +1,18 @@
 target_sources(rowmap_rules PRIVATE
   CudaCall.cpp
-  HiddenErrors.cpp
-  HiddenLengths.cpp
   Item.cpp
   Mappers.cpp
   OpenACCReader.cpp
   OpenMPReader.cpp
-  PragmaRecorder.cpp
   PreprocessorLines.cpp
   Program.cpp
   RewrittenCode.cpp
   SourceText.cpp
   UseIndex.cpp
+  parse/DirectiveTrimmer.cpp
+  parse/DirectiveWords.cpp
+  parse/HiddenErrors.cpp
+  parse/HiddenLengths.cpp
+  parse/MissingNames.cpp
+  parse/PragmaRecorder.cpp
 )
-
-# Apart, since the command's library needs it without the checks.
-add_library(rowmap_facts STATIC TableFact.cpp)
-target_link_libraries(rowmap_facts PUBLIC rowmap_options)
-target_link_libraries(rowmap_rules PUBLIC rowmap_facts)

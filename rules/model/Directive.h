@@ -8,8 +8,8 @@
 #ifndef ROWMAP_MODEL_DIRECTIVE_H
 #define ROWMAP_MODEL_DIRECTIVE_H
 
+#include "rules/core/MapType.h"
 #include "rules/model/Item.h"
-#include "rules/model/MapType.h"
 #include <vector>
 
 namespace rowmap {

@@ -1,8 +1,8 @@
 //===- Item.cpp - List items and their array sections ---------------------===//
 
 #include "rules/model/Item.h"
-#include "rules/model/HiddenLengths.h"
 #include "rules/model/SourceText.h"
+#include "rules/model/parse/HiddenLengths.h"
 #include "clang/AST/DeclOpenMP.h"
 
 using namespace clang;

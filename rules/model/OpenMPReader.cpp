@@ -1,8 +1,8 @@
 //===- OpenMPReader.cpp - OpenMP target directives ------------------------===//
 
-#include "rules/model/HiddenLengths.h"
 #include "rules/model/Readers.h"
 #include "rules/model/SourceText.h"
+#include "rules/model/parse/HiddenLengths.h"
 #include "clang/AST/StmtOpenMP.h"
 
 using namespace clang;

@@ -8,8 +8,8 @@
 #ifndef ROWMAP_MODEL_REWRITTENCODE_H
 #define ROWMAP_MODEL_REWRITTENCODE_H
 
+#include "rules/core/Strategy.h"
 #include "rules/model/Directive.h"
-#include "rules/model/Strategy.h"
 #include <map>
 
 namespace rowmap {

@@ -49,7 +49,7 @@ class IrregularRows(Case):
         self.rowmap("--fix", f"--cuda-strategy={strategy}", name, "--", "-nocudainc")
         self.write("strict.cpp", standin.as_cpp(self.read(name)))
         self.run_program("g++", "-fsyntax-only", *STRICT, "-isystem", standin.HERE, "-isystem",
-                         SOURCE / "tool/cli/fallback", "-include", "standin.h", "strict.cpp")
+                         SOURCE / "tool/project/fallback", "-include", "standin.h", "strict.cpp")
 
     def assert_runs(self, name, stops):
         if not hasattr(self, "runtime"):
@@ -77,7 +77,7 @@ class IrregularRows(Case):
             with self.subTest(change):
                 self.fix("k.c", IRREGULAR % ("", f"a[1][0] = 1; {UP} a[1][0] = 0; {change} {DOWN}"))
                 self.run_program(LLVM / "clang", "-fsyntax-only", *STRICT, "-isystem",
-                                 SOURCE / "tool/cli/fallback", "k.c")
+                                 SOURCE / "tool/project/fallback", "k.c")
                 self.assert_runs("k.c", stops)
 
 

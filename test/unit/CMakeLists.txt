@@ -8,15 +8,15 @@ if(NOT GTest_FOUND)
 endif()
 
 add_executable(rowmap-unit-tests
-  CompareTest.cpp
-  DiffTest.cpp
-  FlagsTest.cpp
-  MapLifetimeTest.cpp
-  ReportTest.cpp
-  RewriteTest.cpp
+  core/MapLifetimeTest.cpp
+  driver/ReportTest.cpp
+  fix/RewriteTest.cpp
+  output/DiffTest.cpp
+  project/FlagsTest.cpp
+  verify/CompareTest.cpp
 )
 target_link_libraries(rowmap-unit-tests PRIVATE
-  rowmap_rules rowmap_cli rowmap_verify GTest::gmock_main)
+  rowmap_rules rowmap_verify GTest::gmock_main)
 target_precompile_headers(rowmap-unit-tests PRIVATE
   <gmock/gmock.h>
   <llvm/Support/Error.h>)

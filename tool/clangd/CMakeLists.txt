@@ -36,9 +36,8 @@ add_executable(rowmap-clangd
   Hooks.cpp Links.cpp Main.cpp Messages.cpp Preamble.cpp QuickFixes.cpp Workspace.cpp)
 target_compile_definitions(rowmap-clangd PRIVATE
   ROWMAP_DOC_DIR="${ROWMAP_DOC_DIR}"
-  ROWMAP_FALLBACK_DIR="${ROWMAP_FALLBACK_DIR}"
-  ROWMAP_RESOURCE_DIR="${ROWMAP_RESOURCE_DIR}")
-target_link_libraries(rowmap-clangd PRIVATE rowmap_rules rowmap_cli
+  ROWMAP_FALLBACK_DIR="${ROWMAP_FALLBACK_DIR}")
+target_link_libraries(rowmap-clangd PRIVATE rowmap_rules rowmap_output
   # The refactorings register themselves, so nothing else would pull them in.
   -Wl,--whole-archive ${LLVM_LIBRARY_DIR}/libclangDaemonTweaks.a -Wl,--no-whole-archive
   -Wl,--start-group ${archives} -Wl,--end-group

@@ -6,10 +6,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "tool/clangd/Workspace.h"
-#include "tool/cli/Cuda.h"
-#include "tool/cli/Flags.h"
-#include "tool/cli/Paths.h"
-#include "tool/cli/TidyOptions.h"
+#include "tool/project/Cuda.h"
+#include "tool/project/Flags.h"
+#include "tool/project/TidyOptions.h"
+#include "tool/support/Paths.h"
 #include "clang/Driver/CreateInvocationFromArgs.h"
 #include "clang/Frontend/CompilerInvocation.h"
 #include "llvm/ADT/StringExtras.h"

@@ -2,8 +2,8 @@
 
 #include "tool/clangd/QuickFixes.h"
 #include "tool/clangd/Workspace.h"
-#include "tool/cli/Header.h"
-#include "tool/cli/Paths.h"
+#include "tool/output/Header.h"
+#include "tool/support/Paths.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;

@@ -8,7 +8,7 @@
 #ifndef ROWMAP_TOOL_CLANGD_WORKSPACE_H
 #define ROWMAP_TOOL_CLANGD_WORKSPACE_H
 
-#include "tool/cli/HeaderPlan.h"
+#include "tool/output/HeaderPlan.h"
 
 namespace rowmap::clangd {
 

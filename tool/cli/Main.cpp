@@ -1,8 +1,8 @@
 //===- Main.cpp - The rowmap command --------------------------------------===//
 
-#include "tool/cli/CheckPages.h"
 #include "tool/cli/Session.h"
-#include "tool/cli/TidyOptions.h"
+#include "tool/output/CheckPages.h"
+#include "tool/project/TidyOptions.h"
 #include "tool/verify/Verify.h"
 #include "llvm/Support/InitLLVM.h"
 #include <csignal>

@@ -1,58 +1,10 @@
 # rowmap-fortran, the process in which the command reads a Fortran file.
-
-find_path(ROWMAP_FLANG_MODULES __fortran_builtins.mod
-  HINTS ${LLVM_INCLUDE_DIRS} PATH_SUFFIXES flang NO_DEFAULT_PATH)
-set(flang_libraries "")
-foreach(part Semantics Evaluate Parser Support Decimal)
-  find_library(ROWMAP_FLANG_${part} Fortran${part} HINTS ${LLVM_LIBRARY_DIR} NO_DEFAULT_PATH)
-  list(APPEND flang_libraries ${ROWMAP_FLANG_${part}})
-endforeach()
-set(has_flang ON)
-if(NOT ROWMAP_FLANG_MODULES OR flang_libraries MATCHES NOTFOUND)
-  set(has_flang OFF)
-endif()
-
-option(ROWMAP_FORTRAN "Read Fortran, with Flang's libraries" ${has_flang})
 if(NOT ROWMAP_FORTRAN)
-  message(STATUS "rowmap will not read Fortran (libflang-22-dev, -DROWMAP_FORTRAN=ON)")
   return()
-elseif(NOT has_flang)
-  message(FATAL_ERROR "ROWMAP_FORTRAN needs Flang's libraries. On Debian:\n"
-    "  apt-get install libflang-22-dev")
 endif()
 
-# The only files that include Flang's headers. Optimising them takes minutes.
-add_library(rowmap_flang STATIC flang/CopyTree.cpp flang/Flang.cpp)
-target_link_libraries(rowmap_flang PUBLIC rowmap_options)
-target_compile_options(rowmap_flang PRIVATE -O0 -g0)
-target_compile_definitions(rowmap_flang PRIVATE FLANG_LITTLE_ENDIAN=1)
-set_source_files_properties(flang/Flang.cpp PROPERTIES COMPILE_OPTIONS -std=c++17)
-
-add_executable(rowmap-fortran
-  Findings.cpp
-  Libraries.cpp
-  Main.cpp
-  Options.cpp
-  Sources.cpp
-  Syntax.cpp
-  Update.cpp
-  analysis/Calls.cpp
-  analysis/Directives.cpp
-  analysis/Expressions.cpp
-  analysis/Losses.cpp
-  analysis/Memory.cpp
-  analysis/Outline.cpp
-  analysis/Rescue.cpp
-  analysis/State.cpp
-  analysis/Statements.cpp
-  analysis/Value.cpp
-  ../cli/Finding.cpp
-  ../cli/FortranRequest.cpp
-  ../cli/Packing.cpp
-  ${PROJECT_SOURCE_DIR}/rules/analysis/MapLifetime.cpp
-)
-target_link_libraries(rowmap-fortran PRIVATE
-  rowmap_flang rowmap_paths ${flang_libraries} LLVM quadmath)
+add_executable(rowmap-fortran Main.cpp)
+target_link_libraries(rowmap-fortran PRIVATE rowmap_fortran rowmap_driver rowmap_support LLVM)
 target_link_options(rowmap-fortran PRIVATE LINKER:--gc-sections)
 set_target_properties(rowmap-fortran PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${ROWMAP_FORTRAN_DIR})

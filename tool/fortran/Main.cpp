@@ -1,11 +1,11 @@
 //===- Main.cpp - The process in which rowmap reads a Fortran file --------===//
 //
-// usage: rowmap-fortran SCRATCH_DIRECTORY. See tool/cli/FortranRequest.h.
+// usage: rowmap-fortran SCRATCH_DIRECTORY. See tool/driver/FortranRequest.h.
 //
 //===----------------------------------------------------------------------===//
 
-#include "tool/cli/Paths.h"
-#include "tool/fortran/Findings.h"
+#include "rules/fortran/Findings.h"
+#include "tool/support/Paths.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/raw_ostream.h"

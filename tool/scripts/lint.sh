@@ -45,7 +45,7 @@ lint '^(tool|test/bench)/.*\.py$' mypy --strict
 batch=1 lint '^(rules|tool|test/unit)/.*\.cpp$' "${tidy[@]}" -p "$build_dir"
 # The programs that the tests build themselves are written as users write C.
 printf '%s\n' -fopenmp -DROWMAP_SHOW_WARNINGS "-I$PWD" "-I$PWD/rules/runtime" \
-  "-idirafter$PWD/tool/cli/fallback" >"$build_dir/test/compile_flags.txt"
+  "-idirafter$PWD/tool/project/fallback" >"$build_dir/test/compile_flags.txt"
 batch=1 lint '^test/.*\.c$|^test/(bench|case_runner|runtime|verify)/.*\.cpp$' "${tidy[@]}" \
   --checks=-readability-identifier-naming -p "$build_dir/test"
 

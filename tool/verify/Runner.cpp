@@ -5,9 +5,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "tool/verify/Bundle.h"
-#include "tool/verify/Files.h"
-#include "tool/verify/Print.h"
+#include "tool/support/Files.h"
+#include "tool/verify/build/Bundle.h"
+#include "tool/verify/run/Print.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"

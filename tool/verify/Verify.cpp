@@ -1,10 +1,10 @@
 //===- Verify.cpp - The 'rowmap verify' command ---------------------------===//
 
 #include "tool/verify/Verify.h"
-#include "tool/verify/Bundle.h"
-#include "tool/verify/Files.h"
-#include "tool/verify/OffloadFlags.h"
-#include "tool/verify/Survey.h"
+#include "tool/support/Files.h"
+#include "tool/verify/build/Bundle.h"
+#include "tool/verify/build/OffloadFlags.h"
+#include "tool/verify/build/Survey.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"

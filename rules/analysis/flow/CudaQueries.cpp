@@ -1,7 +1,7 @@
 //===- CudaQueries.cpp - What the CUDA checks ask of a moment -------------===//
 
-#include "rules/analysis/flow/Evaluator.h"
-#include "rules/analysis/flow/Polynomial.h"
+#include "rules/analysis/flow/domain/Polynomial.h"
+#include "rules/analysis/flow/transfer/Evaluator.h"
 #include "rules/model/CudaCall.h"
 
 using namespace clang;

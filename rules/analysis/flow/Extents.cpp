@@ -1,6 +1,6 @@
 //===- Extents.cpp - Sizes, in the names that are in scope at a point -----===//
 
-#include "rules/analysis/flow/Evaluator.h"
+#include "rules/analysis/flow/transfer/Evaluator.h"
 #include "rules/model/SourceText.h"
 #include "clang/AST/DeclTemplate.h"
 #include "clang/Lex/Preprocessor.h"

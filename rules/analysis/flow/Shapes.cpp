@@ -1,6 +1,6 @@
 //===- Shapes.cpp - How many elements tables and rows have ----------------===//
 
-#include "rules/analysis/flow/Evaluator.h"
+#include "rules/analysis/flow/transfer/Evaluator.h"
 
 using namespace clang;
 

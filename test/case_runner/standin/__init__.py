@@ -8,7 +8,7 @@ from ..cases import CaseFailure, run
 
 HERE = Path(__file__).resolve().parent
 LAUNCH = re.compile(r"([\w:]+(?:<[^<>;]*>)?)\s*<<<(.*?)>>>", re.DOTALL)
-COMPILER = ["g++", "-std=c++17", "-w", "-I", str(HERE.parents[2] / "tool/cli/fallback")]
+COMPILER = ["g++", "-std=c++17", "-w", "-I", str(HERE.parents[2] / "tool/project/fallback")]
 
 
 def as_cpp(text):

@@ -1,0 +1,297 @@
+//===- CudaEvents.cpp - The CUDA calls that a file makes ------------------===//
+
+#include "rules/analysis/cuda/CudaEvents.h"
+#include "rules/analysis/cuda/DeviceVariable.h"
+#include "rules/model/SourceText.h"
+#include "clang/AST/ExprCXX.h"
+#include "clang/AST/StmtCXX.h"
+
+using namespace clang;
+
+namespace rowmap {
+
+static bool isAllocationTarget(const Expr &Address, const UseIndex &Index) {
+  const Stmt *User = Index.user(Address);
+  const std::optional<CudaCall> Call =
+      User ? readCudaCall(*User) : std::nullopt;
+  return Call && Call->Action == CudaAction::Allocate &&
+         Call->Target == &Address;
+}
+
+SmallVector<PassedPointer, 1> pointersIn(const CudaArgument &Given,
+                                         const Moment &When) {
+  SmallVector<PassedPointer, 1> Result;
+  if (!elementOf(Given.Value->getType()).isNull())
+    Result.push_back({Given.Value, nullptr, When.pointee(*Given.Value)});
+  if (const RecordDecl *Record = Given.record())
+    for (const FieldDecl *Field : Record->fields())
+      if (Field->getType()->isObjectPointerType())
+        Result.push_back(
+            {Given.Value, Field, When.member(Given.object(), *Field)});
+  return Result;
+}
+
+CudaEvents::CudaEvents(const DataFlow &Flow, const UseIndex &Index)
+    : Flow(Flow), Index(Index) {
+  for (const Moment &When : Flow.moments())
+    if (std::optional<CudaCall> Call = readCudaCall(When.node());
+        Call && !When.kernel() && !isDeviceCode(When.function()) &&
+        Index.function(When.node()))
+      Events.push_back({When, std::move(*Call)});
+
+  for (CudaEvent &Event : Events) {
+    const CudaCall &Call = Event.Call;
+    ByCall[Call.Node].push_back(&Event);
+    SmallVector<unsigned> Blocks;
+    if (Call.Action == CudaAction::Allocate)
+      Blocks.push_back(Event.When.allocated());
+    else
+      for (const Expr *Pointer : {Call.Target, Call.Source})
+        if (Pointer)
+          llvm::append_range(Blocks, Event.When.pointee(*Pointer).Blocks);
+    for (const CudaArgument &Argument : Call.Arguments)
+      llvm::append_range(Event.Passed, pointersIn(Argument, Event.When));
+    for (const PassedPointer &Pointer : Event.Passed)
+      llvm::append_range(Blocks, Pointer.Block.Blocks);
+    for (const unsigned Block : Blocks)
+      if (EventList &List = ByBlock[Block];
+          List.empty() || List.back() != &Event)
+        List.push_back(&Event);
+  }
+
+  for (const Access &Made : Flow.accesses()) {
+    if (!isPointerInCudaMemory(Made))
+      continue;
+    const auto &Slot = cast<Expr>(Made.When.node());
+    const bool IsAddress = isAllocationTarget(Slot, Index);
+    const Expr *Table = IsAddress ? &Slot : tableOf(Slot);
+    if (!Table || !isTableType(Table->getType()))
+      continue;
+    // Any other call that writes a slot has it by reference.
+    Slots.push_back(
+        {&Made, &Slot, Table,
+         Made.IsWrite && (IsAddress || !isa<CallExpr>(Index.user(Slot)))});
+  }
+  for (const SlotAccess &Used : Slots)
+    SlotsByNode[Used.Slot] = &Used;
+}
+
+ArrayRef<const CudaEvent *> CudaEvents::at(const CallExpr &Call) const {
+  const auto Found = ByCall.find(&Call);
+  if (Found == ByCall.end())
+    return {};
+  return Found->second;
+}
+
+ArrayRef<const CudaEvent *> CudaEvents::on(unsigned Block) const {
+  const auto Found = ByBlock.find(Block);
+  if (Found == ByBlock.end())
+    return {};
+  return Found->second;
+}
+
+const CudaEvent *CudaEvents::allocationOf(unsigned Block) const {
+  for (const CudaEvent *Event : on(Block))
+    if (Event->Call.Action == CudaAction::Allocate)
+      return Event;
+  return nullptr;
+}
+
+bool CudaEvents::mayComeFrom(const Memory &Block,
+                             const Expr &Allocation) const {
+  return llvm::any_of(Block.Blocks, [&](unsigned Id) {
+    const CudaEvent *Made = allocationOf(Id);
+    return Made && Made->Call.Node == &Allocation;
+  });
+}
+
+ArrayRef<const CudaEvent *> CudaEvents::after(const CudaEvent &Event,
+                                              const Memory &Block) const {
+  if (Block.Blocks.empty())
+    return {};
+  const ArrayRef<const CudaEvent *> All = on(Block.Blocks.front());
+  return {llvm::upper_bound(All, &Event), All.end()};
+}
+
+bool CudaEvents::mayBePatched(const CudaEvent &Launch,
+                              const PassedPointer &Given) const {
+  if (Given.Argument->getType()->isRecordType())
+    return false;
+  const Memory Owner = Launch.When.pointee(*Given.Argument);
+  // A struct in host memory is a fault by itself, or has a directive's copy.
+  if (Owner.Where == Space::Unknown || Owner.Where == Space::Host ||
+      Owner.IsDeviceCopy)
+    return true;
+  return llvm::any_of(Owner.Blocks, [&](unsigned Block) {
+    return llvm::any_of(on(Block), [&](const CudaEvent *Event) {
+      const CudaCall &Call = Event->Call;
+      return Call.Action == CudaAction::Copy &&
+             Event->When.pointee(*Call.Target).overlaps(Owner) &&
+             !Call.Source->getType()
+                  ->getPointeeOrArrayElementType()
+                  ->isRecordType() &&
+             !isa_and_nonnull<MemberExpr>(Call.allocated());
+    });
+  });
+}
+
+static const Expr *firstFollower(ArrayRef<const CudaEvent *> Events,
+                                 const Memory &Table, const UseIndex &Index) {
+  for (const CudaEvent *Event : Events)
+    for (const PassedPointer &Given : Event->Passed)
+      if (Given.Block.overlaps(Table) && Given.use(Index).TouchesRows)
+        return Given.Argument;
+  return nullptr;
+}
+
+const Expr *CudaEvents::follower(const CudaEvent &Event,
+                                 const Expr &Device) const {
+  const Memory Table = Event.When.pointee(Device);
+  return firstFollower(after(Event, Table), Table, Index);
+}
+
+bool CudaEvents::isFollowed(const Memory &Table) const {
+  return llvm::any_of(Table.Blocks, [&](unsigned Block) {
+    return firstFollower(on(Block), Table, Index);
+  });
+}
+
+bool CudaEvents::mayReachKernel(const Memory &Block) const {
+  for (const CudaEvent &Event : Events)
+    for (const PassedPointer &Given : Event.Passed)
+      if (Given.Block.overlaps(Block) ||
+          (!Given.Field && isTableType(Given.Argument->getType()) &&
+           leavesOf(Event.When, *Given.Argument).overlaps(Block)))
+        return true;
+  return false;
+}
+
+bool CudaEvents::isHarmless(const CudaEvent &Upload) const {
+  const Memory Block = Upload.When.pointee(*Upload.Call.Target);
+  for (const SlotAccess &Used : slots())
+    if (Used.IsReplaced && Used.Made->Accessed.overlaps(Block) &&
+        mayPrecede(Upload.When, Used.Made->When))
+      return true;
+  bool IsOnlyData = false;
+  for (const CudaEvent *Later : after(Upload, Block)) {
+    const CudaCall &Call = Later->Call;
+    if (Call.Action == CudaAction::Copy && Call.Node != Upload.Call.Node &&
+        Later->When.pointee(*Call.Target).overlaps(Block) &&
+        Later->When.rows(*Call.Source).Where != Space::Host)
+      return true;
+    for (const PassedPointer &Given : Later->Passed) {
+      if (!Given.Block.overlaps(Block))
+        continue;
+      const KernelUse Use = Given.use(Index);
+      if (Use.MayWriteBlock && !Use.ReachesUnseenKernel)
+        return true;
+      // The host may have set the slots of a table that it can reach.
+      if (Use.needsRows())
+        return Block.Where != Space::Device && !Given.Field &&
+               Later->When.rows(*Given.Argument).Where != Space::Host;
+      IsOnlyData = true;
+    }
+  }
+  return IsOnlyData;
+}
+
+bool CudaEvents::mayPrecede(const Moment &First, const Moment &Later) const {
+  const auto PathTo = [](const Moment &When) {
+    SmallVector<const Stmt *> Path(llvm::reverse(When.callers()));
+    Path.push_back(&When.node());
+    return Path;
+  };
+  for (const auto [A, B] : llvm::zip(PathTo(First), PathTo(Later))) {
+    for (const Stmt *Outer = A; Outer; Outer = Index.parent(*Outer))
+      if (isa<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt>(Outer) &&
+          Index.contains(*Outer, *B))
+        return true;
+    if (A != B)
+      return isBefore(A->getBeginLoc(), B->getBeginLoc(),
+                      Index.program().sources());
+  }
+  return false;
+}
+
+Handover CudaEvents::origin(const CudaEvent &Event, const Expr &Argument,
+                            bool AsItIs) const {
+  Handover Found{Event.When, Event.Call.Node, &Argument};
+  const Memory Block = Event.When.pointee(Argument);
+  const SmallVector<const Stmt *> Callers = Event.When.callers();
+  for (ArrayRef<const Stmt *> Rest = Callers; !Rest.empty();) {
+    const auto *Call = dyn_cast<CallExpr>(Rest.consume_front());
+    const auto *Parameter = dyn_cast_or_null<ParmVarDecl>(
+        namedVariable(AsItIs ? Found.Argument : rootName(*Found.Argument)));
+    if (!Call || isa<CXXOperatorCallExpr>(Call) || !Parameter ||
+        Parameter->getFunctionScopeIndex() >= Call->getNumArgs() ||
+        !llvm::all_of(Index.uses(*Parameter), [&](const DeclRefExpr *Use) {
+          return isRead(*Use, Index);
+        }))
+      break;
+    const Expr *Given =
+        Call->getArg(Parameter->getFunctionScopeIndex())->IgnoreParenCasts();
+    const ArrayRef<Moment> Candidates = Flow.at(*Call);
+    const auto *When = llvm::find_if(Candidates, [&](const Moment &Next) {
+      return llvm::equal(Next.callers(), Rest);
+    });
+    if (When == Candidates.end() || !Index.function(*Given) ||
+        When->pointee(*Given).Copy != Block.Copy ||
+        kernelUse(*Given, Index).IsUsedByHost)
+      break;
+    Found = {*When, Call, Given};
+  }
+  return Found;
+}
+
+bool leadsKernelToHostRows(const Moment &When, const Expr &Argument,
+                           const UseIndex &Index) {
+  if (!isTableType(Argument.getType()) ||
+      When.rows(Argument).Where != Space::Host)
+    return false;
+  const Memory Table = When.pointee(Argument);
+  const KernelUse Use = kernelUse(Argument, Index);
+  if (Table.Where == Space::Host)
+    return Table.Copy != Presence::Mapped && Use.needsRows();
+  // A kernel that can reach the table may point it elsewhere first.
+  return Table.Where != Space::Unknown && !Table.IsDeviceCopy &&
+         Use.needsRows() && (!Use.MayWriteBlock || Use.ReachesUnseenKernel);
+}
+
+bool isPointerInCudaMemory(const Access &Found) {
+  const auto *Place = dyn_cast<Expr>(&Found.When.node());
+  return Found.Accessed.Where == Space::Device && !Found.When.kernel() &&
+         Place && Place->getType()->isPointerType() &&
+         Found.Accessed.Allocation && readCudaCall(*Found.Accessed.Allocation);
+}
+
+bool isHostTableOfDeviceRows(const Moment &When, const Expr &Argument) {
+  const Memory Table = When.pointee(Argument);
+  return depthOf(Argument.getType()) == 2 && Table.Where == Space::Host &&
+         Table.Copy != Presence::Mapped &&
+         llvm::is_contained({Space::Device, Space::Managed, Space::Pinned},
+                            When.rows(Argument).Where);
+}
+
+std::optional<CudaCall> rowCopyOf(const SlotAccess &Used,
+                                  const UseIndex &Index) {
+  std::optional<CudaCall> Call = readCudaCall(*Index.user(*Used.Slot));
+  if (!Call || Call->Action != CudaAction::Copy || Call->Height)
+    return std::nullopt;
+  return Call;
+}
+
+Memory leavesOf(const Moment &When, const Expr &Table) {
+  return When.rows(Table, depthOf(Table.getType()) - 1);
+}
+
+const Expr *tableOf(const Expr &Slot) {
+  const Expr *Node = Slot.IgnoreParens();
+  if (const auto *Element = dyn_cast<ArraySubscriptExpr>(Node))
+    return Element->getBase()->IgnoreParenImpCasts();
+  const auto *Unary = dyn_cast<UnaryOperator>(Node);
+  return Unary && Unary->getOpcode() == UO_Deref
+             ? Unary->getSubExpr()->IgnoreParenImpCasts()
+             : nullptr;
+}
+
+} // namespace rowmap

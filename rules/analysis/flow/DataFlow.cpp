@@ -1,0 +1,233 @@
+//===- DataFlow.cpp - Where pointers lead at each point of a file ---------===//
+
+#include "rules/analysis/flow/DataFlow.h"
+#include "rules/analysis/flow/transfer/CallGraph.h"
+#include "rules/analysis/flow/transfer/Interpreter.h"
+#include "rules/model/CudaCall.h"
+#include "clang/AST/ASTLambda.h"
+#include "clang/AST/ExprCXX.h"
+#include "clang/Basic/SourceManager.h"
+
+using namespace clang;
+
+namespace rowmap {
+
+using flow::CallGraph;
+using flow::Evaluator;
+using flow::Snapshot;
+using flow::Value;
+
+StringRef libraryName(const CallExpr &Call) {
+  const FunctionDecl *Callee = Call.getDirectCallee();
+  if (!Callee || !Callee->getIdentifier())
+    return "";
+  const DeclContext *Scope = Callee->getDeclContext()->getRedeclContext();
+  if (!Scope->isTranslationUnit() && !Scope->isStdNamespace())
+    return "";
+  const FunctionDecl *Definition = Callee->getDefinition();
+  if (Definition &&
+      !Callee->getASTContext().getSourceManager().isInSystemHeader(
+          Definition->getLocation()))
+    return "";
+  StringRef Name = Callee->getName();
+  Name.consume_front("__builtin_");
+  return Name;
+}
+
+SourceLocation Memory::origin() const {
+  if (Allocation)
+    return Allocation->getBeginLoc();
+  return Variable ? Variable->getLocation() : SourceLocation();
+}
+
+bool Memory::overlaps(const Memory &Other) const {
+  return llvm::any_of(Blocks, [&](unsigned Id) {
+    return llvm::is_contained(Other.Blocks, Id);
+  });
+}
+
+static Evaluator evaluator(const Snapshot &At) {
+  return {At.Known, At.Now, At.Function};
+}
+
+const Stmt &Moment::node() const { return Taken->Node; }
+const FunctionDecl &Moment::function() const { return Taken->Function; }
+const Directive *Moment::kernel() const { return Taken->Now.Kernel; }
+unsigned Moment::context() const { return Taken->Context; }
+
+unsigned Moment::kernelContext() const {
+  flow::ContextId At = context();
+  while (&Taken->Known.functionOf(At) != kernel()->Function)
+    At = Taken->Known.callerOf(At);
+  return At;
+}
+
+SmallVector<const Stmt *> Moment::callers() const {
+  return Taken->Known.calls(Taken->Context);
+}
+
+Memory Moment::pointee(const Expr &Pointer) const {
+  return Taken->Known.describe(Taken->Now, evaluator(*Taken).value(Pointer));
+}
+
+Memory Moment::rows(const Expr &Table, unsigned Depth) const {
+  Value Next = evaluator(*Taken).value(Table);
+  for (; Depth; --Depth) {
+    Next.IsElement = true;
+    Next = Taken->Known.loadSlot(Taken->Now, Next);
+  }
+  return Taken->Known.describe(Taken->Now, Next);
+}
+
+Memory Moment::storage(const Expr &Object) const {
+  return Taken->Known.describe(Taken->Now, evaluator(*Taken).place(Object));
+}
+
+std::optional<int64_t> Moment::number(const Expr &Integer) const {
+  return flow::constant(evaluator(*Taken).number(Integer));
+}
+
+Space Moment::side(const Expr &DeviceNumber) const {
+  return flow::sideOf(evaluator(*Taken).number(DeviceNumber));
+}
+
+bool Moment::isSame(const Expr &Here, const Moment &Other,
+                    const Expr &There) const {
+  const Value A = evaluator(*Taken).value(Here);
+  const Value B = evaluator(*Other.Taken).value(There);
+  if (flow::isNumberType(Here.getType()))
+    return flow::same(A.Number, B.Number);
+  if (A.Identity)
+    return A.Identity == B.Identity && A.Targets == B.Targets &&
+           llvm::all_of(A.Targets,
+                        [](const flow::Target &T) { return T.Offset; });
+  return A.only() && B.only() && A.only()->Block == B.only()->Block &&
+         A.only()->Path == B.only()->Path &&
+         flow::same(A.only()->Offset, B.only()->Offset) &&
+         !Taken->Known.isMany(Taken->Now, A.only()->Block);
+}
+
+/// Whether the file can have anything for the analysis to find.
+static bool mayOffload(const Program &In) {
+  const ASTContext &Context = In.context();
+  if (!In.directives().empty() || Context.getLangOpts().CUDA)
+    return true;
+  return llvm::any_of(
+      std::array{"omp_target_alloc", "acc_malloc", "cudaMalloc"},
+      [&](StringRef Name) {
+        return Context.Idents.find(Name) != Context.Idents.end() ||
+               Context.getExternalSource();
+      });
+}
+
+DataFlow::DataFlow(const Program &In) {
+  if (!mayOffload(In))
+    return;
+  const CallGraph Calls(In);
+  Known = std::make_unique<flow::World>(In);
+  // Following calls can take exponential time, so it stops at a linear one.
+  flow::Interpreter Runner(*Known, Calls, 50000 + (4 * Calls.Size));
+  flow::Trace All;
+  const auto Run = [&](const FunctionDecl *Function) {
+    if (Calls.mayHaveFindings(Function) && !Function->isDependentContext() &&
+        !Function->isInvalidDecl() && !isDeviceCode(*Function) &&
+        !Runner.Entered.contains(Function)) {
+      All.append(Runner.runAlone(*Function));
+      CalledUnseen.insert(Function);
+    }
+  };
+  for (const FunctionDecl *Function : In.functions())
+    if (!Calls.Callers.contains(Function))
+      Run(Function);
+  // A caller mostly stands after its callees.
+  llvm::for_each(llvm::reverse(In.functions()), Run);
+
+  // What a function that wasn't run passes on is unknown.
+  CallGraph::Functions Unrun;
+  for (const FunctionDecl *Function : In.functions())
+    if (!Runner.Entered.contains(Function) && !Function->isDependentContext() &&
+        !isDeviceCode(*Function) && !Calls.Callers.contains(Function) &&
+        Calls.Offloading.contains(Function))
+      Unrun.insert(Function);
+  Unrun.insert_range(Runner.Skipped);
+  CallGraph::close(Unrun, Calls.Callees);
+  CalledUnseen.insert_range(Unrun);
+
+  const bool IsProgram = llvm::any_of(
+      In.functions(), [](const FunctionDecl *F) { return F->isMain(); });
+  const bool KnowsAllCallees =
+      IsProgram && !Calls.Indirect.empty() && !Runner.HasUnresolved &&
+      Runner.Skipped.empty() &&
+      llvm::all_of(Calls.Indirect, [&](const CallExpr *Call) {
+        return Runner.Resolved.contains(Call);
+      });
+  for (const FunctionDecl *Function : In.functions()) {
+    const auto *Method = dyn_cast<CXXMethodDecl>(Function);
+    const bool IsCalledIndirectly = Calls.AddressTaken.contains(Function) ||
+                                    (Method && Method->isVirtual());
+    if (Function->isMain())
+      CalledUnseen.erase(Function);
+    else if ((IsCalledIndirectly && !KnowsAllCallees) ||
+             isLambdaCallOperator(Function) ||
+             (Function->isExternallyVisible() &&
+              (!IsProgram ||
+               !In.sources().isInMainFile(Function->getLocation()))))
+      CalledUnseen.insert(Function);
+  }
+
+  Moments = std::move(All.Moments);
+  Accesses = std::move(All.Accesses);
+  Lost = std::move(All.Lost);
+  for (const auto &[Node, Reason] : Runner.Omitted)
+    Omissions.push_back({Node->getBeginLoc(), Reason});
+  for (const Moment &Next : Moments)
+    ByNode[&Next.node()].push_back(Next);
+  for (const Moment &Next : All.Ends)
+    EndsByNode[&Next.node()].push_back(Next);
+}
+
+DataFlow::~DataFlow() = default;
+
+ArrayRef<Moment> DataFlow::at(const Stmt &Node) const {
+  const auto Found = ByNode.find(&Node);
+  return Found == ByNode.end() ? ArrayRef<Moment>() : Found->second;
+}
+
+ArrayRef<Moment> DataFlow::after(const Stmt &Node) const {
+  const auto Found = EndsByNode.find(&Node);
+  return Found == EndsByNode.end() ? ArrayRef<Moment>() : Found->second;
+}
+
+bool DataFlow::isUsedWhileStale(const Memory &Block) const {
+  return llvm::any_of(Block.Blocks, [&](flow::BlockId Id) {
+    return Known->UsedWhileStale.contains(Id);
+  });
+}
+
+bool DataFlow::sharesMemory() const { return Known && Known->SharesMemory; }
+
+bool DataFlow::hasUnseenCallers(const FunctionDecl &Function) const {
+  return CalledUnseen.contains(&Function);
+}
+
+bool DataFlow::comesOnlyFromHere(const Memory &Block,
+                                 const Moment &When) const {
+  return llvm::all_of(Block.Blocks, [&](flow::BlockId Id) {
+    const flow::Block &Made = Known->block(Id);
+    for (flow::ContextId At = When.context(); Known->callerOf(At);
+         At = Known->callerOf(At)) {
+      const FunctionDecl &Function = Known->functionOf(At);
+      for (flow::ContextId From = Made.Context; From;
+           From = Known->callerOf(From))
+        if (From == At)
+          return true;
+      if (Made.Variable && Function.Encloses(Made.Variable->getDeclContext()))
+        return true;
+      if (hasUnseenCallers(Function))
+        return false;
+    }
+    return true;
+  });
+}
+
+} // namespace rowmap

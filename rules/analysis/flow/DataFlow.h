@@ -1,0 +1,251 @@
+//===- DataFlow.h - Where pointers lead at each point of a file -*- C++ -*-===//
+//
+// Runs the functions of a file over abstract memory, along Clang's CFG and into
+// the functions that they call. A statement is seen once for each chain of
+// calls that reaches it, and each such Moment can be asked about any expression
+// that is in scope there. An answer other than Unknown holds on every path.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ROWMAP_ANALYSIS_FLOW_DATAFLOW_H
+#define ROWMAP_ANALYSIS_FLOW_DATAFLOW_H
+
+#include "rules/model/Program.h"
+#include <memory>
+
+namespace clang {
+class Preprocessor;
+} // namespace clang
+
+namespace rowmap {
+namespace flow {
+struct Snapshot;
+class World;
+} // namespace flow
+
+enum class Space { Unknown, Host, Device, Managed, Pinned };
+enum class Presence { Unknown, Mapped, Unmapped };
+
+/// The name of the C or `std` function that \p Call calls; empty if the user
+/// defines it.
+llvm::StringRef libraryName(const clang::CallExpr &Call);
+
+/// What a pointer points into. A pointer that may be null is taken not to be.
+struct Memory {
+  /// Host is plain host memory. The address that `use_device_ptr` or
+  /// `acc_deviceptr` gives is Device. Under `unified_shared_memory`, all is
+  /// Managed.
+  Space Where = Space::Unknown;
+  /// Whether OpenMP or OpenACC holds a device copy of it.
+  Presence Copy = Presence::Unknown;
+  /// The blocks that it may be, as numbers that are equal for aliases. All rows
+  /// from one call of an allocator are one block.
+  llvm::SmallVector<unsigned, 1> Blocks;
+  /// The call or `new` that made it, or else the variable that it is.
+  const clang::Expr *Allocation = nullptr;
+  const clang::VarDecl *Variable = nullptr;
+  /// The directive or call that made the device copy.
+  const clang::Stmt *MappedBy = nullptr;
+  /// For rows: the last assignment or copy that put them in the table.
+  const clang::Stmt *StoredBy = nullptr;
+  /// Whether it is the device's copy of a host block.
+  bool IsDeviceCopy = false;
+  /// Whether it stands for several allocations that are alive at once.
+  bool IsMany = false;
+  /// Whether the pointer is surely the block's first byte.
+  bool IsAtStart = false;
+  /// Whether code that isn't in this file has had its address.
+  bool HasEscaped = false;
+  /// Whether its device copy may be of only a part of it.
+  bool IsPartlyMapped = false;
+  /// For rows: whether those that are mapped are mapped in full.
+  bool HasWholeRows = false;
+
+  /// Where it is allocated or declared; invalid if that is unknown.
+  clang::SourceLocation origin() const;
+  /// Whether the two may be the same block.
+  bool overlaps(const Memory &Other) const;
+};
+
+/// The state just before a statement, under one chain of calls. Expressions are
+/// evaluated without their side effects; casts may be left on or off, and an
+/// array stands for its first element's address.
+class Moment {
+public:
+  explicit Moment(std::shared_ptr<const flow::Snapshot> Taken)
+      : Taken(std::move(Taken)) {}
+
+  const clang::Stmt &node() const;
+  const clang::FunctionDecl &function() const;
+  /// The OpenMP or OpenACC kernel that is running; null on the host.
+  const Directive *kernel() const;
+  /// The calls that lead here, the innermost first.
+  llvm::SmallVector<const clang::Stmt *> callers() const;
+  /// A number that is equal for moments with the same callers().
+  unsigned context() const;
+  /// In a kernel, the context() of its directive.
+  unsigned kernelContext() const;
+
+  Memory pointee(const clang::Expr &Pointer) const;
+  /// What the slots of \p Table point to; for a \p Depth of 2, their slots.
+  Memory rows(const clang::Expr &Table, unsigned Depth = 1) const;
+  /// The object that the lvalue \p Object is, or is a part of.
+  Memory storage(const clang::Expr &Object) const;
+  /// What \p Field points to, in the struct that \p Object is or points to.
+  Memory member(const clang::Expr &Object, const clang::FieldDecl &Field) const;
+  /// Whether nothing has been stored in any slot of \p Table.
+  bool hasNoRows(const clang::Expr &Table) const;
+  /// The block that node(), a call of an allocator, makes.
+  unsigned allocated() const;
+
+  std::optional<int64_t> number(const clang::Expr &Integer) const;
+  /// Host or Device for an OpenMP device number that is surely one of them.
+  Space side(const clang::Expr &DeviceNumber) const;
+  /// Whether \p Here surely has the value that \p There has at \p Other.
+  bool isSame(const clang::Expr &Here, const Moment &Other,
+              const clang::Expr &There) const;
+
+  /// For each level of \p Pointer, itself first, the number of elements as text
+  /// that has this value before node(); empty where it isn't known. A table's
+  /// is the number of slots that were filled. A row's may contain `@row`, which
+  /// stands for its index. The text is for \p SpelledAt, if that is given,
+  /// and may name the fields next to \p Beside in place of Pointer's.
+  llvm::SmallVector<std::string, 3>
+  extents(const clang::Expr &Pointer, clang::Preprocessor &PP,
+          const Moment *SpelledAt = nullptr,
+          const clang::Expr *Beside = nullptr) const;
+  /// The value of \p Integer as text for \p SpelledAt; empty if it has none.
+  std::string spell(const clang::Expr &Integer, const Moment &SpelledAt,
+                    clang::Preprocessor &PP) const;
+  /// Whether \p Count slots of \p Table have been filled, from \p First on, or
+  /// from the start if that is null.
+  std::optional<bool> isFilled(const clang::Expr &Table,
+                               const clang::Expr *First,
+                               const clang::Expr &Count) const;
+  /// Whether \p Count is surely the number of elements in the rows of \p Table.
+  bool isSlabLength(const clang::Expr &Count, const clang::Expr &Table) const;
+  /// For the moment of an Access to a row of a slab: whether it may lie outside
+  /// the extent that the distance between the rows suggests.
+  bool mayLeaveRow() const;
+  /// Whether \p Bytes is surely the size of the filled slots of \p Table, for 1
+  /// level, or of all their rows, for 2. Bytes is evaluated at \p BytesAt, if
+  /// that is given.
+  bool isSizeOf(const clang::Expr &Bytes, const clang::Expr &Table,
+                unsigned Levels, const Moment *BytesAt = nullptr) const;
+  /// The same for their number, times any `sizeof`.
+  bool isCountOf(const clang::Expr &Bytes, const clang::Expr &Table,
+                 unsigned Levels) const;
+  /// Whether the size of each row of \p Table is surely a multiple of \p Bytes.
+  bool hasRowsInUnits(const clang::Expr &Table, uint64_t Bytes) const;
+  /// Whether two slots of \p Table, at any level, may hold the same row.
+  bool mayRepeatRows(const clang::Expr &Table) const;
+  /// Whether one of the slots that were filled, at any level, may be null.
+  bool mayHaveNullRows(const clang::Expr &Table) const;
+  /// Whether \p Table surely has no slots beyond those that were filled.
+  bool isFull(const clang::Expr &Table) const;
+  /// Whether the rows of \p Table are cut from one block and may overlap in
+  /// part: the block is larger than they are together, or one is out of step.
+  bool mayOverlapRows(const clang::Expr &Table) const;
+
+private:
+  friend class DataFlow;
+  std::shared_ptr<const flow::Snapshot> Taken;
+};
+
+/// A read or a write through a pointer.
+struct Access {
+  /// Its node() is the lvalue, such as `a[i][j]`.
+  Moment When;
+  Memory Accessed;
+  bool IsWrite = false;
+
+  /// In a kernel: the host's expression that the kernel started from, and how
+  /// many tables it went through from there. `a[i][j]` has `a` and 1.
+  const clang::Expr *Root = nullptr;
+  unsigned Depth = 0;
+  /// The last of those tables.
+  Memory Table;
+  /// Whether the device's copy of that table surely holds host addresses.
+  bool IsUnattached = false;
+  /// Whether a map of `a[0][...]` has attached its first slot, though.
+  bool HasFirstRow = false;
+};
+
+/// A list item of a directive, or a call of OpenACC's runtime, or a write.
+struct FlowSite {
+  const clang::Stmt *Node = nullptr;
+  /// Both null unless Node is a directive.
+  const Directive *On = nullptr;
+  DataItem Written = {};
+  /// As Moment::context().
+  unsigned Context = 0;
+};
+
+/// A kernel's results that are dropped before the copy that was to fetch them.
+struct LostResults {
+  Memory Block;
+  FlowSite Mapped, Written, Dropped, Fetched;
+  /// Whether the fetch comes first, and another reference defeats it.
+  bool FetchIsEarly = false;
+};
+
+/// A call or a function that the analysis had to leave out.
+struct Omission {
+  clang::SourceLocation Location;
+  /// Fits after "the analysis gave up here: ".
+  llvm::StringRef Reason;
+};
+
+/// Get it with `Unit::get<DataFlow>()`. CUDA kernels are not entered.
+class DataFlow {
+public:
+  explicit DataFlow(const Program &In);
+  ~DataFlow();
+
+  /// The moments before each directive, call, launch and `delete`, in the order
+  /// of execution. A file that offloads nothing has none.
+  llvm::ArrayRef<Moment> moments() const { return Moments; }
+  /// Those of one statement. None if it is never reached.
+  llvm::ArrayRef<Moment> at(const clang::Stmt &Node) const;
+  /// The moments at the ends of kernels and data regions.
+  llvm::ArrayRef<Moment> after(const clang::Stmt &Node) const;
+
+  /// The host's accesses to Device memory, and those of OpenMP and OpenACC
+  /// kernels to known memory, if they go through a table or the kernel is given
+  /// device pointers.
+  llvm::ArrayRef<Access> accesses() const { return Accesses; }
+  llvm::ArrayRef<LostResults> lostResults() const { return Lost; }
+
+  /// Where a fault may have gone unseen, because the analysis gave up.
+  llvm::ArrayRef<Omission> omissions() const { return Omissions; }
+
+  /// Whether the host may use \p Block while its copy lacks a kernel's results:
+  /// between a drop and the next fetch, or after a CUDA kernel has written the
+  /// rows of a table that was copied from it.
+  bool isUsedWhileStale(const Memory &Block) const;
+
+  /// Whether the file requires `unified_shared_memory`.
+  bool sharesMemory() const;
+
+  /// Whether \p Function may also run in ways that have no moments: from
+  /// another file, through a pointer, or beyond the analysis's budget. A fix
+  /// that depends on its arguments isn't safe then.
+  bool hasUnseenCallers(const clang::FunctionDecl &Function) const;
+  /// Whether no such function lies on the way from the allocation of \p Block
+  /// to \p When, so that no other block can come that way unseen.
+  bool comesOnlyFromHere(const Memory &Block, const Moment &When) const;
+
+private:
+  std::unique_ptr<flow::World> Known;
+  std::vector<Moment> Moments;
+  std::vector<Access> Accesses;
+  std::vector<LostResults> Lost;
+  std::vector<Omission> Omissions;
+  llvm::DenseMap<const clang::Stmt *, llvm::SmallVector<Moment, 1>> ByNode,
+      EndsByNode;
+  llvm::DenseSet<const clang::FunctionDecl *> CalledUnseen;
+};
+
+} // namespace rowmap
+
+#endif

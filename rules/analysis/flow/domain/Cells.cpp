@@ -1,0 +1,368 @@
+//===- Cells.cpp - Reading and writing abstract memory --------------------===//
+
+#include "rules/analysis/flow/domain/World.h"
+
+using namespace clang;
+
+namespace rowmap::flow {
+
+/// How far unknown pointers are followed. It keeps loops finite.
+constexpr unsigned MaxDistance = 4;
+
+const Value *World::held(const State &Now, CellId Cell) const {
+  const Value *Found = Now.Private.find(Cell);
+  return Found ? Found : Now.Exposed.find(Cell);
+}
+
+void World::put(State &Now, CellId Cell, Value New) {
+  if (!New.Targets.empty())
+    Pointed.push_back(Cell);
+  (isExposed(Now, blockOf(Cell)) ? Now.Exposed : Now.Private)
+      .set(Cell, std::move(New));
+}
+
+/// What a cell holds that nothing in sight has written.
+Value World::initial(const State &Now, CellId Cell, bool IsElement) {
+  const BlockId Id = blockOf(Cell);
+  if (!isExposed(Now, Id))
+    return {};
+  const Block &Owner = Blocks[Id];
+  const Term *Epoch = Now.Epoch;
+  if (const VarDecl *Global = Owner.Variable) {
+    const Expr *Init = Global->getAnyInitializer();
+    const bool IsConst = Global->getType().isConstant(AST);
+    const bool IsIntact = Now.IsPristine && Owner.IsExposed &&
+                          Owner.Where == Space::Host &&
+                          !status(Now, Id).HasEscaped;
+    if (IsConst)
+      Epoch = Pool.number(0);
+    Expr::EvalResult Result;
+    if ((IsConst || IsIntact) && Init && !Init->isValueDependent() &&
+        Global->getType()->isIntegralOrEnumerationType() &&
+        Init->EvaluateAsInt(Result, AST))
+      if (const auto Number = Result.Val.getInt().tryExtValue())
+        return Value::of(Pool.named(Global, Pool.number(*Number)));
+    if (IsIntact && !Global->getType()->isIntegralOrEnumerationType() &&
+        (!Init ||
+         Init->isNullPointerConstant(AST, Expr::NPC_ValueDependentIsNotNull)) &&
+        !Global->getType()->getBaseElementTypeUnsafe()->getAsCXXRecordDecl())
+      return {};
+  }
+  const Term *Name = Pool.symbol(Epoch, Cell);
+  Value Result = Value::unknown();
+  if (Owner.Distance < MaxDistance)
+    Result = address(foreign(Name, Owner.Distance + 1, IsElement));
+  Result.Number = Pool.named(nameOf({Id, Cells[Cell].second}), Name);
+  return Result;
+}
+
+const Term *World::loadNumber(const State &Now, const Value &Place) {
+  const Target *From = Place.only();
+  if (!From || Place.IsInElement || isMany(Now, From->Block) ||
+      (Place.IsElement && !Place.Subscript))
+    return nullptr;
+  const CellId Cell = cell(*From);
+  const Value *Stored = held(Now, Cell);
+  const Term *Number =
+      Stored ? Stored->Number : initial(Now, Cell, Place.IsElement).Number;
+  // The cell of an array holds a version of its contents.
+  if (Number && Place.IsElement)
+    return Place.Subscript->Depth < 4
+               ? Pool.make(TermKind::Element, nullptr, Cell, Number->Plain,
+                           Place.Subscript)
+               : nullptr;
+  return Number;
+}
+
+Value World::loadSlot(const State &Now, const Value &Place) {
+  std::optional<Value> Result;
+  for (const Target &From : Place.Targets) {
+    const CellId Cell = cell(From);
+    const Value *Stored = held(Now, Cell);
+    Value Next = Stored ? *Stored
+                        : initial(Now, Cell,
+                                  Place.IsElement || Place.IsInElement ||
+                                      isMany(Now, From.Block));
+    Next.Number = nullptr;
+    // The device's copy of a table may hold other addresses than the host's.
+    if (From.IsCopy) {
+      const BlockState Table = status(Now, From.Block);
+      Next.MayBeOther |=
+          !Now.Kernel || Table.MayBeAttached || Table.HasFirstRow;
+    }
+    Result = Result ? either(*Result, Next) : std::move(Next);
+  }
+  if (!Result)
+    return Value::unknown();
+  Result->MayBeOther |= Place.MayBeOther;
+  return std::move(*Result);
+}
+
+Value World::loadPointer(const State &Now, const Value &Place) {
+  Value Result = loadSlot(Now, Place);
+  const Term *Counter = asCounter(Place.Subscript);
+  const bool IsFilled = Counter ? same(Counter->Right, Result.Filled)
+                                : isZero(Place.Subscript) && Result.Filled &&
+                                      !isZero(Result.Filled);
+  Result.MayBeNull |= Place.IsInElement || (Place.IsElement && !IsFilled);
+  Result.Stride = Result.Filled = nullptr;
+  Result.StoredBy = nullptr;
+  Result.MayBeNull |= Result.HasNullRow;
+  Result.SharesBlock = false;
+  if (!Place.only() || Place.IsElement || Place.IsInElement ||
+      isMany(Now, Place.only()->Block))
+    Result.Identity = nullptr;
+  if (!Place.IsElement)
+    return Result;
+  const Term *Row = Pool.make(TermKind::Row);
+  for (Target &T : Result.Targets) {
+    T.Offset = Pool.replace(T.Offset, Row, Place.Subscript);
+    T.Size = Pool.replace(T.Size, Row, Place.Subscript);
+  }
+  Result.Table = Place.Targets.empty() ? 0 : Place.Targets.front().Block;
+  Result.RowIndex = Place.only() ? Place.Subscript : nullptr;
+  Result.Column = Pool.number(0);
+  return Result;
+}
+
+void World::storeNumber(State &Now, const Value &Place, const Term *Number,
+                        const Stmt *By, bool IsWeak) {
+  for (const Target &To : Place.Targets) {
+    const CellId Cell = cell(To);
+    const Value *Old = held(Now, Cell);
+    if (Old && !Old->Targets.empty()) {
+      // A table's own block may hold its rows.
+      if (Place.IsElement && Old->only() && Old->only()->Block == To.Block)
+        continue;
+      escape(Now, Value(*Old));
+    }
+    Value New = Value::unknown();
+    // A loop that sets one element a round leaves the earlier ones alone.
+    if (const Term *Counter = asCounter(Place.Subscript); Counter && !IsWeak)
+      New.Number = Pool.symbol(By, Counter->Id);
+    else if (IsWeak || !Place.only() || Place.IsElement || Place.IsInElement ||
+             isMany(Now, To.Block) || Blocks[To.Block].IsDeclared)
+      New.Number = Pool.fresh();
+    else
+      New.Number = Pool.named(nameOf(To), Number);
+    put(Now, Cell, std::move(New));
+  }
+}
+
+/// How many slots are filled after a store to slot \p Index. \p IsOld says that
+/// the slot is likely one of those filled before.
+static const Term *filledAfter(Terms &Pool, const Term *Before,
+                               const Term *Index, bool IsOld) {
+  if (const Term *Range = asCounter(Before))
+    return isZero(Index) && constant(Range->Left) == 1 ? Range->Right : nullptr;
+  if (const Term *Counter = asCounter(Index)) {
+    if (same(Counter->Left, Before))
+      return Counter->Right;
+    if (isZero(Before) && constant(Counter->Left) > 0)
+      return Pool.make(TermKind::Counter, nullptr, 0, Counter->Left,
+                       Counter->Right);
+    return IsOld || same(Counter->Right, Before) ? Before : nullptr;
+  }
+  const std::optional<int64_t> Slot = constant(Index);
+  if (Slot && Slot == constant(Before))
+    return Pool.number(*Slot + 1);
+  if (areEqual(Index, Before))
+    return Pool.binary(BO_Add, Before, Pool.number(1));
+  const bool IsOverwrite = constant(Before) && Slot
+                               ? *Slot < *constant(Before)
+                               : !isZero(Before) && (IsOld || Slot == 0);
+  return IsOverwrite ? Before : nullptr;
+}
+
+void World::storePointer(State &Now, const Value &Place, Value Pointer,
+                         const Stmt *By, bool IsWeak) {
+  Pointer.Number = nullptr;
+  if (Place.MayBeOther)
+    escape(Now, Pointer);
+  const bool IsNull = Pointer.Targets.empty() && !Pointer.MayBeOther;
+  const bool IsSwap = Place.only() && Pointer.Table == Place.only()->Block &&
+                      isZero(Pointer.Column);
+  if (Place.IsElement) {
+    if (const Term *Counter = asCounter(Place.Subscript))
+      for (Target &T : Pointer.Targets) {
+        T.Offset = Pool.replace(T.Offset, Counter, Pool.make(TermKind::Row));
+        T.Size = Pool.replace(T.Size, Counter, Pool.make(TermKind::Row));
+      }
+    // A row from a table is null only if that table has a null row.
+    Pointer.HasNullRow |= Pointer.MayBeNull && !Pointer.Table;
+    Pointer.SharesBlock |= Pointer.Table || Pointer.Targets.size() > 1;
+    for (const Target &T : Pointer.Targets) {
+      BlockState Row = status(Now, T.Block);
+      Pointer.SharesBlock |= std::exchange(Row.IsInTable, true);
+      setStatus(Now, T.Block, Row);
+    }
+    Pointer.StoredBy = By;
+    Pointer.Table = 0;
+    Pointer.RowIndex = Pointer.Column = Pointer.Subscript = nullptr;
+    Pointer.Identity = nullptr;
+  }
+  for (const Target &To : Place.Targets) {
+    if (Blocks[To.Block].IsDeclared)
+      escape(Now, Pointer);
+    const CellId Cell = cell(To);
+    if (!IsWeak && Place.only() && !Place.IsElement && !Place.IsInElement &&
+        !To.IsCopy && !isMany(Now, To.Block)) {
+      put(Now, Cell, Pointer);
+      continue;
+    }
+    const Value *Stored = held(Now, Cell);
+    if (IsNull && Place.IsElement && !Stored)
+      continue;
+    const Value Old = Stored ? *Stored : initial(Now, Cell, true);
+    Value Dropped;
+    Value New = either(Pointer, Old, &Dropped);
+    New.Filled = nullptr;
+    New.HasNullRow |= IsNull && Place.IsElement;
+    // A single row that joins those of a slab, or that they join.
+    if (const Value &Single = Old.Stride ? Pointer : Old;
+        New.Stride && !Single.Stride && Single.only() && !IsSwap &&
+        Old.StoredBy != By)
+      New.HasStrayRow |=
+          !isZero(Single.only()->Offset) && !New.Targets.front().Offset;
+    if (Place.IsElement && !IsNull && !IsWeak) {
+      const bool IsFull = areEqual(
+          Pool.binary(BO_Mul, Old.Filled, sizeOf(AST.VoidPtrTy)), To.Size);
+      New.Filled = filledAfter(Pool, Stored ? Old.Filled : Pool.number(0),
+                               Place.Subscript, Stored && (IsSwap || IsFull));
+    }
+    put(Now, Cell, std::move(New));
+    escape(Now, Dropped);
+  }
+}
+
+void World::renew(State &Now, BlockId Id) {
+  for (const CellId Cell : Blocks[Id].Cells) {
+    Now.Private.erase(Cell);
+    Now.Exposed.erase(Cell);
+  }
+  Now.Blocks.erase(Id);
+}
+
+void World::clobber(State &Now, const Value &Place) {
+  for (const Target &T : Place.Targets) {
+    cell(T);
+    const SmallVector<CellId> Own(Blocks[T.Block].Cells.begin(),
+                                  Blocks[T.Block].Cells.end());
+    for (const CellId Cell : Own) {
+      PathId Within = Cells[Cell].second;
+      while (Within && Within != T.Path)
+        Within = Paths[Within].first;
+      if (Within != T.Path)
+        continue;
+      if (const Value *Old = held(Now, Cell))
+        escape(Now, Value(*Old));
+      Value New = Value::unknown();
+      New.Number =
+          Pool.named(nameOf({T.Block, Cells[Cell].second}), Pool.fresh());
+      put(Now, Cell, std::move(New));
+    }
+  }
+}
+
+void World::escape(State &Now, const Value &Pointer) {
+  if (Pointer.Targets.empty())
+    return;
+  SmallVector<Target> Pending(Pointer.Targets.begin(), Pointer.Targets.end());
+  llvm::SmallDenseSet<BlockId, 8> Seen;
+  while (!Pending.empty()) {
+    const BlockId Id = Pending.pop_back_val().Block;
+    if (!Seen.insert(Id).second)
+      continue;
+    ++Work;
+    use(Now, Id);
+    BlockState Status = status(Now, Id);
+    Status.HasEscaped = Status.MayBeAttached = true;
+    Status.Life = MapLifetime::unknown();
+    Status.Device = Status.Guard = Status.Rows = Status.Sweep = nullptr;
+    setStatus(Now, Id, Status);
+    for (const CellId Cell : Blocks[Id].Cells) {
+      if (const Value *Old = held(Now, Cell))
+        llvm::append_range(Pending, Old->Targets);
+      Now.Private.erase(Cell);
+      // Left out, the cell would have the value that it had at this epoch.
+      Value New = Value::unknown();
+      Now.Exposed.set(Cell, std::move(New));
+    }
+  }
+}
+
+void World::runUnseen(State &Now) {
+  Value Reachable;
+  Now.Exposed.forEach([&](const Value &Held) {
+    llvm::append_range(Reachable.Targets, Held.Targets);
+  });
+  escape(Now, Reachable);
+  for (const BlockId Id : EverStale)
+    if (isExposed(Now, Id))
+      use(Now, Id);
+  Now.Exposed = {};
+  Now.Epoch = Pool.fresh();
+  Now.IsPristine = false;
+}
+
+llvm::SmallSetVector<BlockId, 8> World::reachable(const State &Now,
+                                                  const Value &Pointer) {
+  llvm::SmallSetVector<BlockId, 8> Found;
+  for (const Target &T : Pointer.Targets)
+    Found.insert(T.Block);
+  // The list grows on the way.
+  for (size_t I = 0; I < Found.size(); ++I)
+    for (const CellId Cell : Blocks[Found[I]].Cells)
+      if (const Value *Held = held(Now, Cell))
+        for (const Target &T : Held->Targets)
+          Found.insert(T.Block);
+  Work += Found.size();
+  return Found;
+}
+
+void World::makeStale(State &Now, const Value &Pointer) {
+  for (const Target &T : Pointer.Targets) {
+    BlockState Status = status(Now, T.Block);
+    Status.IsStale = true;
+    setStatus(Now, T.Block, Status);
+    EverStale.insert(T.Block);
+  }
+}
+
+void World::use(const State &Now, BlockId Id) {
+  if (const BlockState *Status = Now.Blocks.find(Id); Status && Status->IsStale)
+    UsedWhileStale.insert(Id);
+}
+
+void World::use(const State &Now, const Value &Pointer) {
+  for (const Target &T : Pointer.Targets)
+    use(Now, T.Block);
+}
+
+void World::collect(State &Now, llvm::SmallSetVector<BlockId, 8> &Made,
+                    size_t Since, ContextId Call) {
+  llvm::SmallDenseSet<CellId, 16> Seen;
+  Pointed.erase(std::remove_if(Pointed.begin() + Since, Pointed.end(),
+                               [&](CellId Cell) {
+                                 return !held(Now, Cell) ||
+                                        Made.contains(blockOf(Cell)) ||
+                                        !Seen.insert(Cell).second;
+                               }),
+                Pointed.end());
+  SmallVector<CellId> Pending(Pointed.begin() + Since, Pointed.end());
+  llvm::SmallSetVector<BlockId, 8> Alive;
+  while (!Pending.empty())
+    if (const Value *Held = held(Now, Pending.pop_back_val()))
+      for (const Target &T : Held->Targets)
+        if (Made.contains(T.Block) && Alive.insert(T.Block))
+          llvm::append_range(Pending, Blocks[T.Block].Cells);
+  // A block that an earlier round kept may still be held.
+  for (const BlockId Id : Made)
+    if (Alive.contains(Id))
+      Outlived.insert({Id, Call});
+    else if (!Outlived.contains({Id, Call}))
+      renew(Now, Id);
+  Made = std::move(Alive);
+}
+
+} // namespace rowmap::flow

@@ -1,0 +1,301 @@
+//===- World.cpp - The names of abstract memory ---------------------------===//
+
+#include "rules/analysis/flow/domain/World.h"
+#include "clang/AST/Attr.h"
+#include "clang/AST/DeclOpenACC.h"
+#include "clang/AST/DeclOpenMP.h"
+#include "clang/AST/OpenACCClause.h"
+#include "clang/AST/OpenMPClause.h"
+#include "clang/Basic/SourceManager.h"
+
+using namespace clang;
+
+namespace rowmap::flow {
+
+Value Value::of(const Term *Number) {
+  Value Result;
+  Result.Number = Number;
+  return Result;
+}
+
+Value Value::to(Target Only) {
+  Value Result;
+  Result.Targets.push_back(Only);
+  return Result;
+}
+
+Value Value::unknown() {
+  Value Result;
+  Result.MayBeOther = true;
+  return Result;
+}
+
+template <typename Key>
+static unsigned intern(llvm::DenseMap<Key, unsigned> &Ids,
+                       std::vector<Key> &All, Key Wanted) {
+  const auto [Slot, IsNew] = Ids.try_emplace(Wanted, All.size());
+  if (IsNew)
+    All.push_back(Wanted);
+  return Slot->second;
+}
+
+/// Whether \p Macro is undefined, and a file with the user's code names it.
+static bool testsUndefined(const Program &In, StringRef Macro) {
+  if (In.context().Idents.get(Macro).hasMacroDefinition())
+    return false;
+  const SourceManager &Sources = In.sources();
+  llvm::SmallDenseSet<FileID> Seen;
+  return llvm::any_of(In.functions(), [&](const FunctionDecl *Function) {
+    const FileID File =
+        Sources.getFileID(Sources.getExpansionLoc(Function->getLocation()));
+    return Seen.insert(File).second &&
+           Sources.getBufferDataOrNone(File).value_or("").contains(Macro);
+  });
+}
+
+World::World(const Program &In)
+    : In(In), AST(In.context()), Scopes(In),
+      HidesOpenMP(testsUndefined(In, "_OPENMP")),
+      HidesOpenACC(testsUndefined(In, "_OPENACC")), Blocks(1), Paths(1),
+      Cells(1), Contexts(1), Sites(1) {
+  SharesMemory = AST.getLangOpts().OpenMPForceUSM;
+  const auto Read = [&](const Decl *D) {
+    HasMappers |= isa<OMPDeclareMapperDecl>(D);
+    if (const auto *Requires = dyn_cast<OMPRequiresDecl>(D))
+      SharesMemory |= llvm::any_of(Requires->clauselists(),
+                                   llvm::IsaPred<OMPUnifiedSharedMemoryClause>);
+    if (const auto *Declare = dyn_cast<OpenACCDeclareDecl>(D))
+      for (const OpenACCClause *C : Declare->clauses())
+        if (const auto *List = dyn_cast<OpenACCClauseWithVarList>(C))
+          for (const Expr *E : List->getVarList())
+            if (const auto *Ref =
+                    dyn_cast<DeclRefExpr>(readItem(E, AST).Base.Source))
+              Declared.insert(Ref->getDecl()->getCanonicalDecl());
+  };
+  SmallVector<const DeclContext *> Pending{AST.getTranslationUnitDecl()};
+  llvm::append_range(Pending, In.functions());
+  // In clangd, the pragmas among the first #includes are precompiled with them.
+  while (!Pending.empty())
+    for (const Decl *D : Pending.pop_back_val()->decls()) {
+      Read(D);
+      if (isa<NamespaceDecl, LinkageSpecDecl, RecordDecl, CapturedDecl>(D) &&
+          !In.sources().isInSystemHeader(D->getLocation()))
+        Pending.push_back(cast<DeclContext>(D));
+    }
+}
+
+BlockId World::add(std::tuple<int, const void *, unsigned> Key, bool &IsNew) {
+  const auto Found = BlockIds.try_emplace(Key, Blocks.size());
+  IsNew = Found.second;
+  if (IsNew)
+    Blocks.push_back({BlockKind(std::get<0>(Key))});
+  return Found.first->second;
+}
+
+BlockId World::variable(const VarDecl &Variable) {
+  bool IsNew = false;
+  const BlockId Id =
+      add({int(BlockKind::Variable), Variable.getCanonicalDecl(), 0}, IsNew);
+  if (!IsNew)
+    return Id;
+  Block &Made = Blocks.back();
+  const VarDecl &Latest = *Variable.getMostRecentDecl();
+  Made.Variable = &Variable;
+  Made.IsExposed = Variable.hasGlobalStorage();
+  Made.IsDeclared = Declared.contains(Variable.getCanonicalDecl());
+  for (const VarDecl *D : Variable.redecls())
+    Made.IsDeclared |= D->hasAttr<OMPDeclareTargetDeclAttr>();
+  if (Latest.hasAttr<HIPManagedAttr>())
+    Made.Where = Space::Managed;
+  else if (!Made.IsDeclared && !Latest.hasAttr<CUDADeviceAttr>() &&
+           !Latest.hasAttr<CUDAConstantAttr>() &&
+           !Latest.hasAttr<OMPAllocateDeclAttr>() &&
+           Variable.hasDefinition() != VarDecl::DeclarationOnly)
+    Made.Where = Space::Host;
+  if (isa<ParmVarDecl>(Variable))
+    Made.Where = Space::Host;
+  return Id;
+}
+
+BlockId World::temporary(const void *Key) {
+  bool IsNew = false;
+  return add({int(BlockKind::Temporary), Key, 0}, IsNew);
+}
+
+BlockId World::function(const FunctionDecl &Function) {
+  bool IsNew = false;
+  const BlockId Id =
+      add({int(BlockKind::Function), Function.getCanonicalDecl(), 0}, IsNew);
+  Blocks[Id].Function = &Function;
+  return Id;
+}
+
+BlockId World::heap(const Expr &Allocation, ContextId Context, Space Where) {
+  bool IsNew = false;
+  const BlockId Id = add({int(BlockKind::Heap), &Allocation, Context}, IsNew);
+  Block &Made = Blocks[Id];
+  Made.Allocation = &Allocation;
+  Made.Context = Context;
+  Made.Where = IsNew || Made.Where == Where ? Where : Space::Unknown;
+  return Id;
+}
+
+BlockId World::foreign(const Term *Name, unsigned Distance, bool IsMany) {
+  bool IsNew = false;
+  const BlockId Id = add({int(BlockKind::Foreign), Name, 0}, IsNew);
+  Block &Made = Blocks[Id];
+  Made.IsExposed = true;
+  Made.Distance = Distance;
+  Made.IsMany |= IsMany;
+  return Id;
+}
+
+PathId World::path(PathId Parent, const FieldDecl &Field) {
+  // The members of a union share a cell.
+  return Field.getParent()->isUnion()
+             ? Parent
+             : intern(PathIds, Paths, {Parent, &Field});
+}
+
+CellId World::cell(const Target &Place) {
+  const size_t Known = Cells.size();
+  const CellId Id = intern(CellIds, Cells, {Place.Block, Place.Path});
+  if (Id == Known)
+    Blocks[Place.Block].Cells.push_back(Id);
+  return Id;
+}
+
+const ValueDecl *World::nameOf(const Target &Place) const {
+  if (Place.Path)
+    return Paths[Place.Path].second;
+  return Blocks[Place.Block].Variable;
+}
+
+ContextId World::context(ContextId Caller, const Stmt &Call,
+                         const FunctionDecl &Callee) {
+  return intern(ContextIds, Contexts, {Caller, &Call, &Callee});
+}
+
+SmallVector<const Stmt *> World::calls(ContextId Context) const {
+  SmallVector<const Stmt *> Result;
+  for (; callerOf(Context); Context = callerOf(Context))
+    Result.push_back(std::get<1>(Contexts[Context]));
+  return Result;
+}
+
+SiteId World::site(const FlowSite &Site) {
+  const auto [Slot, IsNew] = SiteIds.try_emplace(
+      {Site.Node, Site.Written.Entry, Site.Context}, Sites.size());
+  if (IsNew)
+    Sites.push_back(Site);
+  return Slot->second;
+}
+
+Value World::address(BlockId Id, const Term *Size) {
+  return Value::to({Id, 0, Pool.number(0), Size});
+}
+
+const Term *World::sizeOf(QualType Type) {
+  if (Type.isNull() || Type->isDependentType() || Type->isIncompleteType() ||
+      Type->isFunctionType() || Type->isPlaceholderType() ||
+      Type->isUndeducedType() || !Type->isConstantSizeType())
+    return nullptr;
+  if (const RecordDecl *Record =
+          Type->getBaseElementTypeUnsafe()->getAsRecordDecl();
+      Record && Record->isInvalidDecl())
+    return nullptr;
+  return Pool.make(TermKind::Size, nullptr,
+                   AST.getTypeSizeInChars(Type).getQuantity());
+}
+
+Value World::member(const Value &Object, const FieldDecl &Field) {
+  Value Result;
+  Result.MayBeOther = Object.MayBeOther;
+  Result.IsInElement =
+      Object.IsElement || Object.IsInElement || Field.getParent()->isUnion();
+  Result.Identity = Object.Identity;
+  Result.Table = Object.Table;
+  Result.Column = Object.Column;
+  Result.Root = Object.Root;
+  Result.Depth = Object.Depth;
+  for (const Target &T : Object.Targets)
+    Result.Targets.push_back(
+        {T.Block, path(T.Path, Field), Pool.number(0), nullptr, T.IsCopy});
+  return Result;
+}
+
+BlockState World::status(const State &Now, BlockId Id) const {
+  const Block &Which = Blocks[Id];
+  const BlockState *Stored = Now.Blocks.find(Id);
+  BlockState Result = Stored ? *Stored : BlockState();
+  Result.IsMany |= Which.IsMany;
+  const bool IsCurrent = Stored ? Stored->Stamp == Now.Epoch
+                                : Now.IsPristine && Which.Where == Space::Host;
+  if (Which.IsDeclared || Result.IsUntracked ||
+      ((Which.IsExposed || Result.HasEscaped) && !IsCurrent)) {
+    Result.Life = MapLifetime::unknown();
+    Result.Device = Result.Guard = Result.Rows = Result.Sweep = nullptr;
+    Result.MayBeAttached = true;
+  }
+  return Result;
+}
+
+void World::setStatus(State &Now, BlockId Id, BlockState Status) const {
+  Status.Stamp =
+      Blocks[Id].IsExposed || Status.HasEscaped ? Now.Epoch : nullptr;
+  Now.Blocks.set(Id, Status);
+}
+
+bool World::isExposed(const State &Now, BlockId Id) const {
+  const BlockState *Stored = Now.Blocks.find(Id);
+  return Blocks[Id].IsExposed || (Stored && Stored->HasEscaped);
+}
+
+bool World::isMany(const State &Now, BlockId Id) const {
+  const BlockState *Stored = Now.Blocks.find(Id);
+  return Blocks[Id].IsMany || (Stored && Stored->IsMany);
+}
+
+Memory World::describe(const State &Now, const Value &Pointer) const {
+  Memory Result;
+  Result.StoredBy = Pointer.StoredBy;
+  Result.IsAtStart = Result.HasWholeRows = !Pointer.Targets.empty();
+  for (const Target &T : Pointer.Targets) {
+    const Block &Which = Blocks[T.Block];
+    const BlockState Status = status(Now, T.Block);
+    Space Where = T.IsCopy ? Space::Device : Which.Where;
+    if (Where == Space::Host && Status.IsPinned)
+      Where = Space::Pinned;
+    if (SharesMemory && Where != Space::Unknown)
+      Where = Space::Managed;
+    // Part of the way through a loop, some rows are mapped and some are not.
+    Presence Copy = Presence::Unknown;
+    if (!Status.Sweep && Status.Life.isUnmapped())
+      Copy = Presence::Unmapped;
+    else if (!Status.Sweep && !Status.Guard && Status.Life.isMapped())
+      Copy = Presence::Mapped;
+
+    if (Result.Blocks.empty()) {
+      Result.Where = Where;
+      Result.Copy = Copy;
+      Result.Allocation = Which.Allocation;
+      Result.Variable = Which.Variable;
+      Result.IsDeviceCopy = T.IsCopy;
+      if (Copy == Presence::Mapped)
+        Result.MappedBy = Sites[Status.Life.mappedAt()].Node;
+    }
+    if (Result.Where != Where || Pointer.MayBeOther)
+      Result.Where = Space::Unknown;
+    if (Result.Copy != Copy || Pointer.MayBeOther)
+      Result.Copy = Presence::Unknown;
+    Result.IsAtStart &= !T.Path && isZero(T.Offset) && !Pointer.MayBeOther;
+    Result.IsMany |= Status.IsMany;
+    Result.HasEscaped |= Status.HasEscaped;
+    Result.IsPartlyMapped |= Status.IsPartlyMapped;
+    Result.HasWholeRows &= !Status.IsPartlyMapped || Status.HasWholeRows;
+    Result.Blocks.push_back(T.Block);
+  }
+  return Result;
+}
+
+} // namespace rowmap::flow

@@ -1,0 +1,191 @@
+//===- World.h - The names of abstract memory, and its rules ----*- C++ -*-===//
+//
+// A World numbers the blocks, cells and contexts of a file, and reads and
+// writes them in a State. It knows nothing of statements.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ROWMAP_ANALYSIS_FLOW_DOMAIN_WORLD_H
+#define ROWMAP_ANALYSIS_FLOW_DOMAIN_WORLD_H
+
+#include "rules/analysis/flow/domain/State.h"
+#include "rules/analysis/scope/Variables.h"
+#include "llvm/ADT/SetVector.h"
+
+namespace rowmap::flow {
+
+enum class BlockKind {
+  Variable,
+  Temporary, ///< The value of an expression, or of `this`.
+  Heap,
+  Foreign, ///< Whatever a pointer from unseen code points to.
+  Function,
+};
+
+struct Block {
+  BlockKind Kind = BlockKind::Foreign;
+  Space Where = Space::Unknown;
+  const clang::VarDecl *Variable = nullptr;
+  const clang::Expr *Allocation = nullptr;
+  const clang::FunctionDecl *Function = nullptr;
+  ContextId Context = 0;
+  /// Whether other files can reach it from the start.
+  bool IsExposed = false;
+  /// Whether a `declare` directive gives it a life on the device of its own.
+  bool IsDeclared = false;
+  bool IsMany = false;
+  /// For a Foreign block, how many others it was reached through.
+  unsigned Distance = 0;
+  llvm::SmallVector<CellId, 1> Cells;
+};
+
+/// A loop's head, where states are merged until they no longer change.
+struct LoopHead {
+  /// Is the same for each visit of the loop under one chain of calls.
+  const Term *Name = nullptr;
+  /// Null unless the loop counts.
+  const Term *Counter = nullptr;
+  /// The function that it is in, and where it begins; null if that isn't known.
+  const clang::FunctionDecl *Function = nullptr;
+  clang::SourceLocation Begin;
+};
+
+class World {
+public:
+  explicit World(const Program &In);
+
+  const Program &In;
+  clang::ASTContext &AST;
+  Terms Pool;
+  Variables Scopes;
+  /// The local variables of functions, in source order; filled on demand.
+  llvm::DenseMap<const clang::FunctionDecl *,
+                 std::vector<const clang::VarDecl *>>
+      Locals;
+  /// Whether the file requires unified shared memory, and declares a mapper.
+  bool SharesMemory = false, HasMappers = false;
+  /// Whether the directives of \p Dialect are parsed while its macro is
+  /// undefined, and the file may have left out code that goes with them.
+  bool isHalfSeen(Model Dialect) const {
+    return Dialect == Model::OpenMP ? HidesOpenMP : HidesOpenACC;
+  }
+
+  const Block &block(BlockId Id) const { return Blocks[Id]; }
+  BlockId variable(const clang::VarDecl &Variable);
+  BlockId temporary(const void *Key);
+  BlockId function(const clang::FunctionDecl &Function);
+  BlockId heap(const clang::Expr &Allocation, ContextId Context, Space Where);
+  /// 0 if there is no such block.
+  BlockId findHeap(const clang::Expr &Allocation, ContextId Context) const {
+    return BlockIds.lookup({int(BlockKind::Heap), &Allocation, Context});
+  }
+  BlockId foreign(const Term *Name, unsigned Distance = 0, bool IsMany = false);
+  PathId path(PathId Parent, const clang::FieldDecl &Field);
+  CellId cell(const Target &Place);
+  BlockId blockOf(CellId Cell) const { return Cells[Cell].first; }
+  /// The variable or field that \p Place is, or null.
+  const clang::ValueDecl *nameOf(const Target &Place) const;
+
+  ContextId context(ContextId Caller, const clang::Stmt &Call,
+                    const clang::FunctionDecl &Callee);
+  /// 0 for the function that the analysis began in.
+  ContextId callerOf(ContextId Id) const { return std::get<0>(Contexts[Id]); }
+  const clang::FunctionDecl &functionOf(ContextId Id) const {
+    return *std::get<2>(Contexts[Id]);
+  }
+  llvm::SmallVector<const clang::Stmt *> calls(ContextId Context) const;
+  SiteId site(const FlowSite &Site);
+  const FlowSite &site(SiteId Id) const { return Sites[Id]; }
+
+  Value address(BlockId Id, const Term *Size = nullptr);
+  /// Null for a type without a constant size.
+  const Term *sizeOf(clang::QualType Type);
+  /// The address of \p Field in the struct at \p Object.
+  Value member(const Value &Object, const clang::FieldDecl &Field);
+
+  BlockState status(const State &Now, BlockId Id) const;
+  void setStatus(State &Now, BlockId Id, BlockState Status) const;
+  bool isExposed(const State &Now, BlockId Id) const;
+  bool isMany(const State &Now, BlockId Id) const;
+  const Value *held(const State &Now, CellId Cell) const;
+
+  /// The integer or pointer at \p Place.
+  const Term *loadNumber(const State &Now, const Value &Place);
+  Value loadPointer(const State &Now, const Value &Place);
+  /// As loadPointer(), but as a table's slot holds it, for any index.
+  Value loadSlot(const State &Now, const Value &Place);
+  /// \p By is the statement that stores it. A weak store may not happen.
+  void storeNumber(State &Now, const Value &Place, const Term *Number,
+                   const clang::Stmt *By, bool IsWeak = false);
+  void storePointer(State &Now, const Value &Place, Value Pointer,
+                    const clang::Stmt *By, bool IsWeak = false);
+
+  /// Makes the block new and empty.
+  void renew(State &Now, BlockId Id);
+  /// Forgets what the blocks of \p Place hold.
+  void clobber(State &Now, const Value &Place);
+  /// Unseen code gets \p Pointer, and all that it leads to.
+  void escape(State &Now, const Value &Pointer);
+  /// Unseen code runs.
+  void runUnseen(State &Now);
+  /// The blocks of \p Pointer, and all that they lead to.
+  llvm::SmallSetVector<BlockId, 8> reachable(const State &Now,
+                                             const Value &Pointer);
+
+  /// Sets BlockState::IsStale for the blocks of \p Pointer.
+  void makeStale(State &Now, const Value &Pointer);
+  /// The host uses what the block holds.
+  void use(const State &Now, BlockId Id);
+  void use(const State &Now, const Value &Pointer);
+  /// The blocks that have ever been stale, and those that were used then.
+  llvm::DenseSet<BlockId> EverStale, UsedWhileStale;
+
+  /// At the end of \p Call, forgets those of \p Made that nothing leads to any
+  /// longer, and takes them off the list. Only cells from \p Since on in
+  /// Pointed can.
+  void collect(State &Now, llvm::SmallSetVector<BlockId, 8> &Made, size_t Since,
+               ContextId Call);
+  /// The cells that pointers have been stored in, in order.
+  std::vector<CellId> Pointed;
+  /// The steps run and the values merged so far.
+  size_t Work = 0;
+
+  /// Keeps in \p Into what holds in both. Returns whether that changed it.
+  bool join(State &Into, const State &Other, const LoopHead *Head = nullptr);
+  /// Either value. The targets that it has no room for go to \p Dropped.
+  Value either(const Value &A, const Value &B, Value *Dropped = nullptr);
+  /// The blocks that the loops now under way map a row at a time, by counter.
+  llvm::DenseMap<const Term *, llvm::SmallVector<BlockId, 2>> Swept;
+
+  Memory describe(const State &Now, const Value &Pointer) const;
+
+private:
+  BlockId add(std::tuple<int, const void *, unsigned> Key, bool &IsNew);
+  Value initial(const State &Now, CellId Cell, bool IsElement);
+  void put(State &Now, CellId Cell, Value New);
+  bool endsWithRound(BlockId Id, const State &AtEnd,
+                     const LoopHead &Head) const;
+  BlockState joinStatus(BlockState A, BlockState B, const LoopHead *Head) const;
+
+  bool HidesOpenMP, HidesOpenACC;
+  std::deque<Block> Blocks;
+  llvm::DenseMap<std::tuple<int, const void *, unsigned>, BlockId> BlockIds;
+  std::vector<std::pair<PathId, const clang::FieldDecl *>> Paths;
+  llvm::DenseMap<std::pair<PathId, const clang::FieldDecl *>, PathId> PathIds;
+  std::vector<std::pair<BlockId, PathId>> Cells;
+  llvm::DenseMap<std::pair<BlockId, PathId>, CellId> CellIds;
+  using Call =
+      std::tuple<ContextId, const clang::Stmt *, const clang::FunctionDecl *>;
+  std::vector<Call> Contexts;
+  llvm::DenseMap<Call, ContextId> ContextIds;
+  std::deque<FlowSite> Sites;
+  llvm::DenseMap<std::tuple<const void *, const void *, ContextId>, SiteId>
+      SiteIds;
+  llvm::DenseSet<const clang::Decl *> Declared;
+  /// The blocks that have outlived a call that made them.
+  llvm::DenseSet<std::pair<BlockId, ContextId>> Outlived;
+};
+
+} // namespace rowmap::flow
+
+#endif

@@ -1,0 +1,317 @@
+//===- Calls.cpp - Calls, constructors and destructors --------------------===//
+
+#include "rules/analysis/flow/transfer/Interpreter.h"
+#include "rules/model/CudaCall.h"
+#include "clang/AST/ExprCXX.h"
+#include "clang/AST/StmtOpenACC.h"
+#include "clang/AST/StmtOpenMP.h"
+#include "clang/Basic/SourceManager.h"
+
+using namespace clang;
+
+namespace rowmap::flow {
+
+bool isFromSystem(const FunctionDecl &Function) {
+  return Function.getASTContext().getSourceManager().isInSystemHeader(
+      Function.getLocation());
+}
+
+bool isIndirect(const CallExpr &Call) {
+  const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Call.getDirectCallee());
+  if (!Method)
+    return !Call.getDirectCallee();
+  const auto *Member = dyn_cast<MemberExpr>(Call.getCallee()->IgnoreParens());
+  return Method->isVirtual() && !(Member && Member->hasQualifier());
+}
+
+Value Interpreter::argument(const Expr &Given) {
+  return Given.isGLValue() ? eval().place(Given) : eval().value(Given);
+}
+
+Value Interpreter::newTemporary(const void *Key) {
+  const BlockId Id = Known.temporary(Key);
+  Known.renew(Now, Id);
+  Current->Locals.insert(Id);
+  return Known.address(Id);
+}
+
+void Interpreter::setResult(const Expr &Call, Value Result) {
+  Now.Private.set(Known.cell(*newTemporary(&Call).only()), std::move(Result));
+}
+
+void Interpreter::setUnknownResult(const Expr &Call) {
+  const QualType Type = Call.getType();
+  if (Call.isGLValue() || isAddressType(Type)) {
+    const BlockId Id = Known.foreign(Pool.symbol(&Call, Current->Context));
+    // An earlier round of a loop may still hold the last result.
+    const bool IsRepeated = Now.Blocks.find(Id);
+    Known.renew(Now, Id);
+    BlockState Status = Known.status(Now, Id);
+    Status.IsMany = IsRepeated;
+    Known.setStatus(Now, Id, Status);
+    Current->Made.insert(Id);
+    setResult(Call, Known.address(Id));
+  } else if (Type->isRecordType()) {
+    Known.escape(Now, newTemporary(&Call));
+  } else if (isNumberType(Type)) {
+    setResult(Call, Value::of(Pool.fresh()));
+  }
+}
+
+void Interpreter::callUnseen(const FunctionDecl *Callee, const Expr &Call,
+                             Arguments Given, const Value *Object) {
+  // A library can't name the program's globals, but it can call back.
+  bool RunsUserCode = !Callee || !isFromSystem(*Callee);
+  const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Callee);
+  const QualType Own =
+      Method ? Known.AST.getCanonicalTagType(Method->getParent()) : QualType();
+  // A stream or a string keeps no address that it is given.
+  const bool IsPlain = Method && isSelfContained(Own);
+  // Nor does an algorithm that returns nothing that could hold one.
+  const bool IsAlgorithm =
+      Callee && !Method && isFromSystem(*Callee) && Callee->getIdentifier() &&
+      (Callee->isInStdNamespace() || Callee->getName() == "qsort") &&
+      (Call.getType()->isVoidType() ||
+       (Call.getType()->isArithmeticType() && !Call.isGLValue()));
+  if (Object && Method && (IsPlain || isHandle(Own)))
+    Known.clobber(Now, *Object);
+  else if (Object)
+    Known.escape(Now, *Object);
+  for (const Expr *Next : Given) {
+    const QualType Type = Next->getType();
+    const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
+    const auto *Passed =
+        dyn_cast_or_null<FunctionDecl>(Next->getReferencedDeclOfCallee());
+    if (Passed && isFromSystem(*Passed))
+      continue;
+    const bool IsFunction = Type->isFunctionPointerType() ||
+                            Type->isFunctionType() ||
+                            (Class && Class->isLambda());
+    RunsUserCode |= IsFunction;
+    HasUnresolved |= IsFunction;
+    const QualType Bare = Next->IgnoreParenImpCasts()->getType();
+    const QualType Data = Type->isPointerType() && !elementOf(Bare).isNull()
+                              ? elementOf(Bare)
+                              : Type;
+    const bool IsBorrowed =
+        isSelfContained(Type) ||
+        ((IsPlain || (IsAlgorithm && !Next->isGLValue())) &&
+         Data->isArithmeticType() && !isa<CXXConstructExpr>(Call));
+    const bool IsAddress = Next->isGLValue() || Type->isPointerType();
+    if (IsBorrowed && IsAddress &&
+        !(Type->isPointerType() ? Type->getPointeeType() : Type)
+             .isConstQualified())
+      overwrite(argument(*Next));
+    else if (!IsBorrowed && (!Type->isArithmeticType() ||
+                             (Next->isGLValue() && !Type.isConstQualified())))
+      Known.escape(Now, argument(*Next));
+  }
+  if (RunsUserCode && !Now.Kernel)
+    Known.runUnseen(Now);
+  if (!isa<CXXConstructExpr>(Call))
+    setUnknownResult(Call);
+}
+
+/// The class that \p Object was made as, or null.
+const CXXRecordDecl *Interpreter::classOf(const Value &Object) {
+  if (!Object.only() || Object.only()->Path)
+    return nullptr;
+  const Block &Whole = Known.block(Object.only()->Block);
+  if (const auto *New = dyn_cast_or_null<CXXNewExpr>(Whole.Allocation))
+    return New->getAllocatedType()->getAsCXXRecordDecl();
+  return Whole.Variable ? Whole.Variable->getType()->getAsCXXRecordDecl()
+                        : nullptr;
+}
+
+/// The function that \p Call runs, or null.
+const FunctionDecl *Interpreter::calleeOf(const CallExpr &Call,
+                                          const Value *Object) {
+  const FunctionDecl *Callee = Call.getDirectCallee();
+  if (!isIndirect(Call))
+    return Callee;
+  if (const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Callee)) {
+    const CXXRecordDecl *Class = Object ? classOf(*Object) : nullptr;
+    // An object changes its class while it is made and destroyed.
+    const bool IsWhole =
+        Class && llvm::none_of(Active, [&](const FunctionDecl *Running) {
+          return isa<CXXConstructorDecl, CXXDestructorDecl>(Running);
+        });
+    Callee = IsWhole ? Method->getCorrespondingMethodInClass(Class) : nullptr;
+  } else {
+    const Value Pointer = eval().value(*Call.getCallee());
+    Callee =
+        Pointer.only() ? Known.block(Pointer.only()->Block).Function : nullptr;
+  }
+  // What a library's routine does is known only at a call that names it.
+  if (Callee && isFromSystem(*Callee))
+    Callee = nullptr;
+  HasUnresolved |= !Callee;
+  Resolved.insert(&Call);
+  return Callee;
+}
+
+/// A library's routine uses the data that it is given.
+void Interpreter::touchArguments(const CallExpr &Call) {
+  const StringRef Name = libraryName(Call);
+  if (Name.starts_with("omp_") || Name.starts_with("acc_") ||
+      Name.starts_with("cuda") || Name.ends_with("free") ||
+      llvm::is_contained(
+          {"move", "forward", "addressof", "prefetch", "assume_aligned"}, Name))
+    return;
+  if (!Now.Kernel && !Known.EverStale.empty() && !readCudaCall(Call))
+    for (const Expr *Given : Call.arguments())
+      Known.use(Now, argument(*Given));
+  if (!Now.Kernel || Name.ends_with("printf"))
+    return;
+  if (const auto *Member = dyn_cast<CXXMemberCallExpr>(&Call))
+    if (const Expr *Object = Member->getImplicitObjectArgument();
+        Object && isSelfContained(Object->getType()))
+      touch(*Object->IgnoreImpCasts(), eval().place(*Object),
+            !Object->getType().isConstQualified());
+  for (const Expr *Given : Call.arguments()) {
+    const QualType Type = Given->getType();
+    if (Given->isGLValue())
+      touch(*Given->IgnoreImpCasts(), eval().place(*Given),
+            !Type.isConstQualified());
+    else if (Type->isPointerType())
+      touch(*Given, eval().value(*Given),
+            !Type->getPointeeType().isConstQualified());
+  }
+}
+
+void Interpreter::call(const CallExpr &Call) {
+  Seen->Moments.push_back(moment(Call));
+  if (callStandard(Call))
+    return;
+  if (callLibrary(Call))
+    return touchArguments(Call);
+  const FunctionDecl *Callee = Call.getDirectCallee();
+  Arguments Given(Call.getArgs(), Call.getNumArgs());
+  std::optional<Value> Object;
+  const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Callee);
+  if (const auto *Member = dyn_cast<CXXMemberCallExpr>(&Call)) {
+    const Expr *Base = Member->getImplicitObjectArgument();
+    if (Base && Base->getType()->isPointerType())
+      Object =
+          eval().follow(eval().value(*Base), Base->getType()->getPointeeType());
+    else if (Base)
+      Object = eval().place(*Base);
+  } else if (Method && isa<CXXOperatorCallExpr>(Call) &&
+             Method->isImplicitObjectMemberFunction()) {
+    Object = eval().place(*Given.consume_front());
+    if (Method->isTrivial() && Method->getOverloadedOperator() == OO_Equal) {
+      const Value Source = eval().place(*Given.front());
+      touch(*Given.front()->IgnoreImpCasts(), Source, false);
+      touch(*Call.getArg(0), *Object, true);
+      store(*Object, Call.getType(), Source, Call);
+      return setResult(Call, *Object);
+    }
+  }
+  if (Object && callContainer(Call, *Object, Given))
+    return;
+  const Value *Self = Object ? &*Object : nullptr;
+  Callee = calleeOf(Call, Self);
+  if (follow(Callee, Call, Given, Self))
+    return;
+  callUnseen(Callee, Call, Given, Self);
+  if (Callee && isFromSystem(*Callee))
+    touchArguments(Call);
+}
+
+void Interpreter::construct(const Value &Object, const CXXConstructExpr &Call) {
+  const CXXConstructorDecl *Constructor = Call.getConstructor();
+  const Arguments Given(Call.getArgs(), Call.getNumArgs());
+  if (Constructor->isCopyOrMoveConstructor()) {
+    const auto *Source = dyn_cast<DeclRefExpr>(Given[0]->IgnoreParenImpCasts());
+    const auto *Named = Source ? dyn_cast<VarDecl>(Source->getDecl()) : nullptr;
+    if (Constructor->isTrivial() || Call.isElidable() ||
+        (Named && Named->isNRVOVariable() && Object == Current->Result)) {
+      const Value Original = eval().place(*Given[0]);
+      touch(*Given[0]->IgnoreImpCasts(), Original, false);
+      return store(Object, Call.getType(), Original, Call);
+    }
+  }
+  if (Constructor->isTrivial() || constructHandle(Object, Call))
+    return;
+  Value Self = Object;
+  Self.IsElement |= Call.getType()->isArrayType();
+  if (!follow(Constructor, Call, Given, &Self))
+    callUnseen(Constructor, Call, Given, &Self);
+}
+
+/// Whether the end of an object may do more than free memory.
+static bool mayOffloadAtEnd(const CXXRecordDecl *Class) {
+  if (!Class || !Class->hasDefinition() || Class->hasTrivialDestructor() ||
+      Class->isInStdNamespace())
+    return false;
+  const CXXDestructorDecl *End = Class->getDestructor();
+  bool May = !End || (End->isUserProvided() && !End->getBody());
+  walk(End ? End->getBody() : nullptr, [&](const Stmt &Node, const Stmt *) {
+    const auto *Call = dyn_cast<CallExpr>(&Node);
+    May |= Call ? libraryName(*Call) != "free"
+                : isa<OMPExecutableDirective, OpenACCConstructStmt>(Node);
+  });
+  for (const CXXBaseSpecifier &Base : Class->bases())
+    May |= mayOffloadAtEnd(Base.getType()->getAsCXXRecordDecl());
+  for (const FieldDecl *Field : Class->fields())
+    May |= mayOffloadAtEnd(
+        Field->getType()->getBaseElementTypeUnsafe()->getAsCXXRecordDecl());
+  return May;
+}
+
+void Interpreter::constructTemporary(const Expr &Made) {
+  const Value Object = newTemporary(&Made);
+  const QualType Type = Made.getType();
+  initialize(Object, Type, &Made, Made);
+  // The graph doesn't have the ends of temporaries, and nothing follows the
+  // array of an initializer_list.
+  if (Type->isArrayType() || mayOffloadAtEnd(Type->getAsCXXRecordDecl()))
+    Known.escape(Now, Object);
+}
+
+void Interpreter::destroy(const Value &Object, QualType Type, const Stmt &At) {
+  const CXXRecordDecl *Class =
+      Type.isNull() ? nullptr
+                    : Type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+  if (!Class || !Class->hasDefinition() || Class->hasTrivialDestructor())
+    return;
+  if (isHandle(Type) || isSelfContained(Type))
+    return Known.clobber(Now, Object);
+  const CXXDestructorDecl *End = Class->getDestructor();
+  if (!End || (End->isUserProvided() && !follow(End, At, {}, &Object)) ||
+      Type->isArrayType() || Class->isInStdNamespace())
+    return Known.escape(Now, Object);
+  const SmallVector<const FieldDecl *> Fields(Class->fields());
+  for (const FieldDecl *Field : llvm::reverse(Fields))
+    if (IsLive)
+      destroy(Known.member(Object, *Field), Field->getType(), At);
+  for (const CXXBaseSpecifier &Base : llvm::reverse(Class->bases()))
+    if (IsLive)
+      destroy(Object, Base.getType(), At);
+}
+
+void Interpreter::allocate(const CXXNewExpr &New) {
+  const FunctionDecl *Allocator = New.getOperatorNew();
+  const bool IsPlain = Allocator &&
+                       Allocator->isReplaceableGlobalAllocationFunction() &&
+                       !Allocator->isDefined();
+  const QualType Type = New.getAllocatedType();
+  if (IsPlain) {
+    const Term *Bytes = Known.sizeOf(Type);
+    if (const std::optional<const Expr *> Count = New.getArraySize())
+      Bytes =
+          Pool.binary(BO_Mul, *Count ? eval().number(**Count) : nullptr, Bytes);
+    setResult(New, newBlock(New, Space::Host, Bytes));
+  } else {
+    callUnseen(nullptr, New,
+               {const_cast<CXXNewExpr &>(New).getPlacementArgs(),
+                New.getNumPlacementArgs()},
+               nullptr);
+  }
+  const Expr *Init = New.getInitializer();
+  if (Init && !isa<ImplicitValueInitExpr>(Init))
+    initialize(eval().value(New), New.isArray() ? Init->getType() : Type, Init,
+               New);
+}
+
+} // namespace rowmap::flow

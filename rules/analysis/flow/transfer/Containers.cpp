@@ -1,0 +1,312 @@
+//===- Containers.cpp - Standard classes that wrap a pointer --------------===//
+//
+// The own cell of a vector, a unique_ptr or an iterator holds its pointer. Any
+// use that isn't known here makes what that points to escape.
+//
+//===----------------------------------------------------------------------===//
+
+#include "rules/analysis/flow/transfer/Interpreter.h"
+#include "rules/model/UseIndex.h"
+#include "clang/AST/DeclTemplate.h"
+#include "clang/AST/ExprCXX.h"
+
+using namespace clang;
+
+namespace rowmap::flow {
+
+static const ClassTemplateSpecializationDecl *asStandard(QualType Type,
+                                                         StringRef Name) {
+  const auto *Class = dyn_cast_or_null<ClassTemplateSpecializationDecl>(
+      Type->getAsCXXRecordDecl());
+  return Class && Class->getName() == Name &&
+                 (Class->isInStdNamespace() || Name.starts_with("__"))
+             ? Class
+             : nullptr;
+}
+
+/// The first argument of `std::Name<T, Helper<T>>`; else null.
+static QualType heldBy(QualType Type, StringRef Name, StringRef Helper) {
+  const auto *Class = asStandard(Type, Name);
+  if (!Class || Class->getTemplateArgs().size() != 2 ||
+      !asStandard(Class->getTemplateArgs()[1].getAsType(), Helper))
+    return {};
+  return Class->getTemplateArgs()[0].getAsType();
+}
+
+static QualType vectorElement(QualType Type) {
+  const QualType Element = heldBy(Type, "vector", "allocator");
+  return Element.isNull() || Element->isBooleanType() ? QualType() : Element;
+}
+
+static QualType ownedElement(QualType Type) {
+  const QualType Held = heldBy(Type, "unique_ptr", "default_delete");
+  return !Held.isNull() && Held->isArrayType() ? elementOf(Held) : Held;
+}
+
+/// For the iterators of libstdc++ and libc++.
+static QualType iteratedElement(QualType Type) {
+  for (const StringRef Name : {"__normal_iterator", "__wrap_iter"})
+    if (const auto *Class = asStandard(Type, Name))
+      return elementOf(Class->getTemplateArgs()[0].getAsType());
+  return {};
+}
+
+/// What a handle points to; null for other types.
+static QualType handledElement(QualType Type) {
+  if (Type->isRecordType())
+    for (const auto Read : {vectorElement, ownedElement, iteratedElement})
+      if (const QualType Element = Read(Type); !Element.isNull())
+        return Element;
+  return {};
+}
+
+bool isHandle(QualType Type) { return !handledElement(Type).isNull(); }
+
+bool isSelfContained(QualType Type) {
+  const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
+  if (!Class || !Class->getIdentifier() || !Class->isInStdNamespace())
+    return false;
+  const StringRef Name = Class->getName();
+  return Name == "basic_string" || Name == "complex" ||
+         (Name.starts_with("basic_") && Name.ends_with("stream"));
+}
+
+/// Gives a vector the buffer of `(count)` or `(count, model)`.
+bool Interpreter::fillVector(const Value &Object, QualType Element,
+                             const Expr &Call, Arguments Given) {
+  if (Given.empty() || !isNumberType(Given[0]->getType()))
+    return false;
+  const Expr *Model = Given.size() > 1 && !isa<CXXDefaultArgExpr>(Given[1])
+                          ? Given[1]
+                          : nullptr;
+  const QualType Inner = vectorElement(Element);
+  const bool HasRows = !Inner.isNull() && Inner->isArithmeticType();
+  const bool IsKnown = Element->isPointerType()
+                           ? !Model || eval().value(*Model) == Value()
+                           : Element->isArithmeticType() ||
+                                 isSelfContained(Element) ||
+                                 (!Model && Element.isTrivialType(Known.AST)) ||
+                                 (HasRows && (!Model || asConstruction(Model)));
+  if (!IsKnown)
+    return false;
+
+  const Value Buffer = newBlock(
+      Call, Space::Host,
+      Pool.binary(BO_Mul, eval().number(*Given[0]), Known.sizeOf(Element)));
+  Known.storePointer(Now, Object, Buffer, &Call);
+  if (!HasRows || !Model)
+    return true;
+  // The buffer of the temporary that is copied stands for all the copies.
+  const Value Row = Known.loadPointer(Now, eval().place(*Model));
+  change(Row, [](BlockState &Status) { Status.IsMany = true; });
+  Known.storePointer(Now, eval().advance(Buffer, nullptr, Element), Row, &Call);
+  return true;
+}
+
+bool Interpreter::constructHandle(const Value &Object,
+                                  const CXXConstructExpr &Call) {
+  const QualType Type = Call.getType();
+  if (!isHandle(Type))
+    return false;
+  const Arguments Given(Call.getArgs(), Call.getNumArgs());
+  if (Given.empty()) {
+    Known.storePointer(Now, Object, {}, &Call);
+    return true;
+  }
+  const QualType Element = vectorElement(Type);
+  const Expr &Source = *Given[0];
+  if (Given.size() == 1 && isHandle(Source.getType()) &&
+      (Element.isNull() || Call.getConstructor()->isMoveConstructor())) {
+    store(Object, Type, eval().place(Source), Call);
+    if (iteratedElement(Type).isNull())
+      Known.storePointer(Now, eval().place(Source), {}, &Call);
+    return true;
+  }
+  if (!Element.isNull())
+    return fillVector(Object, Element, Call, Given);
+  if (Given.size() != 1 || !Source.getType()->isPointerType())
+    return false;
+  Known.storePointer(Now, Object, eval().value(Source), &Call);
+  return true;
+}
+
+/// The counter of a loop from 0 that makes \p Call once in each round, or null.
+const Term *Interpreter::roundOf(const CallExpr &Call) {
+  if (!Uses)
+    Uses = std::make_unique<UseIndex>(Known.In);
+  const Stmt *Above = Uses->parent(Call);
+  while (isa_and_nonnull<FullExpr, CompoundStmt>(Above))
+    Above = Uses->parent(*Above);
+  const auto *Loop = dyn_cast_or_null<ForStmt>(Above);
+  const auto *Next =
+      dyn_cast_or_null<UnaryOperator>(Loop ? Loop->getInc() : nullptr);
+  if (!Next || !Next->isIncrementOp() || hasContinue(*Loop->getBody()))
+    return nullptr;
+  const Term *Counter = asCounter(eval().number(*Next->getSubExpr()));
+  return Counter && isZero(Counter->Left) ? Counter : nullptr;
+}
+
+/// Adds the pointer \p Given to a vector. Its buffers all count as one.
+void Interpreter::append(const Value &Object, QualType Element,
+                         const CallExpr &Call, const Expr &Given) {
+  Value Buffer = Known.loadPointer(Now, Object);
+  if (Buffer.Targets.empty())
+    Buffer = newBlock(Call, Space::Host, nullptr);
+  Buffer.Targets.front().Size = nullptr;
+  Known.storePointer(Now, Object, Buffer, &Call);
+  // Its index is the loop's if no other call has added to the vector.
+  const Value Slot = Known.loadSlot(Now, Buffer);
+  const bool IsOwn = Known.block(Buffer.only()->Block).Allocation == &Call &&
+                     (Slot.Targets.empty() || isZero(Slot.Filled));
+  const Value Place =
+      eval().advance(Buffer, IsOwn ? roundOf(Call) : nullptr, Element);
+  Value Row = eval().value(Given);
+  measureRow(Place, *Given.IgnoreImplicit(), Row);
+  Known.storePointer(Now, Place, std::move(Row), &Call, !Place.Subscript);
+}
+
+void Interpreter::setHandleResult(const Expr &Call, const Value &Pointer) {
+  Known.storePointer(Now, newTemporary(&Call), Pointer, &Call);
+}
+
+static StringRef nameOf(const CXXMethodDecl &Method) {
+  if (const OverloadedOperatorKind Op = Method.getOverloadedOperator())
+    return getOperatorSpelling(Op);
+  return Method.getIdentifier() ? Method.getName() : "";
+}
+
+/// The methods that read a handle, or move an iterator.
+bool Interpreter::callHandle(const CallExpr &Call, const Value &Object,
+                             Arguments Given) {
+  const auto &Method = cast<CXXMethodDecl>(*Call.getDirectCallee());
+  const QualType Element =
+      handledElement(Known.AST.getCanonicalTagType(Method.getParent()));
+  const StringRef Name = nameOf(Method);
+  const Value Buffer = Known.loadPointer(Now, Object);
+  const Term *Count =
+      Buffer.only() && !Buffer.MayBeNull
+          ? Pool.divide(Buffer.only()->Size,
+                        constant(Known.sizeOf(Element)).value_or(0))
+          : nullptr;
+  const auto At = [&](const Term *Index) {
+    return eval().advance(Buffer, Index, Element);
+  };
+  if (Name == "data" || Name == "get" || Name == "->") {
+    setResult(Call, Buffer);
+  } else if (Name == "*" || Name == "front") {
+    setResult(Call, Name == "*" ? eval().follow(Buffer, Element)
+                                : At(Pool.number(0)));
+  } else if (Name == "at" || Name == "[]") {
+    setResult(Call, At(eval().number(*Given[0])));
+  } else if (Name == "back") {
+    setResult(Call, At(nullptr));
+  } else if (Name == "size") {
+    setResult(Call, Value::of(Count ? Count : Pool.fresh()));
+  } else if (Name == "begin" || Name == "cbegin") {
+    setHandleResult(Call, At(Pool.number(0)));
+  } else if (llvm::is_contained({"end", "cend", "+", "-"}, Name)) {
+    setHandleResult(Call, At(nullptr));
+  } else if (Name == "++" && Given.empty()) {
+    Known.storePointer(Now, Object, At(nullptr), &Call);
+    setResult(Call, Object);
+  } else if (Method.isConst() && isNumberType(Call.getType())) {
+    setUnknownResult(Call);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+bool Interpreter::callContainer(const CallExpr &Call, const Value &Object,
+                                Arguments Given) {
+  const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Call.getDirectCallee());
+  if (!Method)
+    return false;
+  const QualType Type = Known.AST.getCanonicalTagType(Method->getParent());
+  if (!isHandle(Type))
+    return false;
+  if (callHandle(Call, Object, Given))
+    return true;
+
+  const StringRef Name = nameOf(*Method);
+  const Value Buffer = Known.loadPointer(Now, Object);
+  // An element's own buffer is one of many, which the same call has made.
+  const bool IsEmpty =
+      !Buffer.MayBeOther &&
+      (Buffer.Targets.empty() ||
+       (Object.IsElement && Buffer.only() &&
+        Known.block(Buffer.only()->Block).Allocation == &Call));
+  if (Name == "=" && IsEmpty && Method->isMoveAssignmentOperator()) {
+    store(Object, Type, eval().place(*Given[0]), Call);
+    Known.storePointer(Now, eval().place(*Given[0]), {}, &Call);
+    setResult(Call, Object);
+    return true;
+  }
+  const QualType Element = vectorElement(Type);
+  if (Element.isNull()) {
+    if (Name != "reset" || !IsEmpty || Given.size() != 1)
+      return false;
+    Known.storePointer(Now, Object, eval().value(*Given[0]), &Call);
+    return true;
+  }
+  if (Name == "resize" || Name == "assign")
+    return IsEmpty && fillVector(Object, Element, Call, Given);
+  if (Name == "reserve")
+    return IsEmpty;
+  if ((Name != "push_back" && Name != "emplace_back") || Given.size() != 1 ||
+      !Element->isPointerType() || Object.IsElement ||
+      !(IsEmpty || (Buffer.only() &&
+                    Known.status(Now, Buffer.only()->Block).Life.isUnmapped())))
+    return false;
+  append(Object, Element, Call, *Given[0]);
+  if (!Call.getType()->isVoidType())
+    setResult(Call,
+              eval().advance(Known.loadPointer(Now, Object), nullptr, Element));
+  return true;
+}
+
+/// The free functions of the standard library that take or make handles.
+bool Interpreter::callStandard(const CallExpr &Call) {
+  const FunctionDecl *Callee = Call.getDirectCallee();
+  if (!Callee || !Callee->isTemplateInstantiation() ||
+      isa<CXXMethodDecl>(Callee) || Call.getNumArgs() == 0)
+    return false;
+  const StringRef Name = libraryName(Call);
+  if (Name.starts_with("make_unique")) {
+    const QualType Held =
+        heldBy(Call.getType(), "unique_ptr", "default_delete");
+    if (Held.isNull() || !Held->isArrayType() ||
+        !elementOf(Held)->isScalarType())
+      return false;
+    setHandleResult(Call,
+                    newBlock(Call, Space::Host,
+                             Pool.binary(BO_Mul, eval().number(*Call.getArg(0)),
+                                         Known.sizeOf(elementOf(Held)))));
+    return true;
+  }
+
+  // Comparisons of iterators, and algorithms over numbers.
+  const bool IsOperator =
+      Callee->isOverloadedOperator() && isNumberType(Call.getType()) &&
+      Known.In.sources().isInSystemHeader(Callee->getLocation());
+  if ((!IsOperator && (Name.empty() || Call.isGLValue() ||
+                       !(Call.getType()->isVoidType() ||
+                         Call.getType()->isArithmeticType()))) ||
+      iteratedElement(Call.getArg(0)->getType()).isNull())
+    return false;
+  SmallVector<const Expr *, 4> Ranges;
+  for (const Expr *Given : Call.arguments()) {
+    const QualType Element = iteratedElement(Given->getType());
+    if (Element.isNull() ? !Given->getType()->isArithmeticType()
+                         : !IsOperator && !Element->isArithmeticType())
+      return false;
+    if (!IsOperator && !Element.isNull() && !Element.isConstQualified())
+      Ranges.push_back(Given);
+  }
+  for (const Expr *Given : Ranges)
+    overwrite(Known.loadPointer(Now, eval().place(*Given)));
+  setUnknownResult(Call);
+  return true;
+}
+
+} // namespace rowmap::flow

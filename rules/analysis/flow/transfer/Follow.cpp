@@ -1,0 +1,204 @@
+//===- Follow.cpp - Which calls are followed, and how far -----------------===//
+//
+// Following every call can take exponential time. Calls that offload share one
+// budget. A host-only call has an allowance of its own, and if it needs more,
+// its Effects stand in for it. Whatever may hide a fault goes into Omitted.
+//
+//===----------------------------------------------------------------------===//
+
+#include "rules/analysis/flow/transfer/Interpreter.h"
+#include "clang/AST/ExprCXX.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace clang;
+
+namespace rowmap::flow {
+
+constexpr size_t MaxCallDepth = 32;
+/// The allowance of a host-only call that can't change where pointers lead.
+constexpr size_t SmallAllowance = 2000;
+/// How many budgets all host-only calls may spend together. Those with a small
+/// allowance stop at half of that, so that they leave the others room.
+constexpr size_t HostBudgets = 8;
+
+constexpr StringRef TooMuchWork = "following this call is too much work";
+constexpr StringRef TooDeep = "the calls are nested too deeply";
+
+/// Why the callee can't be entered, whatever the budget; empty if it can.
+StringRef Interpreter::obstacleTo(const Invocation &Asked) {
+  const FunctionDecl &Callee = Asked.Callee;
+  if (Active.contains(&Callee))
+    return "this call is recursive";
+  if (Callee.isVariadic() || Asked.Given.size() != Callee.getNumParams())
+    return "it can't match the arguments with the parameters";
+  if (Callee.isInvalidDecl() || !graphOf(Callee))
+    return "it can't read the function that is called";
+  return Active.size() >= MaxCallDepth ? TooDeep : "";
+}
+
+void Interpreter::enter(const Invocation &Asked) {
+  const auto &[Callee, Call, Given, Object] = Asked;
+  Frame Next{Callee, Known.context(Current->Context, Call, Callee)};
+  Next.IsConcurrent = IsConcurrent;
+  if (!Callee.getReturnType()->isVoidType())
+    Next.Result = newTemporary(&Call);
+  const auto Bind = [&](BlockId Id) {
+    Known.renew(Now, Id);
+    Next.Locals.insert(Id);
+    return Known.address(Id);
+  };
+  if (Object)
+    Known.storePointer(Now, Bind(Known.temporary(&Callee)), *Object,
+                       &Asked.Call);
+  for (const auto [Parameter, Value] : llvm::zip(Callee.parameters(), Given))
+    if (!Parameter->getType()->isFloatingType())
+      store(Bind(Known.variable(*Parameter)), Parameter->getType(),
+            Parameter->getType()->isReferenceType() ? eval().place(*Value)
+                                                    : eval().value(*Value),
+            Call);
+  const size_t Since = Known.Pointed.size();
+  run(Next);
+  if (IsLive)
+    Known.collect(Now, Next.Made, Since, Next.Context);
+  Current->Made.insert_range(Next.Made);
+}
+
+/// Enters a host-only callee. If it can't be finished within \p Allowance,
+/// leaves all as it was and returns false.
+bool Interpreter::tryToEnter(const Invocation &Asked, size_t Allowance) {
+  const State Before = Now;
+  const size_t Start = Known.Work;
+  Trace Own;
+  {
+    const llvm::SaveAndRestore Into(Seen, &Own);
+    const llvm::SaveAndRestore OwnLimit(Limit, Start + Allowance);
+    const llvm::SaveAndRestore Inside(IsInHostCall, true);
+    enter(Asked);
+  }
+  const bool HasFailed = std::exchange(HasGivenUp, false);
+  const bool IsTooCostly = HasFailed || Known.Work - Start > Allowance;
+  if (IsTooCostly)
+    TooCostly.insert(&Asked.Callee);
+  // A host-only caller pays for its cheap callees; no other caller pays at all.
+  if (IsTooCostly || !IsInHostCall)
+    HostWork += std::exchange(Known.Work, Start) - Start;
+  if (HasFailed) {
+    Now = Before;
+    IsLive = true;
+  } else {
+    Seen->append(std::move(Own));
+  }
+  return !HasFailed;
+}
+
+/// The memory that a call's object and arguments give the callee.
+Value Interpreter::operandsOf(const Invocation &Asked) {
+  Value All;
+  if (Asked.Object)
+    All.Targets = Asked.Object->Targets;
+  for (const Expr *Given : Asked.Given)
+    llvm::append_range(All.Targets, argument(*Given).Targets);
+  return All;
+}
+
+/// Gives the numbers in a block new values, and leaves its pointers alone.
+static void forgetNumbers(World &Known, State &Now, BlockId Id) {
+  Known.cell({Id});
+  for (const CellId Cell : Known.block(Id).Cells) {
+    const Value *Held = Known.held(Now, Cell);
+    if (Held ? !Held->Number : !Known.isExposed(Now, Id))
+      continue;
+    Value New = Value::unknown();
+    New.Number = Known.Pool.fresh();
+    (Known.isExposed(Now, Id) ? Now.Exposed : Now.Private).set(Cell, New);
+  }
+}
+
+/// Does what a host-only call \p May do to what it has \p Reached. Returns
+/// whether that has cost any knowledge of device memory or of results.
+bool Interpreter::summarize(const Invocation &Asked, const Effects &May,
+                            const Value &Reached) {
+  bool HasLost = false;
+  for (const BlockId Id : Known.reachable(Now, Reached)) {
+    BlockState Status = Known.status(Now, Id);
+    const VarDecl *Variable = Known.block(Id).Variable;
+    HasLost |= Known.block(Id).Where == Space::Device ||
+               (May.MovesPointers && Status.Life.isMapped()) ||
+               (May.WritesData && Status.Life.hasResults());
+    Known.use(Now, Id);
+    if (May.WritesData || (Variable && May.Globals.contains(Variable) &&
+                           Variable->getType()->isArithmeticType())) {
+      Status.Life.discardResults();
+      Known.setStatus(Now, Id, Status);
+      forgetNumbers(Known, Now, Id);
+    }
+  }
+  const QualType Result = Asked.Callee.getReturnType();
+  if (May.MovesPointers || isAddressType(Result) || holdsPointers(Result))
+    Known.escape(Now, Reached);
+  if (May.RunsUnseen && !Now.Kernel)
+    Known.runUnseen(Now);
+  if (!isa<CXXConstructorDecl, CXXDestructorDecl>(Asked.Callee))
+    setUnknownResult(cast<Expr>(Asked.Call));
+  return HasLost;
+}
+
+void Interpreter::followOnHost(const Invocation &Asked, Value Reached) {
+  const Effects &May = HostEffects.of(Asked.Callee);
+  bool ReachesData = !Reached.Targets.empty();
+  for (const VarDecl *Global : May.Globals) {
+    ReachesData |= !Global->getType()->isArithmeticType();
+    Reached.Targets.push_back({Known.variable(*Global)});
+  }
+  const QualType Result = Asked.Callee.getReturnType();
+  const bool MayMovePointers = (May.MovesPointers && ReachesData) ||
+                               isAddressType(Result) || holdsPointers(Result);
+
+  StringRef Obstacle = obstacleTo(Asked);
+  if (Obstacle.empty()) {
+    if (!TooCostly.contains(&Asked.Callee) &&
+        HostWork < Budget * (MayMovePointers ? HostBudgets : HostBudgets / 2) &&
+        tryToEnter(Asked, MayMovePointers ? Budget : SmallAllowance))
+      return;
+    Obstacle = TooMuchWork;
+  }
+  Skipped.insert(&Asked.Callee);
+  // Recursion and variable arguments are as opaque as a call into another file,
+  // so they count only where something that was known is lost.
+  const bool IsLimit = Obstacle == TooMuchWork || Obstacle == TooDeep;
+  if (summarize(Asked, May, Reached) || (IsLimit && MayMovePointers))
+    Omitted.try_emplace(&Asked.Call, Obstacle);
+}
+
+bool Interpreter::follow(const FunctionDecl *Callee, const Stmt &Call,
+                         Arguments Given, const Value *Object) {
+  Callee = Callee ? Callee->getDefinition() : nullptr;
+  if (!Callee || !Callee->getBody() || isFromSystem(*Callee) || HasGivenUp)
+    return false;
+  if (Callee->getIdentifier() && Callee->getName().starts_with(GeneratedName)) {
+    Skipped.insert(Callee);
+    return false;
+  }
+  const Invocation Asked{*Callee, Call, Given, Object};
+  // What a kernel's callee does with the kernel's data is part of the kernel.
+  if (Calls.isHostOnly(Callee))
+    if (Value Reached = operandsOf(Asked);
+        !Now.Kernel ||
+        (Reached.Targets.empty() && HostEffects.of(*Callee).Globals.empty())) {
+      followOnHost(Asked, std::move(Reached));
+      return true;
+    }
+
+  StringRef Obstacle = obstacleTo(Asked);
+  if (Obstacle.empty() && Known.Work > Budget)
+    Obstacle = TooMuchWork;
+  if (Obstacle.empty()) {
+    enter(Asked);
+    return true;
+  }
+  Skipped.insert(Callee);
+  Omitted.try_emplace(&Call, Obstacle);
+  return false;
+}
+
+} // namespace rowmap::flow

@@ -1,0 +1,336 @@
+//===- Interpreter.cpp - Takes a state through a function's graph ---------===//
+
+#include "rules/analysis/flow/transfer/Interpreter.h"
+#include "rules/model/UseIndex.h"
+#include "llvm/Support/SaveAndRestore.h"
+#include <set>
+
+using namespace clang;
+
+namespace rowmap::flow {
+
+/// A loop starts afresh each time that an outer loop reaches it, which is more
+/// precise, but only this often, or a nest would take exponential time.
+constexpr unsigned MaxFreshStarts = 8;
+constexpr unsigned MaxRounds = 64;
+/// What a function may cost even when the budget is spent.
+constexpr size_t WorkPerVertex = 256;
+
+void Trace::append(Trace Other) {
+  llvm::move(Other.Moments, std::back_inserter(Moments));
+  llvm::move(Other.Ends, std::back_inserter(Ends));
+  llvm::move(Other.Accesses, std::back_inserter(Accesses));
+  llvm::move(Other.Lost, std::back_inserter(Lost));
+}
+
+/// One call's way through its graph. Vertices are taken in the order of the
+/// text, so a loop has settled before the code after it is run.
+class Interpreter::Walk {
+public:
+  Walk(Interpreter &Owner, const Graph &G)
+      : Owner(Owner), Known(Owner.Known), Now(Owner.Now), G(G),
+        OnEdge(G.Edges.size()), Traces(G.Vertices.size()) {}
+
+  /// Returns whether the exit is reached, and leaves its state in Now.
+  bool run(Trace &Into) {
+    Owner.IsLive = true;
+    runVertex(G.Entry);
+    while (!Pending.empty() && !Owner.HasGivenUp) {
+      const unsigned Id = Pending.extract(Pending.begin()).value();
+      if (G.Vertices[Id].IsHead) {
+        visitHead(Id);
+      } else if (Id != G.Exit) {
+        Owner.IsLive = gather(Id, false);
+        runVertex(Id);
+      }
+    }
+    for (Trace &Part : llvm::reverse(Traces))
+      Into.append(std::move(Part));
+    return gather(G.Exit, false);
+  }
+
+private:
+  struct Loop {
+    LoopHead Head;
+    std::optional<State> AtHead;
+    bool IsReached = false;
+    unsigned Starts = 0, Rounds = 0;
+  };
+
+  /// Joins the states on the forward or the back edges of a vertex into Now.
+  bool gather(unsigned Id, bool Back) {
+    bool Any = false;
+    for (const unsigned In : G.Vertices[Id].In) {
+      if (!OnEdge[In] || G.Edges[In].IsBack != Back)
+        continue;
+      if (std::exchange(Any, true))
+        Known.join(Now, *OnEdge[In]);
+      else
+        Now = *OnEdge[In];
+    }
+    return Any;
+  }
+
+  void send(unsigned Out, std::optional<State> Sent) {
+    if (!Sent && !OnEdge[Out])
+      return;
+    const Edge &Along = G.Edges[Out];
+    OnEdge[Out] = std::move(Sent);
+    Pending.insert(Along.To);
+    if (G.Vertices[Along.To].IsHead && !Along.IsBack)
+      Loops[Along.To].IsReached = true;
+  }
+
+  /// The edge that a `switch` takes, if its operand is known.
+  std::optional<unsigned> chosenCase(const Vertex &At) {
+    const std::optional<int64_t> Value =
+        At.Selector ? constant(Owner.eval().number(*At.Selector))
+                    : std::nullopt;
+    if (Value)
+      for (const unsigned Out : At.Out)
+        if (G.Edges[Out].Case == Value || !G.Edges[Out].Case)
+          return Out;
+    return std::nullopt;
+  }
+
+  /// Runs the steps of a vertex. A counted loop is left by leave() alone.
+  void runVertex(unsigned Id, bool MayLeave = true) {
+    const Vertex &At = G.Vertices[Id];
+    Traces[Id] = {};
+    Owner.Seen = &Traces[Id];
+    Known.Work += At.Steps.size() + 1;
+    Owner.HasGivenUp |= Known.Work > Owner.Limit;
+    for (const Step &Next : At.Steps)
+      if (Owner.IsLive)
+        Owner.step(Next);
+    if (Owner.IsLive)
+      Owner.reach(At.BranchRegion);
+
+    std::optional<bool> Decided;
+    std::pair<const Term *, bool> Test;
+    if (Owner.IsLive && At.Condition && MayLeave) {
+      Decided = Owner.eval().truth(*At.Condition);
+      Test = Owner.eval().tested(*At.Condition);
+    }
+    const std::optional<unsigned> Chosen =
+        Owner.IsLive ? chosenCase(At) : std::nullopt;
+    for (const unsigned Out : At.Out) {
+      const std::optional<bool> Taken = G.Edges[Out].Taken;
+      if (!Owner.IsLive || (Chosen && Chosen != Out) ||
+          (Taken && Decided && Taken != Decided) ||
+          (!MayLeave && Taken == false)) {
+        send(Out, std::nullopt);
+        continue;
+      }
+      State Sent = Now;
+      if (Taken && !Decided && Test.first && !Test.first->HasCounter)
+        Sent.Facts.set(Test.first->Id, *Taken == Test.second);
+      send(Out, std::move(Sent));
+    }
+  }
+
+  /// The counter of \p Counted, which is about to start. Null if its range is
+  /// empty.
+  const Term *counterOf(const CountedLoop &Counted, const Term *Name) {
+    Terms &Pool = Known.Pool;
+    Evaluator Eval = Owner.eval();
+    const Term *First = Known.loadNumber(Now, Eval.place(*Counted.Counter));
+    const Term *Bound = Eval.number(*Counted.Bound);
+    if (First && First->Kind == TermKind::Named)
+      First = First->Left;
+    const Term *Lower = Counted.Descends ? Bound : First;
+    const Term *Upper = Counted.Descends ? First : Bound;
+    if (Counted.Descends && !Counted.IncludesBound)
+      Lower = Pool.binary(BO_Add, Lower, Pool.number(1));
+    if (Counted.Descends || Counted.IncludesBound)
+      Upper = Pool.binary(BO_Add, Upper, Pool.number(1));
+    if (constant(Lower) && constant(Upper) &&
+        constant(Lower) >= constant(Upper))
+      return nullptr;
+    return Pool.make(TermKind::Counter, Name, 0,
+                     Lower ? Lower : Pool.symbol(Name, -1),
+                     Upper ? Upper : Pool.symbol(Name, -2));
+  }
+
+  void setCounter(const Vertex &At, const Term *Number) {
+    Owner.store(Owner.eval().place(*At.Counted->Counter),
+                At.Counted->Counter->getType(), Value::of(Number),
+                *At.Counted->Bound);
+  }
+
+  /// Returns whether the loop is reached.
+  bool start(unsigned Id, Loop &State) {
+    const Vertex &At = G.Vertices[Id];
+    for (const unsigned In : At.In)
+      if (G.Edges[In].IsBack)
+        OnEdge[In].reset();
+    if (!gather(Id, false)) {
+      State.AtHead.reset();
+      return false;
+    }
+    Traces[Id] = {};
+    Owner.Seen = &Entries[Id];
+    Entries[Id] = {};
+    Owner.reach(At.LoopRegion);
+    State.Rounds = 0;
+    State.Head.Name = Known.Pool.symbol(&At, Owner.Current->Context);
+    if (At.LoopBegin.isValid()) {
+      State.Head.Function = &Owner.Current->Function;
+      State.Head.Begin = At.LoopBegin;
+    }
+    State.Head.Counter =
+        At.Counted ? counterOf(*At.Counted, State.Head.Name) : nullptr;
+    if (State.Head.Counter)
+      setCounter(At, State.Head.Counter);
+    if (++State.Starts > MaxFreshStarts && State.AtHead) {
+      const LoopHead Outer{State.Head.Name};
+      Known.join(*State.AtHead, Now, &Outer);
+    } else {
+      State.AtHead = Now;
+    }
+    return true;
+  }
+
+  /// A counted loop is taken to run at least once: it is left with the state
+  /// that its last round ends with.
+  void leave(const Vertex &At, const Loop &State) {
+    setCounter(At, nullptr);
+    for (const BlockId Id : Known.Swept.lookup(State.Head.Counter)) {
+      BlockState Status = Known.status(Now, Id);
+      if (Status.Sweep != State.Head.Counter)
+        continue;
+      Status.Sweep = nullptr;
+      Known.setStatus(Now, Id, Status);
+    }
+    for (const unsigned Out : At.Out)
+      if (G.Edges[Out].Taken == false)
+        send(Out, Now);
+  }
+
+  void visitHead(unsigned Id) {
+    const Vertex &At = G.Vertices[Id];
+    Loop &State = Loops[Id];
+    Owner.IsLive = true;
+    if (std::exchange(State.IsReached, false)) {
+      Owner.IsLive = start(Id, State);
+    } else {
+      if (!State.AtHead || !gather(Id, true))
+        return;
+      if (State.Head.Counter)
+        setCounter(At, State.Head.Counter);
+      if (!Known.join(*State.AtHead, Now, &State.Head)) {
+        if (State.Head.Counter)
+          leave(At, State);
+        return;
+      }
+      Owner.HasGivenUp |= ++State.Rounds > MaxRounds;
+    }
+    if (Owner.IsLive)
+      Now = *State.AtHead;
+    runVertex(Id, !State.Head.Counter);
+    Trace Own = std::exchange(Traces[Id], Entries[Id]);
+    Traces[Id].append(std::move(Own));
+  }
+
+  Interpreter &Owner;
+  World &Known;
+  State &Now;
+  const Graph &G;
+  std::vector<std::optional<State>> OnEdge;
+  std::vector<Trace> Traces;
+  /// What the opening of regions has shown, on the way into a loop.
+  std::map<unsigned, Trace> Entries;
+  std::map<unsigned, Loop> Loops;
+  std::set<unsigned, std::greater<>> Pending;
+};
+
+Interpreter::Interpreter(World &Known, const CallGraph &Calls, size_t Budget)
+    : Known(Known), Pool(Known.Pool), Calls(Calls), HostEffects(Calls),
+      Budget(Budget) {}
+
+Interpreter::~Interpreter() = default;
+
+Moment Interpreter::moment(const Stmt &Node) {
+  return Moment(std::make_shared<const Snapshot>(
+      Snapshot{Known, Now, Node, Current->Function, Current->Context}));
+}
+
+const Graph *Interpreter::graphOf(const FunctionDecl &Function) {
+  const auto [Slot, IsNew] = Graphs.try_emplace(&Function);
+  if (IsNew)
+    Slot->second = Graph::of(Function, Known.In);
+  return Slot->second.get();
+}
+
+void Interpreter::run(Frame &Callee) {
+  Trace &Into = *Seen;
+  const llvm::SaveAndRestore Caller(Current, &Callee);
+  const llvm::SaveAndRestore Threads(IsConcurrent);
+  const State Before = Now;
+  Now.Open = nullptr;
+  Entered.insert(&Callee.Function);
+  Active.insert(&Callee.Function);
+  IsLive = Walk(*this, *graphOf(Callee.Function)).run(Into);
+  Active.erase(&Callee.Function);
+  Seen = &Into;
+  Now.Open = Before.Open;
+  Now.Kernel = Before.Kernel;
+  for (const BlockId Id : Callee.Locals)
+    Known.renew(Now, Id);
+}
+
+Trace Interpreter::runAlone(const FunctionDecl &Function) {
+  Trace Result;
+  if (!graphOf(Function)) {
+    if (Function.getBody())
+      Omitted.try_emplace(Function.getBody(), "it can't read this function");
+    return Result;
+  }
+  Frame Root{Function, Known.context(0, *Function.getBody(), Function)};
+  Now = {};
+  Now.Epoch = Pool.fresh();
+  Now.IsPristine = Function.isMain();
+  Seen = &Result;
+  HasGivenUp = false;
+  Limit = std::max(Known.Work, 2 * Budget) +
+          (WorkPerVertex * graphOf(Function)->Vertices.size());
+  Known.Pointed.clear();
+  Entered.insert(&Function);
+  const size_t Earlier = Entered.size();
+  setDefaultDevice(Pool.make(TermKind::DeviceNumber));
+
+  const auto Unknown = [&] {
+    return Known.address(Known.foreign(Pool.fresh()));
+  };
+  Known.storePointer(Now, Known.address(Known.temporary(&Function)), Unknown(),
+                     nullptr);
+  for (const ParmVarDecl *Parameter : Function.parameters()) {
+    const Value Own = Known.address(Known.variable(*Parameter));
+    if (isNumberType(Parameter->getType()))
+      Known.storeNumber(Now, Own, nullptr, nullptr);
+    else if (isAddressType(Parameter->getType()))
+      Known.storePointer(Now, Own, Unknown(), nullptr);
+    else
+      Known.escape(Now, Own);
+  }
+  if (!Function.getReturnType()->isVoidType())
+    Root.Result = Known.address(Known.temporary(Function.getBody()));
+  run(Root);
+  if (IsLive)
+    Known.escape(Now, Root.Result);
+  // The caller may use whatever is still there.
+  if (IsLive && !Function.isMain())
+    for (const BlockId Id : Known.EverStale)
+      if (Known.isExposed(Now, Id))
+        Known.use(Now, Id);
+  if (!HasGivenUp)
+    return Result;
+  Omitted.try_emplace(Function.getBody(), "this function is too much work");
+  // Its callees can still be run on their own.
+  Skipped.insert_range(Entered);
+  while (Entered.size() > Earlier)
+    Entered.pop_back();
+  return {};
+}
+
+} // namespace rowmap::flow

@@ -1,0 +1,365 @@
+//===- Libraries.cpp - What the routines of C and the runtimes do ---------===//
+
+#include "rules/analysis/flow/transfer/Interpreter.h"
+#include "rules/model/CudaCall.h"
+#include "clang/Basic/SourceManager.h"
+
+using namespace clang;
+
+namespace rowmap::flow {
+
+Value Interpreter::newBlock(const Expr &Call, Space Where, const Term *Bytes) {
+  const BlockId Id =
+      Known.heap(Call, Current->Context, Now.Kernel ? Space::Unknown : Where);
+  BlockState Status;
+  if (const BlockState *Earlier = Now.Blocks.find(Id);
+      Earlier && !Earlier->IsFreed) {
+    Status = Known.status(Now, Id);
+    Status.IsMany = true;
+    Status.IsInTable = false;
+    Status.Life.join({});
+    Status.Life.discardResults();
+  } else {
+    Known.renew(Now, Id);
+  }
+  Known.setStatus(Now, Id, Status);
+  Current->Made.insert(Id);
+  return Known.address(Id, Bytes);
+}
+
+void Interpreter::release(const Value &Pointer) {
+  change(Pointer, [&](BlockState &Status) {
+    Status.IsFreed = Pointer.only() && !Status.IsMany;
+    Status.Life.discardResults();
+  });
+}
+
+void Interpreter::overwrite(const Value &Pointer) {
+  change(Pointer, [](BlockState &Status) { Status.Life.discardResults(); });
+  Known.clobber(Now, Pointer);
+}
+
+QualType pointeeOf(const Expr &Pointer) {
+  const QualType Type = elementOf(Pointer.IgnoreParenCasts()->getType());
+  return Type.isNull()
+             ? Type
+             : Type->getBaseElementTypeUnsafe()->getCanonicalTypeInternal();
+}
+
+void Interpreter::copyBytes(const Expr &To, const Expr &From, const Stmt &By,
+                            const Term *Bytes) {
+  Value Target = eval().value(To), Source = eval().value(From);
+  change(Source, [](BlockState &Status) { Status.Life.discardResults(); });
+  change(Target, [](BlockState &Status) {
+    Status.Life.discardResults();
+    Status.MayBeAttached = true;
+  });
+  const QualType Type = pointeeOf(From);
+  if (Type.isNull() || (!Type->isPointerType() && !Type->isRecordType())) {
+    // Untyped bytes may be pointers too.
+    if (!Type.isNull() && (Type->isVoidType() || Type->isCharType()))
+      for (const flow::Target &T : Source.Targets)
+        if (const Value *Held = Known.held(Now, Known.cell(T)))
+          Known.escape(Now, Value(*Held));
+    return Known.clobber(Now, Target);
+  }
+  Source = eval().follow(std::move(Source), Type);
+  Target = eval().follow(std::move(Target), Type);
+  if (Type->isRecordType())
+    return store(Target, Type, Source, By, true);
+
+  Value Slot = Source.IsElement ? Known.loadSlot(Now, Source)
+                                : Known.loadPointer(Now, Source);
+  // A table that gets its own rows back, or none, keeps what is known of it. So
+  // does one that gets host rows from the device, as it will when that is
+  // fixed.
+  if (isZero(Source.Subscript) && Target.only() &&
+      isZero(Target.only()->Offset) &&
+      Known.held(Now, Known.cell(*Target.only()))) {
+    Target.IsElement = true;
+    const Value Old = Known.loadSlot(Now, Target);
+    if (!Slot.MayBeOther &&
+        (Slot.Targets.empty() ||
+         (Slot.Targets == Old.Targets && Slot.SharesBlock <= Old.SharesBlock &&
+          Slot.HasNullRow <= Old.HasNullRow) ||
+         (Known.describe(Now, Source).Where == Space::Device &&
+          Known.describe(Now, Slot).Where == Space::Host &&
+          Known.describe(Now, Old).Where == Space::Host)))
+      return;
+  }
+  const bool IsWhole = Source.IsElement && isZero(Source.Subscript) &&
+                       isZero(Target.Subscript) && Target.only() &&
+                       (!Known.held(Now, Known.cell(*Target.only())) ||
+                        (Bytes && same(Bytes, Target.only()->Size) &&
+                         !Known.isMany(Now, Target.only()->Block)));
+  if (Source.IsElement)
+    Target.IsElement = true;
+  if (IsWhole && !Known.isExposed(Now, Target.only()->Block) &&
+      !Target.only()->IsCopy) {
+    Slot.StoredBy = &By;
+    Known.Pointed.push_back(Known.cell(*Target.only()));
+    Now.Private.set(Known.Pointed.back(), std::move(Slot));
+  } else {
+    Known.storePointer(Now, Target, std::move(Slot), &By, Source.IsElement);
+  }
+}
+
+void Interpreter::reallocate(const CallExpr &Call) {
+  const QualType Type = pointeeOf(*Call.getArg(0));
+  Value Old = eval().value(*Call.getArg(0));
+  Old.IsElement = true;
+  // The block may stay where it is, and so keep its device copy.
+  const bool IsPlain = !Type.isNull() && Type->isScalarType() &&
+                       !Old.MayBeOther &&
+                       llvm::all_of(Old.Targets, [&](const Target &T) {
+                         return Known.status(Now, T.Block).Life.isUnmapped();
+                       });
+  const Value Rows = Old.Targets.empty() ? Value() : Known.loadSlot(Now, Old);
+  IsPlain ? release(Old) : Known.escape(Now, Old);
+  const Value Moved =
+      newBlock(Call, Space::Host, eval().number(*Call.getArg(1)));
+  if (!IsPlain)
+    Known.escape(Now, Moved);
+  else if (Type->isPointerType())
+    Known.storePointer(Now, eval().advance(Moved, nullptr, Type), Rows, &Call,
+                       true);
+  else
+    Known.clobber(Now, Moved);
+  setResult(Call, Moved);
+}
+
+void Interpreter::associate(const CallExpr &Call, bool Begins) {
+  const Value Host = eval().value(*Call.getArg(0));
+  const SiteId Site = Known.site({&Call, nullptr, {}, Current->Context});
+  Known.clobber(Now, Host);
+  change(Host, [&](BlockState &Status) {
+    const bool IsSure = Begins && Host.only() && !Status.IsMany;
+    Status.Life =
+        IsSure ? MapLifetime::permanent(Site) : MapLifetime::unknown();
+    Status.Device = Status.Rows = nullptr;
+    Status.MayBeAttached = true;
+    Status.IsUntracked |= !IsSure;
+  });
+}
+
+void Interpreter::setDefaultDevice(const Term *Device) {
+  Known.storeNumber(Now, Known.address(Known.temporary(defaultDeviceKey())),
+                    Device, nullptr);
+}
+
+bool Interpreter::callC(const CallExpr &Call, StringRef Name) {
+  const unsigned Count = Call.getNumArgs();
+  const auto Is = [&](std::initializer_list<StringRef> Names, unsigned Least) {
+    return Count >= Least && llvm::is_contained(Names, Name);
+  };
+  const auto Number = [&](unsigned I) {
+    return eval().number(*Call.getArg(I));
+  };
+  const auto Given = [&](unsigned I) { return argument(*Call.getArg(I)); };
+
+  if (Is({"malloc", "valloc", "alloca", "_mm_malloc"}, 1)) {
+    setResult(Call, newBlock(Call, Space::Host, Number(0)));
+  } else if (Is({"aligned_alloc", "memalign"}, 2)) {
+    setResult(Call, newBlock(Call, Space::Host, Number(1)));
+  } else if (Is({"strdup", "strndup"}, 1)) {
+    setResult(Call, newBlock(Call, Space::Host, nullptr));
+  } else if (Is({"calloc"}, 2)) {
+    setResult(Call, newBlock(Call, Space::Host,
+                             Pool.binary(BO_Mul, Number(0), Number(1))));
+  } else if (Is({"posix_memalign"}, 3)) {
+    Known.storePointer(Now, eval().follow(Given(0), Known.AST.VoidPtrTy),
+                       newBlock(Call, Space::Host, Number(2)), &Call);
+    setUnknownResult(Call);
+  } else if (Is({"realloc"}, 2)) {
+    reallocate(Call);
+  } else if (Is({"free", "_mm_free"}, 1)) {
+    release(Given(0));
+  } else if (Is({"memcpy", "memmove"}, 3)) {
+    copyBytes(*Call.getArg(0), *Call.getArg(1), Call);
+    setResult(Call, Given(0));
+  } else if (Is({"memset"}, 3)) {
+    const QualType Type = pointeeOf(*Call.getArg(0));
+    if (Type.isNull() || !Type->isPointerType())
+      overwrite(Given(0));
+    else
+      Known.storePointer(Now, eval().advance(Given(0), nullptr, Type), {},
+                         &Call);
+    setResult(Call, Given(0));
+  } else if (Count == 1 && Is({"move", "forward", "addressof"}, 1)) {
+    setResult(Call, Given(0));
+  } else if (Is({"expect"}, 2)) {
+    setResult(Call, Value::of(Number(0)));
+  } else if (Is({"swap"}, 2) && Call.getArg(0)->isGLValue() &&
+             Call.getArg(0)->getType()->isScalarType()) {
+    for (const Expr *Side : Call.arguments())
+      touch(*Side, eval().place(*Side), true);
+    const Value First = eval().value(*Call.getArg(0));
+    assign(*Call.getArg(0), eval().value(*Call.getArg(1)), Call);
+    assign(*Call.getArg(1), First, Call);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+/// Whether \p Given is the runtime's constant \p Name.
+static bool names(const Expr &Given, StringRef Name) {
+  const auto *Ref = dyn_cast<DeclRefExpr>(Given.IgnoreParenCasts());
+  return Ref && Ref->getDecl()->getNameAsString() == Name;
+}
+
+bool Interpreter::callOpenMP(const CallExpr &Call, StringRef Name) {
+  const unsigned Count = Call.getNumArgs();
+  if (Name == "omp_target_alloc" && Count == 2) {
+    setResult(Call,
+              newBlock(Call,
+                       sideOf(eval().number(*Call.getArg(1))) == Space::Device
+                           ? Space::Device
+                           : Space::Unknown,
+                       eval().number(*Call.getArg(0))));
+    return true;
+  }
+  if (Name == "omp_alloc" && Count == 2 &&
+      names(*Call.getArg(1), "omp_default_mem_alloc")) {
+    setResult(Call,
+              newBlock(Call, Space::Host, eval().number(*Call.getArg(0))));
+    return true;
+  }
+  if (Name == "omp_get_mapped_ptr" && Count == 2) {
+    const Value Host = eval().value(*Call.getArg(0));
+    const Term *Device = eval().number(*Call.getArg(1));
+    setResult(Call, testPresence(Host, Device)
+                        ? deviceCopy(Host, sideOf(Device) == Space::Device)
+                        : Value());
+    return true;
+  }
+  if (Name == "omp_target_is_present" && Count == 2 &&
+      !testPresence(eval().value(*Call.getArg(0)),
+                    eval().number(*Call.getArg(1)))) {
+    setResult(Call, Value::of(Pool.number(0)));
+    return true;
+  }
+  if (Name == "omp_target_free" && Count == 2)
+    release(eval().value(*Call.getArg(0)));
+  else if (Name.starts_with("omp_target_memcpy") && Count >= 2)
+    copyBytes(*Call.getArg(0), *Call.getArg(1), Call);
+  else if (Name.ends_with("associate_ptr") && Count >= 1)
+    associate(Call, Name == "omp_target_associate_ptr");
+  else if (Name == "omp_set_default_device" && Count == 1)
+    setDefaultDevice(eval().number(*Call.getArg(0)));
+  else if (!Name.starts_with("omp_target_is_") &&
+           llvm::any_of(Call.arguments(), [](const Expr *Given) {
+             return Given->getType()->isPointerType();
+           }))
+    return false;
+  setUnknownResult(Call);
+  return true;
+}
+
+/// The device that OpenACC uses once it is told to use one of type \p Type.
+static const Term *chosenDevice(Terms &Pool, const Expr &Type) {
+  return names(Type, "acc_device_host")
+             ? Pool.make(TermKind::HostNumber)
+             : Pool.make(TermKind::DeviceNumber, Pool.fresh());
+}
+
+bool Interpreter::callOpenACC(const CallExpr &Call, StringRef Name) {
+  const unsigned Count = Call.getNumArgs();
+  const auto First = [&] { return eval().value(*Call.getArg(0)); };
+  Name.consume_back("_async");
+  const bool Finalizes = Name.consume_back("_finalize");
+  std::optional<Mapping::Operation> What;
+  if (Name.ends_with("copyin") || Name.ends_with("create"))
+    What = Mapping::Enter;
+  else if (Name == "acc_copyout" || Name == "acc_delete")
+    What = Mapping::Exit;
+  else if (Name.starts_with("acc_update_"))
+    What = Name == "acc_update_device" ? Mapping::Send : Mapping::Fetch;
+
+  if (What && Count >= 2) {
+    Mapping Asked{*What, First()};
+    Asked.Start.Number = eval().number(*Call.getArg(1));
+    Asked.Step.Site = Known.site({&Call, nullptr, {}, Current->Context});
+    Asked.Step.Fetches = Name == "acc_copyout";
+    Asked.Step.Deletes = Finalizes;
+    Asked.Device = eval().defaultDevice();
+    applyAll(Asked);
+    setResult(Call, deviceCopy(First(), true));
+    return true;
+  }
+  if (Name == "acc_malloc" && Count == 1) {
+    setResult(Call, newBlock(Call, sideOf(eval().defaultDevice()),
+                             eval().number(*Call.getArg(0))));
+    return true;
+  }
+  if (Name == "acc_deviceptr" && Count == 1) {
+    setResult(Call, testPresence(First(), eval().defaultDevice())
+                        ? deviceCopy(First(), true)
+                        : Value());
+    return true;
+  }
+  if (Name == "acc_is_present" && Count == 2 &&
+      !testPresence(First(), eval().defaultDevice())) {
+    setResult(Call, Value::of(Pool.number(0)));
+    return true;
+  }
+  if (Name == "acc_free" && Count == 1)
+    release(First());
+  else if (Name.starts_with("acc_memcpy") && Count >= 2)
+    copyBytes(*Call.getArg(0), *Call.getArg(1), Call);
+  else if (Name.ends_with("map_data") && Count >= 1)
+    associate(Call, Name == "acc_map_data");
+  else if (Name == "acc_attach" && Count >= 1)
+    change(First(), [](BlockState &Status) { Status.MayBeAttached = true; });
+  else if (Name.starts_with("acc_set_device_") && Count >= 1)
+    setDefaultDevice(chosenDevice(Pool, *Call.getArg(Count - 1)));
+  else if (Name.starts_with("acc_shutdown"))
+    setDefaultDevice(nullptr);
+  else if (Name == "acc_hostptr" && Count == 1)
+    Known.escape(Now, First());
+  setUnknownResult(Call);
+  return true;
+}
+
+bool Interpreter::callLibrary(const CallExpr &Call) {
+  if (const std::optional<CudaCall> Cuda = readCudaCall(Call)) {
+    callCuda(*Cuda);
+    return true;
+  }
+  const StringRef Name = libraryName(Call);
+  if (Name.empty())
+    return false;
+  if (Name.starts_with("omp_"))
+    return callOpenMP(Call, Name);
+  if (callC(Call, Name))
+    return true;
+  const FunctionDecl &Callee = *Call.getDirectCallee();
+  const bool IsSystem = Known.In.sources().isInSystemHeader(
+      Callee.getCanonicalDecl()->getLocation());
+  if (Name.starts_with("acc_") && (IsSystem || Callee.isExternC()))
+    return callOpenACC(Call, Name);
+
+  // These use a buffer for the length of the call, and never map it.
+  const bool IsCuda = Name.starts_with("cuda") && IsSystem;
+  if (!Callee.getBuiltinID() && !IsCuda && !Callee.isInStdNamespace() &&
+      !Name.ends_with("printf") && !Name.ends_with("scanf") &&
+      !(IsSystem && Name.starts_with("MPI_")))
+    return false;
+  if (!IsCuda && llvm::any_of(Call.arguments(), [&](const Expr *Given) {
+        const QualType Type = Given->getType();
+        return !Type->isScalarType() || Type->isFunctionPointerType() ||
+               (Callee.isInStdNamespace() &&
+                ((Given->isGLValue() &&
+                  !(Type->isArithmeticType() && Type.isConstQualified())) ||
+                 isTableType(Type)));
+      }))
+    return false;
+  for (const Expr *Given : Call.arguments())
+    if (Given->getType()->isPointerType() && !Name.ends_with("printf") &&
+        !Given->getType()->getPointeeType().isConstQualified())
+      overwrite(eval().value(*Given));
+  setUnknownResult(Call);
+  return true;
+}
+
+} // namespace rowmap::flow

@@ -1,0 +1,256 @@
+//===- Maps.cpp - What maps and kernels do to the device's copies ---------===//
+
+#include "rules/analysis/flow/transfer/Interpreter.h"
+
+using namespace clang;
+
+namespace rowmap::flow {
+
+void Interpreter::change(const Value &Pointer,
+                         llvm::function_ref<void(BlockState &)> Change) {
+  for (const Target &T : Pointer.Targets) {
+    const BlockState Before = Known.status(Now, T.Block);
+    BlockState After = Before;
+    Change(After);
+    if (After != Before)
+      Known.setStatus(Now, T.Block, After);
+  }
+}
+
+static BlockPart partOf(const Target &T, const Term *Bytes) {
+  if (T.Path || !T.Offset || T.Offset->HasCounter)
+    return {};
+  if (isZero(T.Offset) && same(Bytes, T.Size))
+    return BlockPart::whole();
+  BlockPart Part{constant(T.Offset).value_or(0)};
+  Part.Origin = constant(T.Offset) ? nullptr : T.Offset->Plain;
+  if (constant(Bytes))
+    Part.End = *Part.Begin + std::max<int64_t>(*constant(Bytes), 1);
+  return Part;
+}
+
+/// Whether \p Start and its size are those of a row of a slab.
+static bool namesWholeRow(World &Known, const State &Now, const Value &Start) {
+  Value Table = Known.address(Start.Table);
+  Table.IsElement = true;
+  return isZero(Start.Column) &&
+         areEqual(Start.Number,
+                  Known.Pool.replace(Known.loadSlot(Now, Table).Stride,
+                                     Known.Pool.make(TermKind::Row),
+                                     Start.RowIndex));
+}
+
+static std::optional<LostCopy> perform(Mapping::Operation What,
+                                       const MapStep &Step, MapLifetime &Life) {
+  switch (What) {
+  case Mapping::Enter:
+    Life.enter(Step);
+    break;
+  case Mapping::Exit:
+    return Life.exit(Step);
+  case Mapping::Fetch:
+    return Life.fetch(Step.Site, Step.Part);
+  case Mapping::Send:
+    Life.discardResults();
+    break;
+  }
+  return std::nullopt;
+}
+
+void Interpreter::report(const Value &Block, const LostCopy &Lost) {
+  if (!Known.SharesMemory)
+    Seen->Lost.push_back({Known.describe(Now, Block), Known.site(Lost.Mapped),
+                          Known.site(Lost.Written), Known.site(Lost.Dropped),
+                          Known.site(Lost.Fetched), Lost.FetchIsEarly});
+}
+
+/// Finds a loss through a pointer to one of several blocks, whichever it is.
+void Interpreter::applyToEither(const Mapping &Asked) {
+  const Value &Start = Asked.Start;
+  if (Asked.What == Mapping::Enter)
+    Now.Drops = {};
+  if (!Start.Identity || Start.MayBeOther || Asked.IsConditional ||
+      Asked.What == Mapping::Enter || Asked.What == Mapping::Send)
+    return;
+  const bool Fetches = Asked.What == Mapping::Fetch || Asked.Step.Fetches;
+  std::optional<LostCopy> Lost;
+  for (const Target &T : Start.Targets) {
+    BlockState Status = Known.status(Now, T.Block);
+    if (Status.IsMany || !Status.Life.hasResults() ||
+        !same(Status.Device, Asked.Device))
+      return;
+    if (Fetches)
+      continue;
+    Status.Life.exit(Asked.Step);
+    Lost = Status.Life.fetch(0, BlockPart::whole());
+    if (!Lost)
+      return;
+  }
+  if (const LostCopy *Earlier = Now.Drops.find(Start.Identity->Id)) {
+    LostCopy Shown = *Earlier;
+    Shown.Fetched = Asked.Step.Site;
+    if (Fetches)
+      report(Start, Shown);
+  } else if (Lost) {
+    Now.Drops.set(Start.Identity->Id, *Lost);
+  }
+}
+
+void Interpreter::apply(const Mapping &Asked) {
+  applyToEither(Asked);
+  const Value &Start = Asked.Start;
+  const Term *Device = Asked.Device ? Asked.Device->Plain : nullptr;
+  const bool IsUpdate =
+      Asked.What == Mapping::Fetch || Asked.What == Mapping::Send;
+  // A loop that names `a[i]` does to each row what it does to one.
+  const Term *Counter = asCounter(Start.RowIndex);
+  if (Counter && Known.isMany(Now, Start.Table))
+    Counter = nullptr;
+
+  for (const Target &T : Start.Targets) {
+    BlockState Status = Known.status(Now, T.Block);
+    const bool IsAbsent = Status.Life.isUnmapped();
+    if (IsAbsent && Asked.What == Mapping::Enter)
+      Status.Guard = Asked.IsConditional ? Asked.Guard : nullptr;
+    else if (Status.Guard != Asked.Guard && !IsUpdate && !IsAbsent)
+      Status.dropGuard();
+    const bool MayDoNothing =
+        Asked.IsConditional && (!Asked.Guard || Asked.Guard != Status.Guard);
+    const bool ByRow = Counter && (IsAbsent || Status.Rows || Status.IsMany);
+    const Term *Rows =
+        ByRow ? Pool.make(TermKind::Counter, nullptr, Start.Table,
+                          Counter->Left->Plain, Counter->Right->Plain)
+              : nullptr;
+    MapStep Step = Asked.Step;
+    if (ByRow)
+      Step.Part = BlockPart::whole();
+    const bool Differs =
+        Status.Device && (Status.Device != Device || Status.Rows != Rows);
+    const bool IsSure =
+        Start.only() && !MayDoNothing && (ByRow || !Status.IsMany) &&
+        (!IsAbsent || Asked.What == Mapping::Enter || Status.Device == Device);
+
+    if (IsUpdate && !IsAbsent) {
+      Status.Life.discardResults();
+    } else if (!Device || Device->HasCounter || T.IsCopy ||
+               (IsConcurrent && !ByRow && !Step.IsStructured) ||
+               (Differs && !IsAbsent)) {
+      Status.IsUntracked = true;
+      Known.setStatus(Now, T.Block, Status);
+      continue;
+    }
+    if (Asked.What == Mapping::Enter || Asked.What == Mapping::Send)
+      Known.use(Now, T.Block);
+    const bool Fetches = Asked.What == Mapping::Fetch || Step.Fetches;
+    Status.IsStale &= !Fetches || MayDoNothing;
+    MapLifetime After = Status.Life;
+    const std::optional<LostCopy> Lost = perform(Asked.What, Step, After);
+    if (IsSure) {
+      Status.Life = After;
+    } else {
+      Status.Life.join(After);
+      if (!Start.Identity || Step.Fetches || IsUpdate)
+        Status.Life.discardResults();
+    }
+    if (Asked.What == Mapping::Enter) {
+      Status.Device = Device;
+      Status.Rows = Rows;
+      if (IsAbsent) {
+        Status.IsPartlyMapped =
+            !isZero(T.Offset) || !areEqual(Start.Number, T.Size);
+        Status.HasWholeRows = ByRow && namesWholeRow(Known, Now, Start);
+      }
+    }
+    if (ByRow && !IsUpdate && (!IsAbsent || Asked.What == Mapping::Enter)) {
+      Status.Sweep = Counter;
+      Known.Swept[Counter].push_back(T.Block);
+    }
+    Known.setStatus(Now, T.Block, Status);
+    if (!IsAbsent && After.isUnmapped() && After.hasResults())
+      Known.makeStale(Now, Value::to(T));
+    if (Lost && IsSure)
+      report(Start, *Lost);
+  }
+}
+
+/// Applies the items of one directive; those that name one block, as one.
+void Interpreter::applyAll(ArrayRef<Mapping> All) {
+  SmallVector<Mapping, 4> Merged;
+  llvm::SmallDenseMap<BlockId, size_t, 8> Position;
+  for (Mapping Next : All) {
+    const Target *Only = Next.Start.only();
+    Next.Step.Part = Only ? partOf(*Only, Next.Start.Number) : BlockPart();
+    const bool IsUpdate =
+        Next.What == Mapping::Fetch || Next.What == Mapping::Send;
+    if (Only && !IsUpdate) {
+      const auto [Slot, IsNew] =
+          Position.try_emplace(Only->Block, Merged.size());
+      if (!IsNew) {
+        Mapping &First = Merged[Slot->second];
+        First.Step.merge(Next.Step);
+        ++First.Step.MostReferences;
+        if (First.Start.RowIndex != Next.Start.RowIndex)
+          First.Start.RowIndex = nullptr;
+        continue;
+      }
+    }
+    Merged.push_back(std::move(Next));
+  }
+  for (const Mapping &Next : Merged)
+    apply(Next);
+}
+
+bool Interpreter::testPresence(const Value &Pointer, const Term *Device) {
+  if (!Pointer.Targets.empty() && !Pointer.MayBeOther && !Known.SharesMemory &&
+      sideOf(Device) != Space::Host &&
+      Known.describe(Now, Pointer).Copy == Presence::Unmapped)
+    return false;
+  // The answer isn't known, but the program may skip its fetch because of it.
+  change(Pointer, [](BlockState &Status) {
+    if (Status.Life.isUnmapped())
+      Status.Life.discardResults();
+  });
+  if (Pointer.Identity)
+    Now.Drops.erase(Pointer.Identity->Id);
+  return true;
+}
+
+Value Interpreter::deviceCopy(Value Pointer, bool IsSure) {
+  for (Target &T : Pointer.Targets) {
+    const Space Where = Known.block(T.Block).Where;
+    if (Where == Space::Device || Where == Space::Managed || T.IsCopy)
+      continue;
+    T.IsCopy = true;
+    Pointer.MayBeOther |=
+        !IsSure || Known.status(Now, T.Block).Life.isUnmapped();
+  }
+  return Pointer;
+}
+
+void Interpreter::kernelWrites(const Expr &Object, const Value &Place) {
+  if (!Place.only() && (!Place.Identity || Place.MayBeOther))
+    return;
+  for (const Target &T : Place.Targets)
+    if (!Known.status(Now, T.Block).Life.isMapped())
+      return;
+  // A scalar is the kernel's own unless it is mapped, and an array if it is
+  // private.
+  if (const VarDecl *Variable =
+          Known.block(Place.Targets.front().Block).Variable) {
+    bool IsShared = !Variable->getType()->isScalarType();
+    for (const Clause &List : Now.Kernel->Clauses)
+      for (const Item &Named : List.Items)
+        if (Named.Base.Source->getReferencedDeclOfCallee() == Variable) {
+          const bool IsReduced = List.Name == "reduction";
+          if (List.Kind == ClauseKind::Private && !IsReduced)
+            return;
+          IsShared |= List.Kind == ClauseKind::Map || IsReduced;
+        }
+    if (!IsShared)
+      return;
+  }
+  const SiteId Site = Known.site({&Object, nullptr, {}, Current->Context});
+  change(Place, [&](BlockState &Status) { Status.Life.kernelWrites(Site); });
+}
+
+} // namespace rowmap::flow

@@ -1,0 +1,329 @@
+//===- Statements.cpp - Declarations, assignments and accesses ------------===//
+
+#include "rules/analysis/flow/transfer/Interpreter.h"
+#include "clang/AST/DeclOpenACC.h"
+#include "clang/AST/ExprCXX.h"
+
+using namespace clang;
+
+namespace rowmap::flow {
+
+void Interpreter::step(const Step &Next) {
+  if (Next.Initializer)
+    return initializeMember(*Next.Initializer);
+  if (const VarDecl *Ended = Next.Destroyed) {
+    if (Ended->hasInit() && !Ended->isNRVOVariable())
+      destroy(eval().place(*Ended), Ended->getType(), *Ended->getInit());
+    return;
+  }
+  // The CFG has the operands of a directive's clauses after its statement.
+  if (Now.Open && !Next.Around.Region && isa<Expr>(Next.Node))
+    return;
+  reach(Next.Around.Region);
+  IsConcurrent = Current->IsConcurrent || Next.Around.IsConcurrent;
+
+  const Stmt &Node = *Next.Node;
+  if (const auto *Cast = dyn_cast<CastExpr>(&Node)) {
+    const Expr &Operand = *Cast->getSubExpr();
+    if (Cast->getCastKind() == CK_PointerToIntegral)
+      Known.escape(Now, eval().value(Operand));
+    else
+      touch(Operand, eval().place(Operand), false);
+  } else if (const auto *Binary = dyn_cast<BinaryOperator>(&Node)) {
+    assignment(*Binary);
+  } else if (const auto *Unary = dyn_cast<UnaryOperator>(&Node)) {
+    update(*Unary->getSubExpr(), Unary->isIncrementOp() ? BO_Add : BO_Sub,
+           Pool.number(1), *Unary);
+  } else if (const auto *Declarations = dyn_cast<DeclStmt>(&Node)) {
+    for (const Decl *D : Declarations->decls())
+      if (const auto *Variable = dyn_cast<VarDecl>(D))
+        declare(*Variable);
+      else if (isa<OpenACCDeclareDecl>(D))
+        Known.runUnseen(Now);
+  } else if (const auto *Call = dyn_cast<CallExpr>(&Node)) {
+    call(*Call);
+  } else if (const auto *Return = dyn_cast<ReturnStmt>(&Node)) {
+    initialize(Current->Result, Current->Function.getReturnType(),
+               Return->getRetValue(), Node);
+  } else if (isa<CXXConstructExpr, InitListExpr>(Node)) {
+    constructTemporary(cast<Expr>(Node));
+  } else if (const auto *New = dyn_cast<CXXNewExpr>(&Node)) {
+    allocate(*New);
+  } else if (const auto *Delete = dyn_cast<CXXDeleteExpr>(&Node)) {
+    Seen->Moments.push_back(moment(Node));
+    const Value Object = eval().value(*Delete->getArgument());
+    const QualType Type = Delete->getDestroyedType();
+    destroy(Object, Type, Node);
+    // It may be of a derived class, or an array.
+    if (const auto *Class =
+            Type.isNull() ? nullptr : Type->getAsCXXRecordDecl();
+        Class && Class->hasDefinition() && !Class->hasTrivialDestructor() &&
+        (Delete->isArrayForm() || classOf(Object) != Class))
+      Known.escape(Now, Object);
+    release(Object);
+  } else if (const auto *Lambda = dyn_cast<LambdaExpr>(&Node)) {
+    capture(*Lambda);
+  } else if (const auto *Literal = dyn_cast<CompoundLiteralExpr>(&Node)) {
+    initialize(newTemporary(Literal), Literal->getType(),
+               Literal->getInitializer(), Node);
+  } else if (const Directive *D = Known.In.directive(&Node)) {
+    D->isStructured() ? close(*D) : standAlone(*D);
+  } else {
+    for (const Stmt *Operand : Node.children())
+      if (const auto *E = dyn_cast_or_null<Expr>(Operand))
+        Known.escape(Now, argument(*E));
+  }
+}
+
+void Interpreter::capture(const LambdaExpr &Lambda) {
+  const Value Closure = newTemporary(&Lambda);
+  for (const auto [Init, Field] :
+       llvm::zip(Lambda.capture_inits(), Lambda.getLambdaClass()->fields())) {
+    const Value Own = Known.member(Closure, *Field);
+    if (!Field->getType()->isArrayType()) {
+      initialize(Own, Field->getType(), Init, Lambda);
+    } else if (const auto *Copy = dyn_cast_or_null<ArrayInitLoopExpr>(Init)) {
+      Known.escape(Now, eval().place(*Copy->getCommonExpr()->getSourceExpr()));
+      Known.clobber(Now, Own);
+    }
+  }
+}
+
+void Interpreter::declare(const VarDecl &Variable) {
+  const QualType Type = Variable.getType();
+  if (!Variable.hasLocalStorage() || Type->isFloatingType())
+    return;
+  const BlockId Id = Known.variable(Variable);
+  Known.renew(Now, Id);
+  Current->Locals.insert(Id);
+  Value Own = Known.address(Id);
+  for (QualType Level = Type;
+       !Level.isNull() && Level->isVariablyModifiedType();
+       Level = elementOf(Level))
+    if (const auto *Sized = Known.AST.getAsVariableArrayType(Level))
+      if (const Expr *Length = Sized->getSizeExpr())
+        Known.storeNumber(Now, Known.address(Known.temporary(Length)),
+                          eval().number(*Length), nullptr);
+  if (Variable.hasInit())
+    initialize(Own, Type, Variable.getInit(), *Variable.getInit());
+}
+
+void Interpreter::initialize(const Value &Place, QualType Type,
+                             const Expr *Init, const Stmt &By) {
+  if (!Init || Place.Targets.empty())
+    return;
+  if (Type->isReferenceType())
+    return store(Place, Type, eval().place(*Init), By);
+  if (const CXXConstructExpr *Construct = asConstruction(Init))
+    return construct(Place, *Construct);
+  const auto *List = dyn_cast<InitListExpr>(Init->IgnoreImplicit());
+  if (List && !Type->isScalarType() && !List->isTransparent())
+    return initializeList(Place, Type, *List, By);
+  if (!Type->isArrayType())
+    store(
+        Place, Type,
+        eval().value(List && List->isTransparent() ? *List->getInit(0) : *Init),
+        By);
+}
+
+void Interpreter::initializeList(const Value &Place, QualType Type,
+                                 const InitListExpr &List, const Stmt &By) {
+  if (Type->isArrayType()) {
+    const QualType Element = elementOf(Type);
+    if (Element->getBaseElementTypeUnsafe()->isArithmeticType())
+      return Known.clobber(Now, Place);
+    const Value First = eval().load(Place, Type);
+    for (const auto [I, Init] : llvm::enumerate(List.inits()))
+      initialize(eval().advance(First, Pool.number(I), Element), Element, Init,
+                 By);
+    return;
+  }
+  const RecordDecl *Record = Type->getAsRecordDecl();
+  const auto *Class = dyn_cast_or_null<CXXRecordDecl>(Record);
+  if (!Record || Record->isUnion() || (Class && Class->getNumBases())) {
+    for (const Expr *Init : List.inits())
+      if (Init)
+        Known.escape(Now, argument(*Init));
+    return Known.escape(Now, Place);
+  }
+  unsigned Next = 0;
+  for (const FieldDecl *Field : Record->fields())
+    if (!Field->isUnnamedBitField() && Next < List.getNumInits())
+      initialize(Known.member(Place, *Field), Field->getType(),
+                 List.getInit(Next++), By);
+}
+
+void Interpreter::initializeMember(const CXXCtorInitializer &Init) {
+  const Expr *Given = Init.getInit();
+  if (const auto *Default = dyn_cast<CXXDefaultInitExpr>(Given))
+    Given = Default->getExpr();
+  const Value Object = eval().self();
+  if (const FieldDecl *Field = Init.getMember())
+    initialize(Known.member(Object, *Field), Field->getType(), Given, *Given);
+  else if (Init.isIndirectMemberInitializer())
+    Known.escape(Now, Object);
+  else
+    initialize(Object, Given->getType(), Given, *Given);
+}
+
+void Interpreter::store(const Value &Place, QualType Type, Value New,
+                        const Stmt &By, bool IsWeak) {
+  if (isHandle(Type)) {
+    Type = Known.AST.VoidPtrTy;
+    New = Known.loadPointer(Now, New);
+  }
+  if (const RecordDecl *Record = Type->getAsRecordDecl()) {
+    if (!Record->isCompleteDefinition())
+      return;
+    if (const auto *Class = dyn_cast<CXXRecordDecl>(Record))
+      for (const CXXBaseSpecifier &Base : Class->bases())
+        store(Place, Base.getType(), New, By, IsWeak);
+    for (const FieldDecl *Field : Record->fields()) {
+      const QualType Part = Known.AST.getBaseElementType(Field->getType());
+      Value To = Known.member(Place, *Field), From = Known.member(New, *Field);
+      To.IsInElement |= Field->getType()->isArrayType();
+      From.IsInElement |= Field->getType()->isArrayType();
+      store(To, Part, eval().load(From, Part), By, IsWeak);
+    }
+    return;
+  }
+  if (!isNumberType(Type) && !isAddressType(Type))
+    return;
+
+  const Target *Only = Place.only();
+  const bool IsVariable = Only && !Only->Path && !Place.IsElement &&
+                          Known.block(Only->Block).Kind != BlockKind::Heap &&
+                          Known.block(Only->Block).Kind != BlockKind::Foreign;
+  if (Now.Kernel && IsVariable) {
+    const CellId Cell = Known.cell(*Only);
+    const Value *Old = Known.held(Now, Cell);
+    if (Old || Known.isExposed(Now, Only->Block))
+      BeforeKernel.try_emplace(Cell, Old ? *Old : Value::unknown());
+  } else if (Now.Kernel && !(Only && Current->Locals.contains(Only->Block) &&
+                             Now.Kernel->Function != &Current->Function)) {
+    // The device's copy changes, and the host's may or may not follow.
+    IsWeak = New.MayBeOther = true;
+  }
+  if (isNumberType(Type))
+    Known.storeNumber(Now, Place, New.Number, &By, IsWeak);
+  else
+    Known.storePointer(Now, Place, std::move(New), &By, IsWeak);
+}
+
+void Interpreter::assign(const Expr &Target, Value New, const Expr &By) {
+  const Value Place = eval().place(Target);
+  touch(Target, Place, true);
+  const QualType Type = Target.getType();
+  const auto *Plain = dyn_cast<BinaryOperator>(&By);
+  const Expr *Given =
+      Plain && Plain->getOpcode() == BO_Assign && Place.IsElement
+          ? Plain->getRHS()
+          : nullptr;
+  const Term *Counter = Place.only() ? asCounter(Place.Subscript) : nullptr;
+  if (Given && isAddressType(Type))
+    measureRow(Place, *Given, New);
+  const bool NamesElement = Given && Counter && !Now.Kernel && New.Number &&
+                            !New.Number->Constant && !New.Number->HasCounter &&
+                            isa<DeclRefExpr>(Given->IgnoreParenImpCasts()) &&
+                            New.Number->Plain->Id > Counter->Id;
+  const std::optional<int64_t> Flag = constant(New.Number);
+  // A thread may have its own copy of a variable.
+  store(Place, Type, std::move(New), By,
+        IsConcurrent && !Now.Kernel && !Place.IsElement && isAddressType(Type));
+  // An array has no cell for each element, but a flag in one is a known fact.
+  if (Flag && Place.IsElement && !Now.Kernel && !IsConcurrent)
+    if (const Term *Element = eval().number(Target);
+        Element && !Element->HasCounter)
+      Now.Facts.set(Element->Plain->Id, *Flag != 0);
+  // After `len[i] = width`, the element is the name that outlives the round.
+  if (NamesElement)
+    if (const Term *Element = eval().number(Target))
+      store(eval().place(*Given->IgnoreParenImpCasts()), Type,
+            Value::of(Element), By);
+}
+
+void Interpreter::update(const Expr &Target, BinaryOperatorKind Op,
+                         const Term *Amount, const Expr &By) {
+  const QualType Type = Target.getType();
+  Value Old = eval().value(Target);
+  Known.use(Now, eval().place(Target));
+  if (Op == BO_Add)
+    noteCursorMove(Target, Amount);
+  if (Type->isPointerType())
+    Old = eval().advance(std::move(Old), Op == BO_Add ? Amount : nullptr,
+                         Type->getPointeeType());
+  else if (isNumberType(Type) && Known.AST.getIntWidth(Type) >= 32)
+    Old = Value::of(Pool.binary(Op, Old.Number, Amount));
+  else
+    Old = Value::unknown();
+  if (Type->isUnsignedIntegerType() && constant(Old.Number).value_or(0) < 0)
+    Old.Number = nullptr;
+  assign(Target, std::move(Old), By);
+}
+
+void Interpreter::assignment(const BinaryOperator &Node) {
+  const Expr &Target = *Node.getLHS();
+  if (Target.getType()->isFloatingType()) {
+    const Value Place = eval().place(Target);
+    if (Node.isCompoundAssignmentOp())
+      Known.use(Now, Place);
+    touch(Target, Place, true);
+  } else if (Node.isCompoundAssignmentOp()) {
+    update(Target, BinaryOperator::getOpForCompoundAssignment(Node.getOpcode()),
+           eval().number(*Node.getRHS()), Node);
+  } else {
+    assign(Target, eval().value(*Node.getRHS()), Node);
+  }
+}
+
+static bool namesDevicePointers(const Directive &Kernel) {
+  for (const Directive *D = &Kernel; D; D = D->Enclosing)
+    if (D->find(ClauseKind::DevicePtr))
+      return true;
+  return false;
+}
+
+void Interpreter::touch(const Expr &Object, const Value &Place, bool IsWrite) {
+  if (Now.Kernel && Known.isHalfSeen(Now.Kernel->Model))
+    return;
+  if (IsWrite && Now.Kernel)
+    kernelWrites(Object, Place);
+  else if (IsWrite)
+    change(Place, [](BlockState &Status) { Status.Life.discardResults(); });
+  else if (!Object.getType()->isPointerType())
+    Known.use(Now, Place);
+  if (Place.Targets.empty() || isVariable(Object))
+    return;
+  const Target &First = Place.Targets.front();
+  if (!Now.Kernel && !First.IsCopy &&
+      Known.block(First.Block).Where != Space::Device)
+    return;
+  if (Now.Kernel && !(Place.Table && Place.Depth) &&
+      !namesDevicePointers(*Now.Kernel))
+    return;
+  // A mapper may map the rows of any member, even without a clause.
+  if (Now.Kernel && Known.HasMappers && isa_and_nonnull<MemberExpr>(Place.Root))
+    return;
+  Memory Accessed = Known.describe(Now, Place);
+  if (Now.Kernel ? Accessed.Where == Space::Unknown
+                 : Accessed.Where != Space::Device)
+    return;
+  Access Made{moment(Object), std::move(Accessed), IsWrite};
+  if (Now.Kernel) {
+    Made.Root = Place.Root;
+    Made.Depth = Place.Table ? Place.Depth : 0;
+  }
+  if (Made.Depth) {
+    Made.Table = Known.describe(Now, Known.address(Place.Table));
+    const BlockState Table = Known.status(Now, Place.Table);
+    const Term *LastIndex = Pool.extreme(Place.RowIndex, true);
+    Made.HasFirstRow = Table.HasFirstRow;
+    Made.IsUnattached =
+        !Table.MayBeAttached &&
+        (!Table.HasFirstRow ||
+         (LastIndex && Place.RowIndex->HasCounter && !isZero(LastIndex)));
+  }
+  Seen->Accesses.push_back(std::move(Made));
+}
+
+} // namespace rowmap::flow

@@ -1,0 +1,331 @@
+//===- RowChanges.cpp - Where rows are re-pointed or freed ----------------===//
+
+#include "rules/analysis/tables/RowChanges.h"
+#include "clang/AST/ExprCXX.h"
+#include <set>
+
+using namespace clang;
+
+namespace rowmap {
+namespace {
+
+constexpr unsigned MaxCallDepth = 16;
+
+/// \p E, if it is a pointer that is stored in a table.
+const Expr *asSlot(const Expr *E) {
+  E = E->IgnoreParenCasts();
+  const auto *Unary = dyn_cast<UnaryOperator>(E);
+  const bool IsElement =
+      isa<ArraySubscriptExpr>(E) || (Unary && Unary->getOpcode() == UO_Deref);
+  return IsElement && E->getType()->isPointerType() ? E : nullptr;
+}
+
+/// Whether \p Value is read from a slot or a variable, and so isn't new.
+bool isStoredPointer(const Expr &Value) {
+  return asSlot(&Value) || isa<DeclRefExpr>(Value.IgnoreParenCasts());
+}
+
+/// `a[i]`, if \p E is its address.
+const Expr *addressed(const Expr &E) {
+  const auto *Unary = dyn_cast<UnaryOperator>(E.IgnoreParenCasts());
+  return Unary && Unary->getOpcode() == UO_AddrOf ? Unary->getSubExpr() : &E;
+}
+
+/// The changes that \p Node makes itself.
+SmallVector<RowChange, 2> directChanges(const Stmt &Node) {
+  SmallVector<RowChange, 2> Found;
+  const auto Add = [&](const Expr *Operand, bool Frees, bool Moves = false) {
+    if (const Expr *Slot = asSlot(Operand))
+      Found.push_back({{}, cast<Expr>(&Node), Slot, Frees, false, Moves});
+  };
+  const auto *Binary = dyn_cast<BinaryOperator>(&Node);
+  const auto *Unary = dyn_cast<UnaryOperator>(&Node);
+  const auto *Call = dyn_cast<CallExpr>(&Node);
+  const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
+  const StringRef Name =
+      Callee && Callee->getIdentifier() ? Callee->getName() : "";
+  if (Binary && Binary->isAssignmentOp())
+    Add(Binary->getLHS(), false,
+        Binary->getOpcode() == BO_Assign && isStoredPointer(*Binary->getRHS()));
+  else if (Unary && Unary->isIncrementDecrementOp())
+    Add(Unary->getSubExpr(), false);
+  else if (const auto *Delete = dyn_cast<CXXDeleteExpr>(&Node))
+    Add(Delete->getArgument(), true);
+  else if (Name == "free" && Call->getNumArgs() == 1)
+    Add(Call->getArg(0), true);
+  else if (Name == "realloc" && Call->getNumArgs() == 2)
+    Add(Call->getArg(0), false);
+  else if (Name == "posix_memalign" && Call->getNumArgs() == 3)
+    Add(addressed(*Call->getArg(0)), false);
+  else if (Callee && !isa<CXXOperatorCallExpr>(Call))
+    // A slot that is passed by reference, as to std::swap.
+    for (const auto [Parameter, Argument] :
+         llvm::zip(Callee->parameters(), Call->arguments()))
+      if (Parameter->getType()->isLValueReferenceType() &&
+          !Parameter->getType()->getPointeeType().isConstQualified())
+        Add(Argument, false, Name == "swap");
+  return Found;
+}
+
+/// Whether control never goes on after the block \p Node.
+bool leavesFunction(const Stmt &Node) {
+  const auto *Block = dyn_cast<CompoundStmt>(&Node);
+  if (!Block || Block->body_empty())
+    return false;
+  const auto *Call = dyn_cast<CallExpr>(Block->body_back());
+  return isa<ReturnStmt, CXXThrowExpr>(Block->body_back()) ||
+         (Call && Call->getDirectCallee() &&
+          Call->getDirectCallee()->isNoReturn());
+}
+
+/// What the caller at \p Call names the callee's \p Inner.
+std::optional<Path> inCaller(Path Inner, const Stmt &Call,
+                             const FunctionDecl &Callee,
+                             ArrayRef<const Expr *> Arguments) {
+  const Expr *Object = nullptr;
+  if (const auto *Parameter = dyn_cast_or_null<ParmVarDecl>(Inner.Root);
+      Parameter && llvm::is_contained(Callee.parameters(), Parameter)) {
+    if (Parameter->getFunctionScopeIndex() >= Arguments.size())
+      return std::nullopt;
+    Object = Arguments[Parameter->getFunctionScopeIndex()];
+  } else if (Inner.Root) {
+    return Inner;
+  } else if (const auto *Method = dyn_cast<CXXMemberCallExpr>(&Call)) {
+    Object = Method->getImplicitObjectArgument();
+  } else {
+    return std::nullopt;
+  }
+  Path Outer = pathOf(Object);
+  Outer.Field = Inner.Field ? Inner.Field : Outer.Field;
+  return Outer;
+}
+
+/// Whether \p Name can be a caller's too: anything but a local variable.
+bool isSeenOutside(Path Name, const FunctionDecl &Function) {
+  const auto *Variable = dyn_cast_or_null<VarDecl>(Name.Root);
+  return !Variable || isa<ParmVarDecl>(Variable) ||
+         !Variable->hasLocalStorage() ||
+         Variable->getParentFunctionOrMethod() != &Function;
+}
+
+} // namespace
+
+Path RowChanges::Summary::leader(Path Name) const {
+  for (auto Next = Alias.find(Name); Next != Alias.end();
+       Next = Alias.find(Name))
+    Name = Next->second;
+  return Name;
+}
+
+/// Summarises one function.
+class RowChanges::Reader {
+public:
+  Reader(RowChanges &Owner, const FunctionDecl &Function, unsigned Depth)
+      : Owner(Owner), In(Owner.In), Function(Function), Depth(Depth) {}
+
+  Summary run() && {
+    walk(Function.getBody(),
+         [&](const Stmt &Node, const Stmt *Parent) { visit(Node, Parent); });
+    sortChanges();
+    replayEvents();
+    Result.MayExit = Doubts > 0;
+    return std::move(Result);
+  }
+
+private:
+  struct Surroundings {
+    bool InKernel = false, IsLeaving = false;
+  };
+  struct Step {
+    Path Name;
+    TableEvent Event;
+    unsigned Doubts;
+  };
+
+  void visit(const Stmt &Node, const Stmt *Parent);
+  void visitDirective(const Directive &D);
+  void visitCall(const Stmt &Node);
+  void addChange(Path Name, RowChange Change);
+  void addEvent(Path Name, TableEvent Event);
+  void sortChanges();
+  void replayEvents();
+
+  RowChanges &Owner;
+  const Program &In;
+  const FunctionDecl &Function;
+  const unsigned Depth;
+  Summary Result;
+  std::vector<std::pair<Path, RowChange>> Changes;
+  std::vector<Step> Steps;
+  std::set<Path> Names;
+  llvm::DenseMap<const Stmt *, Surroundings> Inside;
+  /// Of the statement that is being visited.
+  Surroundings Here;
+  SourceLocation At;
+  unsigned Doubts = 0;
+};
+
+void RowChanges::Reader::addChange(Path Name, RowChange Change) {
+  Change.At = In.sources().getExpansionLoc(At);
+  Change.InKernel |= Here.InKernel;
+  if (Name.holder() && (!Here.IsLeaving || Change.InKernel)) {
+    Changes.emplace_back(Name, Change);
+    Names.insert(Name);
+  }
+}
+
+void RowChanges::Reader::addEvent(Path Name, TableEvent Event) {
+  if (auto *Change = std::get_if<RowChange>(&Event)) {
+    Change->At = In.sources().getExpansionLoc(At);
+    Change->InKernel |= Here.InKernel;
+  }
+  if (Name.holder() && !Here.IsLeaving) {
+    Steps.push_back({Name, Event, Doubts});
+    Names.insert(Name);
+  }
+}
+
+void RowChanges::Reader::visitDirective(const Directive &D) {
+  Doubts += D.Kind == DirectiveKind::ExitData;
+  for (const DataItem &Written : dataItems(D)) {
+    const Path Name = pathOf(Written.Entry->Base.Source);
+    if (D.Kind == DirectiveKind::ExitData)
+      addEvent(Name, TableExit());
+    if (D.Kind == DirectiveKind::EnterData && Written.Entry->crossesTable())
+      addEvent(Name, TableEntry{Written.Entry});
+  }
+}
+
+void RowChanges::Reader::visitCall(const Stmt &Node) {
+  const auto IsLibrary = [&](const FunctionDecl *Callee) {
+    return Callee && In.sources().isInSystemHeader(Callee->getLocation());
+  };
+  const auto [Callee, Arguments] = calleeOf(Node);
+  if (!Callee || Depth >= MaxCallDepth || IsLibrary(Callee)) {
+    const auto *Call = dyn_cast<CallExpr>(&Node);
+    Doubts += Call && !IsLibrary(Call->getDirectCallee());
+    return;
+  }
+  At = Node.getBeginLoc();
+  const Summary &Inner = Owner.summarize(*Callee, Depth + 1);
+  Doubts += Inner.MayExit;
+  for (const auto &[Name, Change] : Inner.Visible)
+    if (const auto Outer = inCaller(Name, Node, *Callee, Arguments))
+      addChange(*Outer, Change);
+  for (const auto &[Name, Event] : Inner.Events)
+    if (const auto Outer = inCaller(Name, Node, *Callee, Arguments))
+      addEvent(*Outer, Event);
+}
+
+void RowChanges::Reader::visit(const Stmt &Node, const Stmt *Parent) {
+  Here = Inside.lookup(Parent);
+  const Directive *D = isa<Expr>(Node) ? nullptr : In.directive(&Node);
+  Here.InKernel |= D && D->Kind == DirectiveKind::Kernel;
+  Here.IsLeaving |= isa_and_nonnull<IfStmt>(Parent) && leavesFunction(Node);
+  if (Here.InKernel || Here.IsLeaving)
+    Inside[&Node] = Here;
+  if (D)
+    visitDirective(*D);
+  for (const RowChange &Change : directChanges(Node)) {
+    At = Node.getBeginLoc();
+    addChange(pathOf(Change.Slot), Change);
+    addEvent(pathOf(Change.Slot), Change);
+  }
+  forEachAssignment(Node, [&](Path To, QualType Type, const Expr &Value) {
+    if (!holdsTables(Type) || !To.holder())
+      return;
+    const Path From = pathOf(&Value);
+    if (!From.holder())
+      return addEvent(To, TableReplacement{Type});
+    Names.insert({To, From});
+    if (Result.leader(To) != Result.leader(From))
+      Result.Alias[Result.leader(To)] = Result.leader(From);
+  });
+  visitCall(Node);
+}
+
+void RowChanges::Reader::sortChanges() {
+  for (const auto &[Name, Change] : Changes)
+    Result.Changes[Result.leader(Name)].push_back(Change);
+  for (const Path Name : Names) {
+    const auto Found = Result.Changes.find(Result.leader(Name));
+    if (Found == Result.Changes.end() || !isSeenOutside(Name, Function))
+      continue;
+    std::set<std::tuple<const Type *, bool, bool>> Kinds;
+    for (const RowChange &Change : Found->second)
+      if (Kinds
+              .emplace(Change.Slot->getType().getCanonicalType().getTypePtr(),
+                       Change.InKernel, Change.Moves)
+              .second)
+        Result.Visible.emplace_back(Name, Change);
+  }
+}
+
+void RowChanges::Reader::replayEvents() {
+  std::map<Path, RowHistory> Histories;
+  for (const Step &Next : Steps)
+    if (const auto *Change = std::get_if<RowChange>(&Next.Event);
+        !Change || Owner.counts(*Change))
+      Histories[Result.leader(Next.Name)].add(Next.Event, Next.Doubts,
+                                              Owner.Changed, In.context());
+  std::map<Path, std::vector<TableEvent>> Outward;
+  for (auto &[Leader, History] : Histories)
+    Outward[Leader] = std::move(History).finish(Owner.Changed);
+  for (const Path Name : Names)
+    if (isSeenOutside(Name, Function))
+      for (const TableEvent &Event : Outward[Result.leader(Name)])
+        Result.Events.emplace_back(Name, Event);
+}
+
+const RowChanges::Summary &RowChanges::summarize(const FunctionDecl &Function,
+                                                 unsigned Depth) {
+  const auto [Entry, IsNew] = Summaries.try_emplace(&Function);
+  if (IsNew)
+    Entry->second = Reader(*this, Function, Depth).run();
+  return Entry->second;
+}
+
+std::optional<RowChange> RowChanges::afterEntry(const Item &Section) {
+  if (!std::exchange(HasReadAll, true))
+    for (const FunctionDecl *Function : In.functions())
+      summarize(*Function, 0);
+  const auto Found = Changed.find(&Section);
+  return Found == Changed.end() ? std::nullopt : std::optional(Found->second);
+}
+
+std::optional<RowChange> RowChanges::find(const Item &Section,
+                                          const FunctionDecl &Function,
+                                          Span Where) {
+  const Summary &Known = summarize(Function, 0);
+  const auto Found =
+      Known.Changes.find(Known.leader(pathOf(Section.Base.Source)));
+  if (Found == Known.Changes.end())
+    return std::nullopt;
+  for (auto Change = llvm::partition_point(
+           Found->second,
+           [&](const RowChange &C) { return C.At < Where.Begin; });
+       Change != Found->second.end() && Where.contains(Change->At); ++Change)
+    if (counts(*Change) && Change->concerns(Section, In.context()))
+      return *Change;
+  return std::nullopt;
+}
+
+ArrayRef<RowChange> RowChanges::inKernels() {
+  if (KernelChanges)
+    return *KernelChanges;
+  KernelChanges.emplace();
+  llvm::SetVector<const FunctionDecl *> Launchers;
+  for (const Directive &D : In.directives())
+    if (D.Kind == DirectiveKind::Kernel)
+      Launchers.insert(D.Function);
+  for (const FunctionDecl *Function : Launchers)
+    for (const auto &[Name, Changes] : summarize(*Function, 0).Changes)
+      llvm::copy_if(Changes, std::back_inserter(*KernelChanges),
+                    [](const RowChange &C) { return C.InKernel; });
+  llvm::sort(*KernelChanges, [](const RowChange &A, const RowChange &B) {
+    return A.At < B.At;
+  });
+  return *KernelChanges;
+}
+
+} // namespace rowmap

@@ -1,0 +1,65 @@
+//===- RowChanges.h - Where rows are re-pointed or freed --------*- C++ -*-===//
+
+#ifndef ROWMAP_ANALYSIS_TABLES_ROWCHANGES_H
+#define ROWMAP_ANALYSIS_TABLES_ROWCHANGES_H
+
+#include "rules/analysis/scope/Variables.h"
+#include "rules/analysis/tables/RowHistory.h"
+#include "rules/analysis/tables/TableOrigins.h"
+
+namespace rowmap {
+
+class RowChanges {
+public:
+  /// Whether a swap of rows on the host counts as a change.
+  enum class Moves { Count, DontCount };
+
+  RowChanges(const Program &In, Moves OnHost) : In(In), OnHost(OnHost) {}
+
+  /// A change, within \p Where in \p Function or in what it calls from there,
+  /// to a pointer that \p Section follows. Paths that end the function or the
+  /// program don't count.
+  std::optional<RowChange>
+  find(const Item &Section, const clang::FunctionDecl &Function, Span Where);
+
+  /// Such a change after the `enter data` of \p Section and before its exit,
+  /// whichever functions of the file those are in.
+  std::optional<RowChange> afterEntry(const Item &Section);
+
+  /// All the changes that kernels make.
+  llvm::ArrayRef<RowChange> inKernels();
+
+private:
+  struct Summary {
+    /// Leads from a name toward the first of those that it was copied from or
+    /// to.
+    std::map<Path, Path> Alias;
+    /// In source order.
+    std::map<Path, std::vector<RowChange>> Changes;
+    /// One change of each kind that a caller can see, by the name that it uses.
+    std::vector<std::pair<Path, RowChange>> Visible;
+    /// What it does to the tables that a caller can see, in order.
+    std::vector<std::pair<Path, TableEvent>> Events;
+    /// Whether it has an exit, or calls what may.
+    bool MayExit = false;
+
+    Path leader(Path Name) const;
+  };
+  class Reader;
+  const Summary &summarize(const clang::FunctionDecl &Function, unsigned Depth);
+
+  bool counts(const RowChange &Change) const {
+    return OnHost == Moves::Count || !Change.isMoveOnHost();
+  }
+
+  const Program &In;
+  const Moves OnHost;
+  std::map<const clang::FunctionDecl *, Summary> Summaries;
+  std::optional<std::vector<RowChange>> KernelChanges;
+  ChangedEntries Changed;
+  bool HasReadAll = false;
+};
+
+} // namespace rowmap
+
+#endif

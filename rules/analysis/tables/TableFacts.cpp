@@ -1,0 +1,212 @@
+//===- TableFacts.cpp - The entries and exits of all files ----------------===//
+
+#include "rules/analysis/tables/TableFacts.h"
+#include "rules/analysis/tables/RowSources.h"
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/Support/Path.h"
+#include <set>
+
+using namespace clang;
+
+namespace rowmap {
+
+static std::string holderName(const Expr &Table, const SourceManager &Sources) {
+  const ValueDecl *Named = namedBy(&Table);
+  if (const auto *Field = dyn_cast_or_null<FieldDecl>(Named)) {
+    const NamedDecl *Record = Field->getParent();
+    if (const NamedDecl *Alias =
+            Field->getParent()->getTypedefNameForAnonDecl())
+      Record = Alias;
+    return (Record->getName() + "::" + Field->getName()).str();
+  }
+  const auto *Variable = dyn_cast_or_null<VarDecl>(Named);
+  if (!Variable || Variable->getParentFunctionOrMethod() ||
+      Variable->getType()->isReferenceType())
+    return "";
+  if (Variable->hasExternalFormalLinkage())
+    return Variable->getQualifiedNameAsString();
+  const StringRef File =
+      Sources.getFilename(Sources.getExpansionLoc(Variable->getLocation()));
+  return (Variable->getName() + " in " + llvm::sys::path::filename(File)).str();
+}
+
+TableFact TableFacts::identify(const Expr &Table, Model Dialect) const {
+  TableFact Fact;
+  Fact.Holder = holderName(Table, In.sources());
+  Fact.SlotType = slotTypeName(objectType(&Table), In.context());
+  Fact.IsStray = StrayHolders.contains(Fact.Holder);
+  Fact.IsOpenACC = Dialect == Model::OpenACC;
+  return Fact;
+}
+
+void TableFacts::add(TableRole Role, const Expr &Table, Model Dialect,
+                     SourceLocation At) {
+  const SourceManager &Sources = In.sources();
+  LocatedFact Fact{identify(Table, Dialect), Sources.getFileLoc(At)};
+  const auto [File, Offset] = Sources.getDecomposedLoc(Fact.Location);
+  Fact.Role = Role;
+  if (const OptionalFileEntryRef Entry = Sources.getFileEntryRefForID(File))
+    Fact.File = Sources.getFileManager().getCanonicalName(*Entry);
+  Fact.Line = Sources.getLineNumber(File, Offset);
+  Fact.Offset = Offset;
+  All.push_back(std::move(Fact));
+}
+
+static std::optional<TableRole> roleOf(const Directive &D, const Clause &List,
+                                       bool IsDeep) {
+  switch (D.Kind) {
+  case DirectiveKind::Kernel:
+    return std::nullopt;
+  case DirectiveKind::DataRegion:
+    if (List.Present && !IsDeep)
+      return std::nullopt;
+    return IsDeep ? TableRole::Region : TableRole::AloneEntry;
+  case DirectiveKind::EnterData:
+    return IsDeep ? TableRole::Entry : TableRole::AloneEntry;
+  case DirectiveKind::ExitData:
+    return IsDeep ? TableRole::Exit : TableRole::ShortExit;
+  case DirectiveKind::Update:
+    return IsDeep ? TableRole::Update : TableRole::ShortUpdate;
+  }
+  llvm_unreachable("unknown directive");
+}
+
+void TableFacts::addDirective(const Directive &D, TableUses &Tables,
+                              IsSilenced Silenced) {
+  for (const auto [List, Named] : dataItems(D)) {
+    const Expr &Base = *Named->Base.Source;
+    const SourceLocation At = Named->Whole.Source->getBeginLoc();
+    if (!holdsTables(objectType(&Base))) {
+      const auto *Slot = dyn_cast<ArraySubscriptExpr>(&Base);
+      if (Slot && holdsTables(objectType(Slot->getBase())) &&
+          !D.isStructured() && D.Kind != DirectiveKind::Update)
+        add(D.Kind == DirectiveKind::EnterData ? TableRole::RowEntry
+                                               : TableRole::RowExit,
+            *Slot->getBase(), D.Model, At);
+      continue;
+    }
+    const bool IsDeep = withoutEmptyLevels(*Named, In.context()).crossesTable();
+    const std::optional<TableRole> Role = roleOf(D, *List, IsDeep);
+    const TableFamily &Family = Tables.familyOf(Base);
+    const bool IsEnteredAlone = Family.HasTableEntry || Family.HasPointerEntry;
+    // An exit of what the file maps alone concerns no other file.
+    if (!Role || (!IsDeep && IsEnteredAlone != (Role == TableRole::AloneEntry)))
+      continue;
+    add(*Role, Base, D.Model, At);
+    All.back().IsSilenced =
+        Silenced(At, D.Model) || Silenced(D.location(), D.Model);
+    addPlanes(Base);
+  }
+}
+
+/// OpenACC's routines take any bytes, and so a table without its rows.
+void TableFacts::addRoutine(const CallExpr &Call) {
+  const FunctionDecl *Callee = Call.getDirectCallee();
+  if (!Callee || !Callee->getIdentifier() || Call.getNumArgs() < 2)
+    return;
+  const auto Role =
+      llvm::StringSwitch<std::optional<TableRole>>(Callee->getName())
+          .StartsWith("acc_copyin", TableRole::AloneEntry)
+          .StartsWith("acc_create", TableRole::AloneEntry)
+          .StartsWith("acc_copyout", TableRole::Routine)
+          .StartsWith("acc_delete", TableRole::Routine)
+          .StartsWith("acc_update", TableRole::Routine)
+          .Default(std::nullopt);
+  const Expr &Table = *Call.getArg(0)->IgnoreParenCasts();
+  if (Role && !Table.isTypeDependent() && isTableType(objectType(&Table)))
+    add(*Role, Table, Model::OpenACC, Table.getBeginLoc());
+}
+
+/// The planes of a table that is entered are on the device with their rows too.
+void TableFacts::addPlanes(const Expr &Table) {
+  if (!All.back().entersRows())
+    return;
+  for (QualType Plane = elementOf(objectType(&Table)); holdsTables(Plane);
+       Plane = elementOf(Plane)) {
+    LocatedFact Fact = All.back();
+    Fact.Role = TableRole::Region;
+    Fact.Holder.clear();
+    Fact.SlotType = slotTypeName(Plane, In.context());
+    All.push_back(std::move(Fact));
+  }
+}
+
+void TableFacts::pairUp() {
+  for (LocatedFact &Fact : All) {
+    const auto IsOtherEnd = [&](const TableFact &Other) {
+      if (Fact.Role == TableRole::RowExit)
+        return Other.Role == TableRole::RowEntry;
+      if (Fact.Role == TableRole::Routine)
+        return Other.Role == TableRole::AloneEntry;
+      if (Fact.Role == TableRole::Entry)
+        return Other.Role == TableRole::Exit ||
+               Other.Role == TableRole::ShortExit;
+      if (Fact.Role == TableRole::Exit || Fact.Role == TableRole::ShortExit)
+        return Other.Role == TableRole::Entry;
+      return Other.entersRows();
+    };
+    Fact.IsPaired = find(Fact, IsOtherEnd);
+  }
+}
+
+TableFacts::TableFacts(const Program &In, TableUses &Tables,
+                       ArrayRef<TableFact> Foreign, IsSilenced Silenced,
+                       bool ChoosesRows)
+    : In(In) {
+  for (const TableFact &Fact : Foreign)
+    if (Fact.IsStray)
+      StrayHolders.insert(Fact.Holder);
+  if (In.context().getLangOpts().OpenACC)
+    for (const FunctionDecl *Function : In.functions())
+      walk(Function->getBody(), [&](const Stmt &Node, const Stmt *) {
+        if (const auto *Call = dyn_cast<CallExpr>(&Node))
+          addRoutine(*Call);
+      });
+  for (const Directive &D : In.directives())
+    if (!D.IsRewritten && !D.Function->isDependentContext())
+      addDirective(D, Tables, Silenced);
+  for (const RewrittenUse &Use : In.rewrittenUses()) {
+    if (!holdsTables(objectType(Use.Table)) || Use.Table->isTypeDependent() ||
+        Use.Kind == DirectiveKind::Kernel)
+      continue;
+    add(Use.Kind == DirectiveKind::EnterData  ? TableRole::Entry
+        : Use.Kind == DirectiveKind::ExitData ? TableRole::Exit
+                                              : TableRole::Region,
+        *Use.Table, Use.Model, Use.Table->getBeginLoc());
+    All.back().RewrittenWith = Use.With;
+    addPlanes(*Use.Table);
+  }
+  for (LocatedFact &Fact : All)
+    Fact.ChoosesRows = ChoosesRows;
+  OwnCount = All.size();
+  findDistinct();
+  pairUp();
+  for (const TableFact &Fact : Foreign)
+    All.push_back({Fact});
+  findDistinct();
+}
+
+void TableFacts::findDistinct() {
+  std::set<decltype(TableFact().kind())> Seen;
+  Distinct.clear();
+  for (const LocatedFact &Fact : All)
+    if (Seen.insert(Fact.kind()).second)
+      Distinct.push_back(&Fact);
+}
+
+const LocatedFact *
+TableFacts::find(const TableFact &Subject,
+                 llvm::function_ref<bool(const TableFact &)> IsWanted) const {
+  for (const LocatedFact *Fact : Distinct)
+    if (IsWanted(*Fact) && Fact->mayMatch(Subject))
+      return Fact;
+  return nullptr;
+}
+
+std::string placeOf(const TableFact &Fact) {
+  if (Fact.File.empty())
+    return "another file";
+  return (llvm::sys::path::filename(Fact.File) + ":" + Twine(Fact.Line)).str();
+}
+
+} // namespace rowmap

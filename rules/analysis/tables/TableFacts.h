@@ -1,0 +1,65 @@
+//===- TableFacts.h - The entries and exits of all files --------*- C++ -*-===//
+
+#ifndef ROWMAP_ANALYSIS_TABLES_TABLEFACTS_H
+#define ROWMAP_ANALYSIS_TABLES_TABLEFACTS_H
+
+#include "rules/analysis/tables/TableUses.h"
+#include "rules/core/TableFact.h"
+#include "llvm/ADT/StringSet.h"
+
+namespace rowmap {
+
+/// A fact, with its place if that is in this file.
+struct LocatedFact : TableFact {
+  clang::SourceLocation Location;
+};
+
+/// The facts of this file, and those that the command has from the others.
+class TableFacts {
+public:
+  /// Says whether a NOLINT comment covers an item of a directive in a model.
+  using IsSilenced = llvm::function_ref<bool(clang::SourceLocation, Model)>;
+
+  TableFacts(const Program &In, TableUses &Tables,
+             llvm::ArrayRef<TableFact> Foreign, IsSilenced Silenced,
+             bool ChoosesRows);
+
+  llvm::ArrayRef<LocatedFact> own() const {
+    return llvm::ArrayRef(All).take_front(OwnCount);
+  }
+
+  /// What identifies \p Table in other files.
+  TableFact identify(const clang::Expr &Table, Model Dialect) const;
+
+  /// The first fact that may be about the table of \p Subject, and for which
+  /// \p IsWanted holds; or null. This file's come first.
+  const LocatedFact *
+  find(const TableFact &Subject,
+       llvm::function_ref<bool(const TableFact &)> IsWanted) const;
+  const LocatedFact *find(const TableFact &Subject, TableRole Role) const {
+    return find(Subject, [&](const TableFact &F) { return F.Role == Role; });
+  }
+
+private:
+  void add(TableRole Role, const clang::Expr &Table, Model Dialect,
+           clang::SourceLocation At);
+  void addDirective(const Directive &D, TableUses &Tables, IsSilenced Silenced);
+  void addPlanes(const clang::Expr &Table);
+  void addRoutine(const clang::CallExpr &Call);
+  void findDistinct();
+  void pairUp();
+
+  const Program &In;
+  std::vector<LocatedFact> All;
+  size_t OwnCount = 0;
+  llvm::StringSet<> StrayHolders;
+  /// Of facts that differ only in their place, the first stands for all.
+  std::vector<const LocatedFact *> Distinct;
+};
+
+/// "FILE:LINE", for a message about a fact of another file.
+std::string placeOf(const TableFact &Fact);
+
+} // namespace rowmap
+
+#endif

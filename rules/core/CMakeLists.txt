@@ -1,0 +1,15 @@
+# Needs no Clang. Whoever links it supplies LLVM's Support.
+add_library(rowmap_core STATIC
+  Diagnostic.cpp
+  MapLifetime.cpp
+  TableFact.cpp
+)
+target_link_libraries(rowmap_core PUBLIC rowmap_options)
+target_precompile_headers(rowmap_core PRIVATE
+  <llvm/ADT/StringExtras.h>
+  <llvm/Support/FileSystem.h>
+  <llvm/Support/FormatVariadic.h>
+  <llvm/Support/JSON.h>
+  <llvm/Support/Path.h>
+  <map>
+  <set>)

@@ -1,0 +1,59 @@
+//===- CudaTableGroup.h - Device tables that change together ----*- C++ -*-===//
+//
+// Tables that are swapped, or that one call copies, must be fixed together. A
+// group is such blocks, with every call that allocates, copies or fills one of
+// them, with every block that those calls may get.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ROWMAP_FIX_CUDA_CUDATABLEGROUP_H
+#define ROWMAP_FIX_CUDA_CUDATABLEGROUP_H
+
+#include "rules/checks/CudaFindings.h"
+#include "rules/fix/cuda/PlanCuda.h"
+#include "llvm/ADT/SetVector.h"
+
+namespace rowmap {
+
+class CudaTableGroup {
+public:
+  CudaTableGroup(const CudaEvents &Events, const clang::Expr &Table);
+
+  /// Finds the group of the table at \p When, or refuses one with a use that
+  /// can't be accounted for. Blocks has those found so far even then.
+  llvm::Error gather(const Moment &When);
+
+  bool contains(const Memory &Block) const;
+  /// The pointers of the copy or fill \p Call that are tables of the group.
+  llvm::SmallVector<const clang::Expr *, 2>
+  tablesOf(const CudaCall &Call) const;
+  llvm::Error cantFollow(const clang::Stmt &Use) const;
+
+  const clang::Expr &Table;
+  /// In quotes.
+  const std::string Name;
+  llvm::SetVector<unsigned> Blocks;
+  llvm::SetVector<const clang::CallExpr *> Allocations, Calls;
+  /// The one variable that holds the group, if there is one.
+  std::optional<DeviceVariable> Variable;
+  /// Where kernels get the tables.
+  llvm::SmallVector<const PassedPointer *> Passed;
+
+private:
+  llvm::Error addBlocks(const Moment &When, const clang::Expr &Pointer);
+  llvm::Error addEvent(const CudaEvent &Event);
+  llvm::Error checkVariable() const;
+  llvm::Error checkUntracedCopies() const;
+  llvm::Error checkUnseenCall(const clang::CallExpr &Call,
+                              const Moment &When) const;
+
+  const CudaEvents &Events;
+  const UseIndex &Index;
+};
+
+/// Whether both are tables, with the same levels and elements.
+bool isSameTable(clang::QualType A, clang::QualType B);
+
+} // namespace rowmap
+
+#endif

@@ -1,0 +1,154 @@
+//===- CudaPlan.h - What a fix of a CUDA table does -------------*- C++ -*-===//
+//
+// A planner decides that a fix is right, and gathers the places and the user's
+// spellings that it needs. An emitter only prints.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ROWMAP_FIX_CUDA_EMIT_CUDAPLAN_H
+#define ROWMAP_FIX_CUDA_EMIT_CUDAPLAN_H
+
+#include "rules/fix/cuda/CheckedCall.h"
+#include "rules/fix/directives/Request.h"
+
+namespace rowmap {
+
+/// `Element[Levels...][Columns]`. The extents can stand as factors of a
+/// product.
+struct SlabShape {
+  /// A level of pointers.
+  struct Level {
+    std::string Count;
+    /// A type that can count its slots, and be compared with Count.
+    std::string Counter;
+
+    /// Count, as a factor that needs no conversion beside a `size_t`.
+    std::string asSize() const;
+    bool operator==(const Level &) const = default;
+  };
+  std::string Element;
+  llvm::SmallVector<Level, 1> Levels;
+  /// A `size_t` or a literal. Under a single level, it may contain RowIndex.
+  /// Empty for a table whose rows need no copy.
+  std::string Columns;
+  /// The user's own spelling of the size of the table or the slab, if any.
+  std::string TableBytes, SlabBytes;
+  /// A slab behind its table starts at a multiple of this many slots.
+  unsigned Alignment = 1;
+  /// Whether the running program must look for slots that hold the same row,
+  /// and for null slots.
+  bool MayRepeatRows = false, MayHaveNullRows = false;
+
+  bool isIrregular() const { return MayRepeatRows || MayHaveNullRows; }
+  bool isJagged() const { return llvm::StringRef(Columns).contains(RowIndex); }
+};
+
+/// A copy between a table of host rows and one device block, row by row.
+struct RowCopy {
+  CheckedCall Call;
+  bool ToDevice = true;
+  SlabShape Shape;
+  /// The table, fit to take a subscript, and the block, fit to be added to.
+  std::string Host, Device;
+  /// The device's table, if its slots may not lead to the block's rows in turn.
+  /// A copy to the device then sets them, and a copy back follows them.
+  std::string Table;
+  /// For a pitched block: a row's size, and the distance between rows, in
+  /// bytes.
+  std::string Width, Pitch;
+  /// For an asynchronous copy; "0" where none is written.
+  std::string Stream;
+};
+
+/// A variable that a fix declares beside a device table.
+struct Companion {
+  std::string Name;
+  /// Its declaration.
+  Fix Declared;
+  /// The table's `cudaFree` calls.
+  std::vector<CheckedCall> Frees;
+  /// Whether the table is ever set to null, and so may be freed twice.
+  bool IsReset = false;
+};
+
+/// Gives the device tables from one allocation a slab of rows each.
+struct SlabPlan {
+  /// The table, fit to take a subscript.
+  std::string Table;
+  SlabShape Shape;
+  CheckedCall Allocation;
+  /// The allocation's first argument.
+  std::string Address;
+  bool IsManaged = false;
+  /// The variable that holds the slab. Without one, the slab lies behind the
+  /// table in its block, and so goes wherever the table goes.
+  std::optional<Companion> Slab;
+};
+
+/// Gives one launch device copies of the host tables among its arguments.
+struct LaunchPlan {
+  struct Table {
+    std::string Host;
+    /// What the names of its variables start with.
+    std::string Stem;
+    SlabShape Shape;
+    /// The type of the argument, if the copy doesn't convert to it.
+    std::string Cast;
+    bool CopiesBack = false;
+    /// Whether a launch that gets it names a stream.
+    bool IsOnStream = false;
+    /// The arguments that name it.
+    std::vector<clang::CharSourceRange> Arguments;
+  };
+  Statement Launch;
+  std::vector<Table> Tables;
+};
+
+/// Gives the host its own copy of a device table that it indexes.
+struct MirrorPlan {
+  std::string Table, Bytes;
+  CheckedCall Allocation;
+  Companion Mirror;
+  /// Where the host indexes the table: its name.
+  std::vector<clang::CharSourceRange> Indexed;
+  /// The statements before which the device's table must be brought up to date.
+  std::vector<Statement> Uploads;
+  /// The copies into the device's table, which the mirror must follow.
+  std::vector<CheckedCall> Refreshes;
+};
+
+/// Gives one statement host copies of the slots of device tables that it names.
+struct SlotPlan {
+  struct Slot {
+    /// Its copy's type and name, and its address on the device.
+    std::string Type, Name, Address;
+    bool IsRead = false, IsWritten = false;
+  };
+  Statement Place;
+  /// The call of the runtime that names them, if one does.
+  std::optional<CheckedCall> Call;
+  /// That call or else the statement, with the copies' names for the slots.
+  std::string Text;
+  /// Each comes after those in its Address.
+  std::vector<Slot> Slots;
+};
+
+/// \p Type with \p Stars more levels of pointers.
+std::string pointerTo(llvm::StringRef Type, unsigned Stars = 1);
+
+/// The address of the slab that lies behind \p Table.
+std::string slabBehind(llvm::StringRef Table, const SlabShape &Shape);
+
+Fix emitRowCopy(const RowCopy &Plan, const UseIndex &Index);
+Fix emitSlab(const SlabPlan &Plan, CudaStrategy How, const UseIndex &Index);
+Fix emitLaunch(const LaunchPlan &Plan, CudaStrategy How, const UseIndex &Index);
+Fix emitMirror(const MirrorPlan &Plan);
+Fix emitSlots(const SlotPlan &Plan, const UseIndex &Index);
+/// Makes \p Allocation managed, and waits for the device before \p Waits.
+Fix emitManaged(const CheckedCall &Allocation, llvm::StringRef Address,
+                llvm::StringRef Bytes, llvm::ArrayRef<Statement> Waits,
+                const UseIndex &Index);
+
+} // namespace rowmap
+
+#endif

@@ -1,0 +1,42 @@
+//===- FileFacts.cpp - What planning needs to know, gathered once ---------===//
+
+#include "rules/fix/directives/FileFacts.h"
+
+using namespace clang;
+
+namespace rowmap {
+
+FileFacts::FileFacts(const Program &In) : In(In), Vars(In), Tables(In) {
+  for (const Directive &D : In.directives()) {
+    ByFunction[D.Function].push_back(&D);
+    SmallVector<const Directive *, 1> &Instances = ByPlace[D.location()];
+    if (!Instances.empty() && Instances.front()->Function->isDependentContext())
+      Instances.clear();
+    if (Instances.empty() || !D.Function->isDependentContext())
+      Instances.push_back(&D);
+  }
+}
+
+bool FileFacts::claimName(StringRef Name, const Directive &D) {
+  const FunctionDecl *Outermost = D.Function;
+  while (const FunctionDecl *Outer = outerFunction(*Outermost))
+    Outermost = Outer;
+  const SourceLocation Function = Outermost->hasBody()
+                                      ? Outermost->getBody()->getBeginLoc()
+                                      : Outermost->getLocation();
+  return Claimed[Function].try_emplace(Name, D.location()).first->second ==
+         D.location();
+}
+
+const RowSources &FileFacts::rowSources() {
+  return Sources ? *Sources : Sources.emplace(In);
+}
+
+ArrayRef<PreprocessorLine> FileFacts::linesOf(FileID File) {
+  const auto [Entry, IsNew] = Lines.try_emplace(File);
+  if (IsNew)
+    Entry->second = preprocessorLines(File, In.context());
+  return Entry->second;
+}
+
+} // namespace rowmap

@@ -1,0 +1,58 @@
+//===- FileFacts.h - What planning needs to know, gathered once -*- C++ -*-===//
+
+#ifndef ROWMAP_FIX_DIRECTIVES_FILEFACTS_H
+#define ROWMAP_FIX_DIRECTIVES_FILEFACTS_H
+
+#include "rules/analysis/tables/RowSources.h"
+#include "rules/analysis/tables/TableUses.h"
+#include "rules/fix/directives/Request.h"
+#include "rules/model/PreprocessorLines.h"
+
+namespace rowmap {
+
+class FileFacts {
+public:
+  explicit FileFacts(const Program &In);
+
+  llvm::ArrayRef<PreprocessorLine> linesOf(clang::FileID File);
+
+  /// In source order.
+  llvm::ArrayRef<const Directive *>
+  directivesOf(const clang::FunctionDecl &Function) {
+    return ByFunction[&Function];
+  }
+
+  /// The directives at the place of \p D: in a template, one for each
+  /// instantiation, or the template's own if it has none.
+  llvm::ArrayRef<const Directive *> instancesOf(const Directive &D) {
+    return ByPlace[D.location()];
+  }
+  bool isInUse(const Directive &D) {
+    return llvm::is_contained(instancesOf(D), &D);
+  }
+
+  /// Reserves \p Name for the fix of \p D. Returns false if the fix of another
+  /// directive in the same function, or a lambda of it, has that name.
+  bool claimName(llvm::StringRef Name, const Directive &D);
+
+  const RowSources &rowSources();
+
+  const Program &In;
+  Variables Vars;
+  TableUses Tables;
+
+private:
+  std::map<clang::FileID, std::vector<PreprocessorLine>> Lines;
+  std::map<const clang::FunctionDecl *, std::vector<const Directive *>>
+      ByFunction;
+  llvm::DenseMap<clang::SourceLocation, llvm::SmallVector<const Directive *, 1>>
+      ByPlace;
+  /// By the place of the outermost function, which instantiations share.
+  llvm::DenseMap<clang::SourceLocation, llvm::StringMap<clang::SourceLocation>>
+      Claimed;
+  std::optional<RowSources> Sources;
+};
+
+} // namespace rowmap
+
+#endif

@@ -1,0 +1,42 @@
+//===- Request.h - What a check asks the planner for ------------*- C++ -*-===//
+
+#ifndef ROWMAP_FIX_DIRECTIVES_REQUEST_H
+#define ROWMAP_FIX_DIRECTIVES_REQUEST_H
+
+#include "rules/core/Strategy.h"
+#include "rules/model/Directive.h"
+
+namespace rowmap {
+
+enum class CudaStrategy {
+  Staged,  ///< The host fills a table of its own, and copies it over.
+  Managed, ///< The host fills the device's table, in managed memory.
+};
+
+/// In the text of a row's length, stands for the index of that row.
+constexpr llvm::StringRef RowIndex = "@row";
+
+/// "On this directive, treat this section as if its table were a true array."
+struct Request {
+  /// Bounds that rowmap made up must mean the same at the directive as where
+  /// they came from. A jagged table has two dimensions, and RowIndex in the
+  /// second length.
+  Item Section;
+  MapType Type = MapType::ToFrom;
+  /// The directive's own item that this replaces; both null if it has none.
+  DataItem Written = {};
+  /// Whether the section stops short of the rows, and yet means those that were
+  /// entered.
+  bool IsShort = false;
+
+  /// Whether the section is a row or the slab, on an update. That is no fault,
+  /// but Clang 19 also copies the `a[i]` of `a[i][0:m]`, and the device's slots
+  /// must follow a swap on the host.
+  bool IsRow = false;
+
+  bool meansRows() const { return IsShort || IsRow || Section.crossesTable(); }
+};
+
+} // namespace rowmap
+
+#endif

@@ -1,0 +1,198 @@
+//===- TableFixer.cpp - Rewrites pointer tables for any check -------------===//
+
+#include "rules/fix/directives/TableFixer.h"
+#include "rules/checks/MergeFixes.h"
+#include "rules/fix/directives/EarlierFixes.h"
+#include "rules/fix/directives/Partners.h"
+#include "rules/fix/directives/Preconditions.h"
+#include "rules/fix/directives/RowsSafety.h"
+#include "rules/fix/directives/emit/Emit.h"
+#include "clang/Lex/HeaderSearch.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+using namespace clang;
+using llvm::Error;
+namespace path = llvm::sys::path;
+
+namespace rowmap {
+namespace {
+
+/// The file that `#include "Header"` finds at \p User.
+OptionalFileEntryRef resolve(StringRef Header, SourceLocation User,
+                             Unit &File) {
+  Preprocessor &PP = File.preprocessor();
+  const SourceManager &Sources = PP.getSourceManager();
+  const OptionalFileEntryRef Includer =
+      Sources.getFileEntryRefForID(Sources.getFileID(User));
+  if (!Includer)
+    return std::nullopt;
+  return PP.getHeaderSearchInfo().LookupFile(
+      Header, User, /*isAngled=*/false, nullptr, nullptr,
+      {{Includer, Includer->getDir()}}, nullptr, nullptr, nullptr, nullptr,
+      nullptr, nullptr, /*SkipCache=*/true);
+}
+
+/// How the file of \p User must spell rowmap.h.
+std::string headerFor(SourceLocation User, Unit &File) {
+  const Settings &Options = File.settings();
+  if (Options.HeaderPath.empty())
+    return Options.Header;
+  if (const OptionalFileEntryRef Found = resolve(Options.Header, User, File);
+      Found && Found == File.preprocessor().getFileManager().getOptionalFileRef(
+                            Options.HeaderPath))
+    return Options.Header;
+  SmallString<128> Folder(File.program().sources().getFilename(User));
+  File.preprocessor().getFileManager().makeAbsolutePath(Folder);
+  path::remove_filename(Folder);
+  SmallString<128> Real;
+  if (!llvm::sys::fs::real_path(Folder, Real))
+    Folder = Real;
+  const StringRef Target = Options.HeaderPath;
+  auto [From, To] = std::mismatch(path::begin(Folder), path::end(Folder),
+                                  path::begin(Target), path::end(Target));
+  SmallString<128> Relative;
+  for (; From != path::end(Folder); ++From)
+    path::append(Relative, "..");
+  path::append(Relative, To, path::end(Target));
+  return path::convert_to_slash(Relative);
+}
+
+enum class HeaderState { Usable, Missing, TooOld };
+
+/// Whether code at \p User can count on the macros of rowmap.h.
+HeaderState headerAt(SourceLocation User, Unit &File) {
+  if (File.settings().SuppliesHeader)
+    return HeaderState::Usable;
+  const OptionalFileEntryRef Found = resolve(headerFor(User, File), User, File);
+  if (!Found)
+    return HeaderState::Missing;
+  const auto Text =
+      File.preprocessor().getFileManager().getBufferForFile(*Found);
+  return Text && (*Text)->getBuffer().contains("#define ROWMAP_ENTER(")
+             ? HeaderState::Usable
+             : HeaderState::TooOld;
+}
+
+Expected<Fix> fixDirective(const Rewrite &Wanted, Strategy Chosen, Unit &File) {
+  const Directive &D = *Wanted.Target;
+  // Without the header, a fetch of a row can only stay as it is.
+  std::vector<Request> Requests = Wanted.Requests;
+  if (Chosen == Strategy::Rows)
+    llvm::erase_if(Requests, [](const Request &R) {
+      return R.IsRow && R.Type != MapType::To;
+    });
+  if (Requests.empty())
+    return Fix();
+  FileFacts &Facts = File.get<FileFacts>();
+  Expected<Plan> P = makePlan(D, Requests, Chosen, Facts);
+  if (!P)
+    return P.takeError();
+  Fix Result{P->ClauseEdits, {}, P->Notes};
+  if (P->Tables.empty() && !P->RemovesDirective)
+    return Result;
+
+  Expected<Layout> Place = Layout::of(*D.Node, D.Parent, File.program());
+  if (!Place)
+    return Place.takeError();
+  if (D.isStructured())
+    if (Error Why =
+            findConditional(D, Place->end(), Facts).moveInto(P->Conditional))
+      return std::move(Why);
+  Result.Edits = emit(*P, *Place);
+  if (Chosen == Strategy::Rows)
+    Result.Includes = includesOfRows(*P, D.location());
+  else if (!P->Tables.empty())
+    Result.Includes = {
+        {D.location(), '"' + headerFor(D.location(), File) + '"'}};
+  return Result;
+}
+
+Expected<Fix> fixAll(ArrayRef<Rewrite> Rewrites, Strategy Chosen, Unit &File) {
+  Fix All;
+  llvm::DenseMap<SourceLocation, Fix> ByPlace;
+  for (const Rewrite &Wanted : Rewrites) {
+    Expected<Fix> Own = fixDirective(Wanted, Chosen, File);
+    if (!Own)
+      return Own.takeError();
+    const SourceLocation At = Wanted.Target->location();
+    const auto [Earlier, IsNew] = ByPlace.try_emplace(At, *Own);
+    if (IsNew)
+      All.append(std::move(*Own));
+    else if (!sameEdits(Earlier->second, *Own))
+      return refuse(At,
+                    "the instantiations of this template need different edits",
+                    "write an overload for tables of pointers, and run rowmap "
+                    "again");
+  }
+  return All;
+}
+
+/// \p Made, or its refusal with another remedy in place of UseTable.
+Expected<Fix> withRemedy(Expected<Fix> Made, const Twine &Remedy) {
+  if (Made)
+    return Made;
+  return llvm::handleErrors(Made.takeError(), [&](const Refusal &Why) {
+    return refuse(Why.Location, Why.Reason,
+                  Why.Remedy == UseTable ? Remedy.str() : Why.Remedy);
+  });
+}
+
+/// The strategy is the one that the other end has already, or else the
+/// configured one, or else `table` if that can be had.
+Expected<Fix> fixWithBestStrategy(ArrayRef<Rewrite> Rewrites, Unit &File) {
+  const Partners &Ends = File.get<Partners>();
+  if (Error Why = Ends.checkExits(Rewrites))
+    return std::move(Why);
+  const SourceLocation At = File.program().sources().getExpansionLoc(
+      Rewrites.front().Target->location());
+  std::optional<Strategy> Chosen = File.settings().Strategy;
+  if (const LocatedFact *End = Ends.rewrittenEnd(Rewrites)) {
+    const StringRef Name = spelling(*End->RewrittenWith);
+    if (Chosen && Chosen != End->RewrittenWith)
+      return refuseFor(
+          *End, At,
+          "a mix of strategies loses data, and the other end uses '" + Name +
+              "'",
+          "run rowmap with --strategy=" + Name);
+    Chosen = End->RewrittenWith;
+    if (Chosen == Strategy::Rows)
+      return withRemedy(
+          fixAll(Rewrites, Strategy::Rows, File),
+          "name the same section as the other end, or put that end's original "
+          "directive back and use the 'table' strategy");
+  } else if (Error Why = Ends.checkOtherFiles(Rewrites)) {
+    return std::move(Why);
+  }
+
+  constexpr StringRef WriteHeader =
+      "run 'rowmap --write-header', so that the 'table' strategy can be used";
+  const HeaderState Header = headerAt(At, File);
+  if (Chosen == Strategy::Table && Header == HeaderState::TooOld)
+    return refuse(At, "this fix needs a newer rowmap.h", WriteHeader);
+  if (Chosen)
+    return fixAll(Rewrites, *Chosen, File);
+  if (Header != HeaderState::Usable)
+    return withRemedy(fixAll(Rewrites, Strategy::Rows, File), WriteHeader);
+  Expected<Fix> Made = fixAll(Rewrites, Strategy::Table, File);
+  if (Made)
+    return Made;
+  // Only loops of directives can apply a mapper, for one.
+  std::optional<Fix> Loops =
+      llvm::expectedToOptional(fixAll(Rewrites, Strategy::Rows, File));
+  if (!Loops)
+    return Made;
+  llvm::consumeError(Made.takeError());
+  return std::move(*Loops);
+}
+
+} // namespace
+
+void fixTables(Finding &Found, ArrayRef<Rewrite> Wanted, Unit &File) {
+  EarlierFixes &Earlier = File.get<EarlierFixes>();
+  const std::vector<Rewrite> Rewrites = Earlier.addTo(Wanted);
+  Found.resolve(fixWithBestStrategy(Rewrites, File));
+  Found.FixKey = Found.Fix ? Earlier.record(Rewrites) : Wanted.front().Target;
+}
+
+} // namespace rowmap

@@ -1,0 +1,200 @@
+//===- WholeSection.cpp - The section that an allocation shows ------------===//
+
+#include "rules/edit/Spelling.h"
+#include "rules/fix/directives/TableRepairs.h"
+#include "rules/model/UseIndex.h"
+#include "clang/AST/ExprCXX.h"
+
+using namespace clang;
+
+namespace rowmap {
+
+/// "a[0:ROWS][0:COLUMNS]", with those of \p Extents that are known.
+static std::string pattern(StringRef Table, ArrayRef<std::string> Extents) {
+  std::string Text = asOperand(Table);
+  for (const auto [I, Extent] : llvm::enumerate(Extents)) {
+    const char *Noun = I + 1 == Extents.size()   ? "COLUMNS"
+                       : I + 2 == Extents.size() ? "ROWS"
+                                                 : "PLANES";
+    const bool IsKnown =
+        !Extent.empty() && !StringRef(Extent).contains(RowIndex);
+    Text += "[0:" + (IsKnown ? Extent : Noun) + "]";
+  }
+  return Text;
+}
+
+namespace {
+/// For each slab, an access by a kernel that may leave its row.
+struct Strays {
+  explicit Strays(Unit &File) {
+    for (const Access &Next : File.get<DataFlow>().accesses())
+      if (Next.Depth && Next.When.mayLeaveRow())
+        ByBlock.try_emplace(Next.Accessed.Blocks.front(), &Next.When.node());
+  }
+  llvm::DenseMap<unsigned, const Stmt *> ByBlock;
+};
+} // namespace
+
+/// Whether the slots of \p Table begin as null pointers.
+static bool isZeroed(const Memory &Table) {
+  if (Table.Variable)
+    return Table.Variable->hasGlobalStorage() || Table.Variable->hasInit();
+  if (const auto *New = dyn_cast_or_null<CXXNewExpr>(Table.Allocation))
+    return New->hasInitializer();
+  const auto *Call = dyn_cast_or_null<CallExpr>(Table.Allocation);
+  return !Call || isa<CXXMemberCallExpr>(Call) ||
+         llvm::is_contained({"calloc", "make_unique"}, libraryName(*Call));
+}
+
+/// Whether the loop around \p Store may leave slots out.
+static bool skipsSlots(const Stmt *Store, const UseIndex &Index,
+                       const ASTContext &Context) {
+  bool IsUnder = false;
+  while (Store && !isa<ForStmt, WhileStmt, DoStmt>(Store)) {
+    const Stmt *Above = Index.parent(*Store);
+    if (const auto *If = dyn_cast_or_null<IfStmt>(Above))
+      IsUnder |= Store != If->getCond() && !If->getElse();
+    Store = Above;
+  }
+  walk(Store, [&](const Stmt &Node, const Stmt *Parent) {
+    const auto *Loop = dyn_cast_or_null<ForStmt>(Parent);
+    const auto *Step = dyn_cast<CompoundAssignOperator>(&Node);
+    IsUnder |= isa<ContinueStmt>(Node) ||
+               (Step && Loop == Store && Step == Loop->getInc() &&
+                Operand{Step->getRHS()}.value(Context) != 1);
+  });
+  return Store && IsUnder;
+}
+
+/// Refuses a table whose allocated extents aren't what a kernel needs.
+static llvm::Error checkRows(const Moment &When, const Operand &Table,
+                             const Dimension *First, unsigned Levels,
+                             Presence Wanted, Unit &File) {
+  const Expr &Base = *Table.Source;
+  const std::string Remedy = "name the rows that the kernel needs, as in '" +
+                             asOperand(Table.Text) +
+                             "[0:ROWS][0:COLUMNS]', and run rowmap again";
+  const Memory Slots = When.pointee(Base), Rows = When.rows(Base);
+  if (First && First->Length.Source && !isZeroed(Slots) &&
+      !When.isFilled(Base, First->Lower.Source, *First->Length.Source)
+           .value_or(!skipsSlots(Rows.StoredBy, File.get<UseIndex>(),
+                                 File.program().context())))
+    return refuse(Rows.StoredBy ? Rows.StoredBy->getBeginLoc()
+                                : Base.getBeginLoc(),
+                  "some slots of '" + Table.Text + "' may never be set",
+                  "set the others to null, and then " + Remedy);
+  QualType Element = objectType(&Base);
+  for (unsigned Depth = 0; Depth < Levels; ++Depth) {
+    Element = elementOf(Element);
+    if (Depth && Wanted == Presence::Unmapped)
+      for (const unsigned Id : When.rows(Base, Depth).Blocks)
+        if (const Stmt *Stray = File.get<Strays>().ByBlock.lookup(Id))
+          return refuse(Stray->getBeginLoc(),
+                        "this may lie outside its row, in the slab around it",
+                        Remedy);
+  }
+  const RecordDecl *Record = Element->getAsRecordDecl();
+  if (!Record || !holdsPointers(Element))
+    return llvm::Error::success();
+  const auto Field = llvm::find_if(Record->fields(), [](const FieldDecl *Next) {
+    return holdsPointers(Next->getType());
+  });
+  return refuse(Field == Record->field_end() ? Record->getLocation()
+                                             : Field->getLocation(),
+                "the rows hold pointers of their own",
+                "map what the kernel needs of those, and " + Remedy);
+}
+
+/// Whether \p Written is `a[0:n * m]`, as if the table were one block.
+static bool countsElements(const Directive &On, const Item &Written,
+                           const DataFlow &Flow) {
+  const Dimension &First = Written.Dimensions.front();
+  return First.Length.Source &&
+         llvm::all_of(Flow.at(*On.Node), [&](const Moment &When) {
+           return (!First.Lower.Source ||
+                   When.number(*First.Lower.Source) == 0) &&
+                  When.isSlabLength(*First.Length.Source, *Written.Base.Source);
+         });
+}
+
+/// Whether the end of \p On can find the rows' lengths as its start does.
+static bool keepsLengths(const Directive &On, const Expr &Table,
+                         StringRef Length, Unit &File) {
+  return !Length.contains(RowIndex) ||
+         llvm::all_of(
+             File.get<DataFlow>().after(*On.Node), [&](const Moment &End) {
+               return End.extents(Table, File.preprocessor()).back() == Length;
+             });
+}
+
+Expected<Item> wholeSection(const Directive &On, const Operand &Table,
+                            const Item *Written, Presence Wanted, Unit &File) {
+  const DataFlow &Flow = File.get<DataFlow>();
+  const Expr &Base = *Table.Source;
+  const bool HasFirst = Written && !Written->Dimensions.empty() &&
+                        !countsElements(On, *Written, Flow);
+  const SourceLocation At = Written ? Base.getBeginLoc() : On.location();
+  std::optional<SmallVector<std::string, 3>> Agreed;
+  for (const Moment &When : Flow.at(*On.Node)) {
+    SmallVector<std::string, 3> Own = When.extents(Base, File.preprocessor());
+    if (HasFirst)
+      Own.front() = Written->Dimensions.front().Length.Text;
+    const std::string Remedy =
+        "map '" + pattern(Table.Text, Own) + "' here, and run rowmap again";
+    const Memory Slots = When.pointee(Base);
+    bool IsSame = Slots.Where == Space::Host && Own.size() > 1 &&
+                  Flow.comesOnlyFromHere(Slots, When);
+    for (unsigned Depth = 1; Depth < Own.size(); ++Depth) {
+      const Memory Rows = When.rows(Base, Depth);
+      if (Rows.Blocks.empty())
+        return refuse(At,
+                      "the rows of '" + Table.Text + "' don't exist yet here",
+                      "allocate the rows first, and run rowmap again");
+      IsSame &= Rows.Where == Space::Host && !Rows.HasEscaped &&
+                (Rows.Copy == Wanted || Rows.overlaps(Slots) ||
+                 On.Kind != DirectiveKind::Kernel) &&
+                (Wanted == Presence::Unmapped || Rows.HasWholeRows);
+    }
+    if (!IsSame)
+      return refuse(At,
+                    "this directive may also see a table whose rows are not "
+                    "like these",
+                    "if all its tables have host rows, " + Remedy);
+    const bool MayOmit = HasFirst && objectType(&Base)->isArrayType();
+    if (llvm::is_contained(ArrayRef(Own).drop_front(MayOmit), "") ||
+        (Own.size() > 2 && llvm::any_of(Own, [](StringRef Extent) {
+           return Extent.contains(RowIndex);
+         })))
+      return refuse(At,
+                    "the allocation doesn't show the extents of '" +
+                        Table.Text + "' in names that hold them here",
+                    Remedy);
+    if (llvm::Error Why = checkRows(
+            When, Table, HasFirst ? &Written->Dimensions.front() : nullptr,
+            Own.size(), Wanted, File))
+      return std::move(Why);
+    if (Agreed && *Agreed != Own)
+      return refuse(At,
+                    "the extents of '" + Table.Text + "' differ between calls",
+                    "pass the extents as arguments, and run rowmap again");
+    Agreed = std::move(Own);
+  }
+  if (!Agreed)
+    return refuse(At, "the analysis never reaches this directive",
+                  "name the rows here too, and run rowmap again");
+  if (!keepsLengths(On, Base, Agreed->back(), File))
+    return refuse(At,
+                  "the lengths of the rows of '" + Table.Text +
+                      "' may change before they are unmapped",
+                  "keep the allocated lengths in an array of their own, and "
+                  "run rowmap again");
+  SmallVector<Operand, 3> Lengths;
+  for (const std::string &Extent : *Agreed)
+    Lengths.push_back({nullptr, Extent});
+  Item Section = makeItem(Table, Lengths);
+  if (HasFirst)
+    Section.Dimensions.front() = Written->Dimensions.front();
+  return Section;
+}
+
+} // namespace rowmap

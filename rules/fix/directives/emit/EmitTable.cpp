@@ -1,0 +1,146 @@
+//===- EmitTable.cpp - The `table` strategy -------------------------------===//
+//
+// One macro of rowmap.h for each table at each end. The macros are empty in a
+// build without directives, so nothing here needs an `#ifdef`.
+//
+//===----------------------------------------------------------------------===//
+
+#include "rules/fix/directives/emit/Emit.h"
+#include "rules/fix/directives/emit/Pragmas.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+
+namespace rowmap {
+namespace {
+
+std::string macro(const Plan &P, StringRef Name) {
+  return ((P.isOpenMP() ? "ROWMAP_" : "ROWMAP_ACC_") + Name).str();
+}
+
+/// \p Text as one argument of a macro, which only parentheses can keep whole.
+std::string argument(StringRef Text) {
+  int Depth = 0;
+  for (const char C : Text) {
+    Depth += (C == '(') - (C == ')');
+    if (C == ',' && Depth == 0)
+      return ("(" + Text + ")").str();
+  }
+  return Text.str();
+}
+
+/// The start of a call that takes a device, up to its next argument.
+std::string opening(const Plan &P, StringRef Name) {
+  if (P.Condition.empty() && P.Device.empty())
+    return macro(P, Name) + "(";
+  std::string On =
+      P.Device.empty() ? "ROWMAP_DEFAULT_DEVICE" : argument(P.Device);
+  if (!P.Condition.empty())
+    On = "ROWMAP_IF(" + argument(P.Condition) + ", " + On + ")";
+  return macro(P, Name) + "_ON(" + On + ", ";
+}
+
+std::string section(const Plan &P, const TablePlan &Table) {
+  SmallVector<std::string> Parts = {argument(Table.Table)};
+  for (const Level &Next : Table.Levels) {
+    if (Next.isWholeArray()) {
+      Parts.push_back("ROWMAP_WHOLE");
+      continue;
+    }
+    Parts.push_back(argument(Next.Lower));
+    Parts.push_back(Next.isJagged()
+                        ? "ROWMAP_JAGGED(" + P.Indices[0] + ", " + Parts[1] +
+                              ", " + Parts[2] + ", " +
+                              argument(Next.lengthAt(P.Indices[0])) + ")"
+                        : argument(Next.Length));
+  }
+  return join(Parts, ", ");
+}
+
+/// \p Word, with those of \p Flags that are set.
+std::string typeWith(StringRef Word,
+                     std::initializer_list<std::pair<StringRef, bool>> Flags) {
+  std::string Text = Word.str();
+  for (const auto &[Flag, IsSet] : Flags)
+    if (IsSet)
+      Text += " | ROWMAP_" + Flag.str();
+  return Text;
+}
+
+void enterTables(Code &Out, const Plan &P) {
+  const std::vector<const TablePlan *> Order = entryOrder(P);
+  for (const TablePlan *Table : Order) {
+    const std::string Type =
+        typeWith(entryWord(P, Table->Type),
+                 {{"ALWAYS", Table->Always && copiesIn(Table->Type)},
+                  {"PRESENT", Table->Present},
+                  {"ZERO", is_contained(Table->Modifiers, "zero")},
+                  {"UNNAMED", !Table->RowsMayBeNamed},
+                  {"MORE", P.TablesMayOverlap && Table != Order.back()}});
+    Out.line((P.isStructured() ? opening(P, "ENTER") + Table->Name + ", "
+                               : opening(P, "ENTER_DATA")) +
+             Type + ", " + section(P, *Table) + ");");
+  }
+}
+
+void exitTables(Code &Out, const Plan &P) {
+  const std::vector<const TablePlan *> Order = exitOrder(P);
+  for (const TablePlan *Table : Order) {
+    const bool Copies = copiesOut(Table->Type);
+    const std::string Type =
+        typeWith(exitWord(P, Table->Type, Table->Deletes),
+                 {{"ALWAYS", Table->Always && Copies},
+                  {P.isOpenMP() ? "DELETE" : "FINALIZE",
+                   Table->Deletes && (Copies || !P.isOpenMP())},
+                  {"PRESENT", Table->Present && !P.isStructured()},
+                  {"MORE", P.TablesMayOverlap && Table != Order.back()}});
+    Out.line(P.isStructured()
+                 ? macro(P, "EXIT") + "(" + Table->Name + ", " + Type + ");"
+                 : opening(P, "EXIT_DATA") + Type + ", " + section(P, *Table) +
+                       ");");
+  }
+}
+
+void updateTables(Code &Out, const Plan &P) {
+  for (const TablePlan &Table : P.Tables)
+    Out.line(opening(P, "UPDATE") +
+             typeWith(updateWord(P, Table.Type), {{"PRESENT", Table.Present}}) +
+             ", " + section(P, Table) + ");");
+}
+
+} // namespace
+
+Surround emitTable(const Plan &P) {
+  Surround Made;
+  for (const Saved &Variable : P.Variables)
+    Made.Before.line(macro(P, "LET") + "(" + Variable.Name + ", " +
+                     Variable.Value + ");");
+  for (const std::string &Name : P.OtherwiseUnused)
+    Made.Before.line("(void)" + Name + ";");
+  for (const std::string &Wait : P.Waits)
+    Made.Before.line(Wait);
+  enterContainers(Made.Before, P, P.Condition);
+
+  // A standalone directive's other items may hold the tables, so they enter
+  // first and leave last.
+  if (P.Kind == DirectiveKind::ExitData) {
+    exitTables(Made.Before, P);
+  } else if (P.Kind == DirectiveKind::EnterData) {
+    enterTables(Made.After, P);
+  } else if (P.Kind == DirectiveKind::Update) {
+    updateTables(Made.After, P);
+  } else {
+    const bool NeedsInnerBlock =
+        P.Written.IsC89 && Made.Before.lines().size() > P.Variables.size();
+    if (NeedsInnerBlock)
+      Made.Before.line("{");
+    enterTables(Made.Before, P);
+    exitTables(Made.After, P);
+    if (NeedsInnerBlock)
+      Made.After.line("}");
+    exitContainers(Made.After, P, P.Condition);
+  }
+  return Made;
+}
+
+} // namespace rowmap

@@ -1,0 +1,335 @@
+//===- Sources.cpp - A Fortran file and the modules that it uses ----------===//
+
+#include "rules/fortran/Sources.h"
+#include "rules/fortran/Libraries.h"
+#include "tool/support/Paths.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+using namespace rowmap::cli;
+
+namespace rowmap::fortran {
+
+constexpr StringLiteral ByteOrderMark = "\xef\xbb\xbf";
+
+/// Words of those errors in a directive that leave its meaning open.
+constexpr StringRef RealFaults[] = {"No explicit type", "not found",
+                                    "ubscript",         "Expected OpenMP",
+                                    "Misplaced OpenMP", "Invalid OpenMP"};
+
+/// What \p Unit defines: "MODULE", "MODULE-SUBMODULE" as in the names of module
+/// files, or nothing.
+static std::string moduleOf(const Node &Unit) {
+  const Node &Inner = Unit.Children.front();
+  if (Inner.Kind != "Module" && Inner.Kind != "Submodule")
+    return {};
+  const Node &Statement = Inner.Children.front().Children.front();
+  std::string Name = Statement.child("Name")->Text.str();
+  return Inner.Kind == "Module"
+             ? Name
+             : Statement.find("Name")->Text.str() + "-" + Name;
+}
+
+static bool offloads(const Node &Unit) {
+  bool Found = false;
+  Unit.forEach("OmpDirectiveName", [&](const Node &Name) {
+    Found |= Name.Text.starts_with("target");
+  });
+  return Found;
+}
+
+/// Whether \p Text is worth parsing in search of \p Module.
+static bool mayDefine(StringRef Text, StringRef Module) {
+  StringRef Name = Module.substr(Module.find('-') + 1);
+  return any_of(split(Text, '\n'), [&](StringRef Line) {
+    Line.consume_front(ByteOrderMark);
+    Line = Line.ltrim();
+    Line.consume_front_insensitive("sub");
+    return Line.starts_with_insensitive("module") &&
+           (Line.contains_insensitive(Name) || Line.contains('&'));
+  });
+}
+
+/// A job like \p Like for each Fortran file in \p Directory.
+static std::vector<Job> jobsIn(StringRef Directory, Job Like) {
+  std::vector<Job> Jobs;
+  std::error_code EC;
+  for (sys::fs::directory_iterator It(Directory, EC), End; !EC && It != End;
+       It.increment(EC))
+    if (hasFortranName(It->path()) && sys::fs::is_regular_file(It->path())) {
+      Like.File = It->path();
+      Jobs.push_back(Like);
+    }
+  sort(Jobs, [](const Job &A, const Job &B) { return A.File < B.File; });
+  return Jobs;
+}
+
+Sources::Sources(const FortranRequest &Asked, std::string IntrinsicModules,
+                 std::string Scratch, Analysis &Result)
+    : Asked(Asked), IntrinsicModules(std::move(IntrinsicModules)),
+      Scratch(std::move(Scratch)), Result(Result),
+      Compiler(this->IntrinsicModules) {}
+
+StringRef Sources::text(const std::string &Path) {
+  auto [Entry, IsNew] = Texts.try_emplace(Path);
+  if (!IsNew)
+    return Entry->second;
+  if (auto Edited = Asked.Edited.find(Path); Edited != Asked.Edited.end())
+    Entry->second = Edited->second;
+  else if (auto Buffer = MemoryBuffer::getFile(Path))
+    Entry->second = (*Buffer)->getBuffer();
+  return Entry->second;
+}
+
+const Options *Sources::optionsOf(const std::string &Path) const {
+  auto Found = find_if(Files, [&](const File &F) { return F.Path == Path; });
+  return Found == Files.end() ? nullptr : &Found->How;
+}
+
+Message Sources::locate(const Position &Where) {
+  if (Where.Path.empty())
+    return {};
+  auto Original = Originals.find(Where.Path);
+  std::string Path =
+      Original == Originals.end() ? realPath(Where.Path) : Original->second;
+  StringRef Text = text(Path), Rest = Text;
+  Rest.consume_front(ByteOrderMark);
+  for (int Line = 1; Line < Where.Line; ++Line)
+    Rest = Rest.split('\n').second;
+  Result.Files.insert(Path);
+  Result.Texts.try_emplace(Path, Text);
+  Rest = Rest.substr(Where.Column - 1);
+  return {{}, Path, static_cast<unsigned>(Text.size() - Rest.size())};
+}
+
+Message Sources::locate(const char *Character) {
+  return locate(Compiler.locate(Character));
+}
+
+void Sources::fail(const Message &Error, StringRef Remedy) {
+  std::string Place = "rowmap";
+  if (!Error.File.empty()) {
+    StringRef Before = text(Error.File).take_front(Error.Offset);
+    Place = displayPath(Error.File) + ":" + utostr(Before.count('\n') + 1) +
+            ":" + utostr(Before.size() - Before.rfind('\n'));
+  }
+  if (!Result.failed())
+    Result.FirstError = Error;
+  Result.Errors += Place + ": error: " + Error.Text + "\n";
+  if (!Remedy.empty())
+    Result.Errors += Place + ": note: " + Remedy.str() + "\n";
+}
+
+void Sources::fail(ArrayRef<FlangError> Errors) {
+  constexpr size_t MostErrors = 20;
+  std::set<std::pair<std::string, int>> Lines;
+  for (const FlangError &E : Errors) {
+    // The parser lists all that it would have taken at a place.
+    if (Lines.size() == MostErrors ||
+        !Lines.emplace(E.Where.Path, E.Where.Line).second)
+      continue;
+    Message Error = locate(E.Where);
+    Error.Text = E.Text;
+    fail(Error,
+         isInDirective(Error) && StringRef(E.Text).starts_with("expected")
+             ? "the directive is malformed, or Flang 22 doesn't know it"
+             : "");
+  }
+}
+
+bool Sources::isInDirective(const Message &At) {
+  StringRef Text = text(At.File);
+  StringRef Line = Text.substr(Text.take_front(At.Offset).rfind('\n') + 1);
+  return Line.ltrim(" \t").substr(1).starts_with_insensitive("$omp");
+}
+
+bool Sources::isHarmless(const FlangError &E) {
+  auto Says = [&](StringRef Words) {
+    return StringRef(E.Text).contains(Words);
+  };
+  // Flang holds code to restrictions of OpenMP that other compilers, or other
+  // versions, don't have. They change the meaning of no name.
+  if (Says("DEFAULT(NONE)"))
+    return true;
+  if (isInDirective(locate(E.Where)))
+    return none_of(RealFaults, Says);
+  // Any error may come from a name that the library declares.
+  return LacksLibrary ||
+         (Says("No explicit type") &&
+          isGnuFunction(StringRef(E.Text).split('\'').second.rtrim('\'')));
+}
+
+void Sources::resolve(const Options &How) {
+  Program = Compiler.resolve(How, ModuleFolders, Scratch);
+  std::vector<FlangError> Errors = Compiler.takeErrors();
+  bool IsResolved = false;
+  Program.forEach("Name",
+                  [&](const Node &N) { IsResolved |= N.Entity != nullptr; });
+  if (IsResolved)
+    erase_if(Errors, [&](const FlangError &E) { return isHarmless(E); });
+  fail(Errors);
+}
+
+size_t Sources::parse(const Job &J) {
+  std::string Path = realPath(J.File);
+  if (auto Known =
+          find_if(Files, [&](const File &F) { return F.Path == Path; });
+      Known != Files.end())
+    return Known - Files.begin();
+  File &New = Files.emplace_back(File{Path});
+  if (Error E = readOptions(J).moveInto(New.How))
+    New.Errors.push_back({toString(std::move(E))});
+
+  // Flang reads from the disk.
+  std::string Given = J.File;
+  if (Asked.Edited.contains(Path)) {
+    Given = joinPath(Scratch, "edited" + utostr(Files.size()));
+    Originals[Given] = Path;
+    if (Error E = saveText(Given, text(Path)))
+      New.Errors.push_back({toString(std::move(E))});
+  }
+  New.Units = Compiler.parse(Given, New.How);
+  append_range(New.Errors, Compiler.takeErrors());
+  return Files.size() - 1;
+}
+
+std::vector<Sources::UnitId> Sources::search(const std::string &Module,
+                                             ArrayRef<Job> Candidates) {
+  std::vector<UnitId> Found;
+  size_t Nearest = 0;
+  for (const Job &J : Candidates) {
+    if (!mayDefine(text(realPath(J.File)), Module))
+      continue;
+    size_t Index = parse(J);
+    const File &F = Files[Index];
+    size_t Unit =
+        find_if(F.Units, [&](const Node &N) { return moduleOf(N) == Module; }) -
+        F.Units.begin();
+    // A file that doesn't parse is taken at its word, if nothing else is found.
+    bool IsBroken = !F.Errors.empty();
+    size_t Nearness =
+        IsBroken ? 0 : commonDirectory({F.Path, Files.front().Path}).size();
+    if ((Unit == F.Units.size() && !IsBroken) || Nearness < Nearest)
+      continue;
+    if (std::exchange(Nearest, Nearness) < Nearness)
+      Found.clear();
+    if (!is_contained(Found, UnitId(Index, Unit)))
+      Found.emplace_back(Index, Unit);
+  }
+  return Found;
+}
+
+void Sources::requireModule(const std::string &Module, const Node &Use,
+                            size_t User) {
+  if (!Sought.insert(Module).second)
+    return;
+  for (size_t Index : {User, size_t{0}})
+    for (auto [Unit, Tree] : enumerate(Files[Index].Units))
+      if (moduleOf(Tree) == Module)
+        return require({Index, Unit});
+  if (StringRef(Module).contains('_') &&
+      sys::fs::exists(joinPath(IntrinsicModules, Module + ".mod")))
+    return;
+
+  std::vector<UnitId> Found = search(Module, Asked.Project);
+  for (const std::string &Directory : Files[User].How.Directories)
+    if (Found.empty())
+      Found = search(Module, jobsIn(Directory, Asked.Wanted));
+  if (Found.size() == 1 ||
+      (!Found.empty() && Files[Found[0].first].Units.empty()))
+    return require(Found.front());
+
+  if (Found.empty())
+    return requireCompiled(Module, Use, User);
+  Message Error = locate(Use.Text.begin());
+  Error.Text = "module '" + Module + "' is defined both in '" +
+               displayPath(Files[Found[0].first].Path) + "' and in '" +
+               displayPath(Files[Found[1].first].Path) + "'";
+  fail(Error, "name only the right one on the command line");
+}
+
+void Sources::requireCompiled(const std::string &Module, const Node &Use,
+                              size_t User) {
+  Message Error = locate(Use.Text.begin());
+  Error.Text = "can't find module '" + Module + "'";
+  bool IsLibrary = isLibraryModule(Module);
+  std::string Home =
+      commonDirectory({Files.front().Path, joinPath(realPath("."), Module)});
+  for (const std::string &Directory : Files[User].How.Directories) {
+    std::string Path = joinPath(Directory, Module + ".mod");
+    if (text(Path).take_front(16).contains("!mod$"))
+      return ModuleFolders.push_back(Directory);
+    if (text(Path).empty())
+      continue;
+    Error.Text = "can't find the source of module '" + Module + "', and '" +
+                 displayPath(Path) + "' is another compiler's file";
+    IsLibrary |=
+        !isWithin(Path, Home) && !isWithin(Path, Asked.Wanted.Directory);
+  }
+  if (sys::fs::exists(joinPath(IntrinsicModules, Module + ".mod")))
+    return;
+  if (!IsLibrary)
+    return fail(Error,
+                "name its source file too, use -p, or add '-- -I DIR' for the "
+                "directory of its source or of Flang's module file");
+  LacksLibrary = true;
+  Result.Remarks += "rowmap: note: can't find the source of module '" + Module +
+                    "'; it is taken for a library that maps no data\n";
+}
+
+void Sources::require(UnitId Unit) {
+  if (!Required.insert(Unit).second)
+    return;
+  const auto [Index, Number] = Unit;
+  const File &F = Files[Index];
+  Result.Files.insert(F.Path);
+  if (!F.Errors.empty())
+    return fail(F.Errors);
+  const Node &Tree = F.Units[Number];
+  Tree.forEach("ParentIdentifier", [&](const Node &Parent) {
+    const Node &Ancestor = Parent.Children.front();
+    requireModule(Ancestor.Text.str(), Ancestor, Index);
+    if (Parent.Children.size() > 1)
+      requireModule((Ancestor.Text + "-" + Parent.Children.back().Text).str(),
+                    Ancestor, Index);
+  });
+  Tree.forEach("UseStmt", [&](const Node &Use) {
+    const Node &Name = *Use.child("Name");
+    requireModule(Name.Text.str(), Name, Index);
+  });
+  Compiler.keep(Index, Number);
+  Origins.push_back(Index);
+}
+
+bool Sources::load() {
+  const File &Own = Files[parse(Asked.Wanted)];
+  Result.Files.insert(Own.Path);
+  fail(Own.Errors);
+  // A main program may be all that ties the steps in its modules together.
+  bool IsAskedFor = Asked.Wanted.IsNamed || any_of(Own.Units, offloads);
+  if (Result.failed() || !(IsAskedFor || any_of(Own.Units, [](const Node &N) {
+                             return N.child("MainProgram");
+                           })))
+    return false;
+
+  for (size_t Unit = 0; Unit < Own.Units.size(); ++Unit)
+    require({0, Unit});
+  if (!IsAskedFor &&
+      none_of(Files, [](const File &F) { return any_of(F.Units, offloads); })) {
+    Result = {};
+    return false;
+  }
+  if (Result.failed())
+    return false;
+  resolve(Own.How);
+  for (auto [Unit, Origin] : zip(Program.Children, Origins))
+    if (Origin == 0)
+      OwnUnits.push_back(&Unit);
+  return !Result.failed() && !Own.How.SharesMemory;
+}
+
+} // namespace rowmap::fortran

@@ -1,0 +1,155 @@
+//===- HiddenLengths.cpp - Keeps constant sections in the AST -------------===//
+
+#include "rules/model/parse/HiddenLengths.h"
+#include "clang/AST/ExprCXX.h"
+
+using namespace clang;
+
+namespace rowmap {
+namespace {
+
+constexpr StringRef Builtin = "__builtin_annotation";
+constexpr StringRef WrittenTag = "rowmap length";
+constexpr StringRef OmittedTag = "rowmap omitted length";
+
+/// The tokens of a length, and the bracket that closes its section.
+struct LengthSpan {
+  size_t Begin = 0, End = 0, Close = 0;
+};
+
+/// Scans the brackets that open at \p Open. Begin is 0 for a plain subscript,
+/// and Close is 0 if they never close.
+LengthSpan scanBrackets(ArrayRef<Token> Tokens, size_t Open) {
+  LengthSpan Span;
+  unsigned Depth = 0, Conditionals = 0;
+  for (size_t I = Open + 1; I < Tokens.size(); ++I) {
+    const Token &Next = Tokens[I];
+    if (Depth == 0 && Next.is(tok::r_square)) {
+      Span.Close = I;
+      Span.End = Span.End ? Span.End : I;
+      break;
+    }
+    if (Next.isOneOf(tok::l_paren, tok::l_square, tok::l_brace))
+      ++Depth;
+    else if (Next.isOneOf(tok::r_paren, tok::r_square, tok::r_brace))
+      --Depth;
+    else if (Depth == 0 && Next.is(tok::question))
+      ++Conditionals;
+    else if (Depth == 0 && Next.is(tok::colon) && Conditionals)
+      --Conditionals;
+    else if (Depth == 0 && Next.is(tok::colon) && !Span.Begin)
+      Span.Begin = I + 1;
+    else if (Depth == 0 && Next.is(tok::colon) && !Span.End)
+      Span.End = I;
+  }
+  return Span;
+}
+
+bool opensDataClause(const Token &Name) {
+  if (!Name.is(tok::identifier))
+    return false;
+  const StringRef Text = Name.getIdentifierInfo()->getName();
+  return Text == "map" || Text == "to" || Text == "from";
+}
+
+} // namespace
+
+/// Appends `__builtin_annotation(+(Length), "tag")`. The plus promotes an
+/// enumerator or a class to the integer that the builtin takes.
+void appendHidden(std::vector<Token> &Out, ArrayRef<Token> Length,
+                  SourceLocation At, Preprocessor &PP) {
+  const auto Add = [&](tok::TokenKind Kind, StringRef Literal = "") {
+    Token &Made = Out.emplace_back();
+    Made.startToken();
+    Made.setKind(Kind);
+    Made.setLocation(At);
+    Made.setFlag(Token::IsReinjected);
+    if (!Literal.empty())
+      PP.CreateString(Literal, Made, At, At);
+  };
+  Add(tok::identifier);
+  Out.back().setIdentifierInfo(PP.getIdentifierInfo(Builtin));
+  Add(tok::l_paren);
+  Add(tok::plus);
+  Add(tok::l_paren);
+  if (Length.empty())
+    Add(tok::numeric_constant, "1");
+  llvm::append_range(Out, Length);
+  Add(tok::r_paren);
+  Add(tok::comma);
+  Add(tok::string_literal,
+      ("\"" + (Length.empty() ? OmittedTag : WrittenTag) + "\"").str());
+  Add(tok::r_paren);
+}
+
+unsigned hideOuterLengths(std::vector<Token> &Tokens, Preprocessor &PP) {
+  const ArrayRef<Token> In = Tokens;
+  std::vector<Token> Out;
+  unsigned Depth = 0, Hidden = 0;
+  bool InDataClause = false;
+  for (size_t I = 0; I < In.size(); ++I) {
+    Out.push_back(In[I]);
+    if (In[I].is(tok::l_paren) && Depth++ == 0)
+      InDataClause = I > 0 && opensDataClause(In[I - 1]);
+    if (In[I].is(tok::r_paren) && --Depth == 0)
+      InDataClause = false;
+    if (!InDataClause || In[I].isNot(tok::l_square))
+      continue;
+    const LengthSpan Span = scanBrackets(In, I);
+    if (!Span.Begin || !Span.Close || Span.Close + 1 == In.size() ||
+        In[Span.Close + 1].isNot(tok::l_square))
+      continue;
+    llvm::append_range(Out, In.slice(I + 1, Span.Begin - I - 1));
+    appendHidden(Out, In.slice(Span.Begin, Span.End - Span.Begin),
+                 In[Span.Begin].getLocation(), PP);
+    I = Span.End - 1;
+    ++Hidden;
+  }
+  Tokens = std::move(Out);
+  return Hidden;
+}
+
+void hideLowerBounds(std::vector<Token> &Tokens, Preprocessor &PP) {
+  const ArrayRef<Token> In = Tokens;
+  std::vector<Token> Out;
+  for (size_t I = 0; I < In.size(); ++I) {
+    Out.push_back(In[I]);
+    const size_t Length =
+        In[I].is(tok::l_square) ? scanBrackets(In, I).Begin : 0;
+    const ArrayRef<Token> Lower =
+        Length ? In.slice(I + 1, Length - I - 2) : ArrayRef<Token>();
+    if (llvm::all_of(Lower, std::mem_fn(&Token::isLiteral)))
+      continue;
+    appendHidden(Out, Lower, Lower.front().getLocation(), PP);
+    I += Lower.size();
+  }
+  Tokens = std::move(Out);
+}
+
+const Expr *revealLength(const Expr *Length) {
+  const auto *Call =
+      Length ? dyn_cast<CallExpr>(Length->IgnoreImplicit()) : nullptr;
+  if (!Call || Call->getNumArgs() != 2)
+    return Length;
+  const auto *Tag = dyn_cast<StringLiteral>(Call->getArg(1)->IgnoreImplicit());
+  if (!Tag || !Tag->isOrdinary())
+    return Length;
+  if (Tag->getString() == OmittedTag)
+    return nullptr;
+  if (Tag->getString() != WrittenTag)
+    return Length;
+
+  const Expr *Plus = Call->getArg(0)->IgnoreImplicit();
+  const Expr *Operand = Plus;
+  if (const auto *Overloaded = dyn_cast<CXXOperatorCallExpr>(Plus))
+    Operand = Overloaded->getArg(0);
+  else if (const auto *Unary = dyn_cast<UnaryOperator>(Plus))
+    Operand = Unary->getSubExpr();
+  if (const auto *Conversion =
+          dyn_cast<CXXMemberCallExpr>(Operand->IgnoreImplicit()))
+    Operand = Conversion->getImplicitObjectArgument();
+  const auto *Parens = dyn_cast<ParenExpr>(Operand->IgnoreImplicit());
+  return Parens ? Parens->getSubExpr() : Operand;
+}
+
+} // namespace rowmap

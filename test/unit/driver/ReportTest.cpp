@@ -1,0 +1,116 @@
+//===- ReportTest.cpp - Merging, rechecking and writing fixes -------------===//
+
+#include "tool/driver/Recheck.h"
+#include "tool/support/WriteFile.h"
+#include "llvm/Support/FileUtilities.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include <gmock/gmock.h>
+
+namespace rowmap::cli {
+namespace {
+
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+const std::vector<Job> Jobs = {{"/a.c"}, {"/b.c"}};
+
+Finding replacing(const std::string &File, Span Old, const std::string &Text) {
+  return {"rowmap-test", {"wrong", File, Old.Offset}, {}, {{File, Old, Text}}};
+}
+
+/// An analysis of a job that reads /h.h and /g.h.
+Analysis finding(std::vector<Finding> Findings) {
+  return {.Findings = std::move(Findings),
+          .Texts = {{"/h.h", "0123456789"}, {"/g.h", "0123456789"}},
+          .Files = {"/h.h", "/g.h"}};
+}
+
+Report merge(std::vector<Analysis> Results) {
+  Merger Merged(Jobs);
+  for (unsigned Index = Results.size(); Index-- > 0;)
+    Merged.add(Index, std::move(Results[Index]));
+  return std::move(Merged).finish();
+}
+
+std::string reason(const Finding &F) {
+  return F.refusalReason().value_or("").str();
+}
+
+TEST(Report, SharedFindingStandsOnceInTheFirstJobsWords) {
+  Finding First = replacing("/h.h", {2, 1}, "x"), Second = First;
+  Second.Warning.Text = "other words";
+  Report R = merge({finding({First}), finding({Second})});
+  ASSERT_EQ(R.Findings.size(), 1U);
+  EXPECT_EQ(R.Findings[0].Warning.Text, "wrong");
+  EXPECT_EQ(R.fixedTexts().at("/h.h"), "01x3456789");
+}
+
+TEST(Report, IncludeIsAddedOnceWhicheverFindingBringsIt) {
+  Finding Early = replacing("/h.h", {2, 1}, "x");
+  Finding Late = replacing("/h.h", {6, 1}, "y"), LateAlone = Late;
+  Early.Edits.push_back({"/h.h", {0, 0}, "#include <x>\n"});
+  LateAlone.Edits.push_back(Early.Edits.back());
+  EXPECT_EQ(merge({finding({Early, Late}), finding({LateAlone})})
+                .fixedTexts()
+                .at("/h.h"),
+            "#include <x>\n01x345y789");
+}
+
+TEST(Report, OneDisagreementWithholdsTheWholeFile) {
+  Finding Agreed = replacing("/h.h", {6, 1}, "y");
+  Report R = merge({finding({replacing("/h.h", {2, 1}, "a"), Agreed}),
+                    finding({replacing("/h.h", {2, 1}, "b"), Agreed})});
+  EXPECT_THAT(R.edits(), IsEmpty());
+  EXPECT_THAT(reason(R.Findings.back()), HasSubstr("need different edits"));
+}
+
+TEST(Report, OverlappingFixesAreWithheld) {
+  Report R = merge({finding(
+      {replacing("/h.h", {2, 3}, "a"), replacing("/h.h", {4, 1}, "b")})});
+  EXPECT_THAT(reason(R.Findings.front()), HasSubstr("overlap"));
+}
+
+TEST(Report, FileThatChangesBetweenJobsIsWithheld) {
+  Analysis Early = finding({replacing("/h.h", {2, 1}, "a")}), Late = Early;
+  Late.Texts["/h.h"] += "more";
+  EXPECT_THAT(reason(merge({Early, Late}).Findings.front()),
+              HasSubstr("changed while it was read"));
+}
+
+TEST(Report, WithholdingFollowsAFixIntoOtherFiles) {
+  Finding Across = replacing("/h.h", {2, 1}, "a");
+  Across.Edits.push_back({"/g.h", {0, 1}, "b"});
+  Report R = merge({finding({replacing("/g.h", {5, 1}, "c"), Across})});
+  R.withhold({{"/h.h", {"no", "ask"}}});
+  EXPECT_THAT(R.edits(), IsEmpty());
+}
+
+TEST(Recheck, FixThatLeavesItsFindingIsWithheldAlone) {
+  Finding Stubborn = replacing("/h.h", {2, 1}, "a");
+  Report R = merge({finding({Stubborn, replacing("/g.h", {2, 1}, "b")})});
+  recheck(R, {}, {Jobs},
+          [&](unsigned, const Overlay &) { return finding({Stubborn}); });
+  EXPECT_EQ(R.fixedTexts(), (FileTexts{{"/g.h", "01b3456789"}}));
+  EXPECT_THAT(reason(R.Findings.back()), HasSubstr("still be reported"));
+}
+
+TEST(Recheck, ErrorInAnyIncluderWithholdsTheFix) {
+  Report R = merge({finding({replacing("/h.h", {2, 1}, "a")}), finding({})});
+  recheck(R, {}, {Jobs}, [](unsigned Index, const Overlay &) {
+    return Index == 1 ? Analysis::failure("no such name") : finding({});
+  });
+  EXPECT_THAT(reason(R.Findings.front()), HasSubstr("no such name"));
+}
+
+TEST(WriteFile, FileThatChangedSinceItWasReadStays) {
+  llvm::SmallString<128> Path;
+  ASSERT_FALSE(llvm::sys::fs::createTemporaryFile("rowmap", "c", Path));
+  llvm::FileRemover Remover(Path);
+  llvm::cantFail(writeFile(Path, "newer"));
+  EXPECT_THAT(toString(replaceFile(Path, "older", "fixed")),
+              HasSubstr("changed after it was read"));
+  EXPECT_EQ((*llvm::MemoryBuffer::getFile(Path))->getBuffer(), "newer");
+}
+
+} // namespace
+} // namespace rowmap::cli

@@ -1,0 +1,81 @@
+//===- Analysis.cpp - How one file is analysed ----------------------------===//
+
+#include "tool/driver/Analysis.h"
+#include "tool/driver/ClangAnalysis.h"
+#include "tool/driver/FortranAnalysis.h"
+#include "tool/driver/FortranRequest.h"
+#include "tool/support/Paths.h"
+#include "clang/Basic/Stack.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace rowmap::cli {
+
+StringRef Gap::reason() const {
+  switch (Why) {
+  case Kind::Hip:
+    return "rowmap has no checks for HIP";
+  case Kind::FortranOpenACC:
+    return "rowmap has no checks for OpenACC in Fortran";
+  case Kind::ModelLeftOff:
+    return "the command leaves these directives off";
+  case Kind::GaveUp:
+    return "the analysis gave up";
+  }
+  llvm_unreachable("unknown kind of gap");
+}
+
+Analysis Analysis::failure(const Twine &Reason) {
+  Analysis Result;
+  Result.FirstError.Text = Reason.str();
+  Result.Errors = "rowmap: error: " + Result.FirstError.Text + "\n";
+  return Result;
+}
+
+Language languageOf(const Job &J) {
+  if (hasFortranName(J.File))
+    return Language::Fortran;
+  std::string Extension = sys::path::extension(J.File).lower();
+  if (is_contained({".c", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".cppm", ".cu",
+                    ".cuh", ".h", ".hh", ".hip", ".hpp", ".hxx", ".i", ".ii"},
+                   Extension))
+    return Language::CFamily;
+  // -x c, -xc++, -x cu, -x hip and the like.
+  StringRef Previous;
+  for (StringRef Arg : J.Command) {
+    if ((Previous == "-x" || Arg.consume_front("-x")) &&
+        (Arg.starts_with("c") || Arg == "hip"))
+      return Language::CFamily;
+    Previous = Arg;
+  }
+  return Language::Other;
+}
+
+Analysis analyze(const Job &J, const Settings &S, const Overlay &Files) {
+  clang::noteBottomOfStack();
+  std::string Name = "'" + displayPath(J.File) + "'";
+  sys::fs::file_status Status;
+  if (std::error_code EC = sys::fs::status(J.File, Status))
+    return Analysis::failure("can't read " + Name + ": " + EC.message());
+  if (sys::fs::is_directory(Status))
+    return Analysis::failure(Name + " is a directory; name its files, or use "
+                                    "-p BUILD_DIR for a project");
+  if (!sys::fs::is_regular_file(Status))
+    return Analysis::failure(Name + " is not a regular file");
+
+  switch (languageOf(J)) {
+  case Language::CFamily:
+    return analyzeWithClang(J, S, Files);
+  case Language::Fortran:
+    return analyzeWithFlang(J, S, Files);
+  case Language::Other:
+    break;
+  }
+  return Analysis::failure("can't tell the language of " + Name +
+                           "; add '-- -x c' or '-- -x c++'");
+}
+
+} // namespace rowmap::cli

@@ -1,0 +1,16 @@
+add_library(rowmap_driver STATIC
+  Analysis.cpp
+  ClangAnalysis.cpp
+  FortranAnalysis.cpp
+  FortranRequest.cpp
+  HostOnly.cpp
+  Partners.cpp
+  Processes.cpp
+  Recheck.cpp
+  Report.cpp
+  RunChecks.cpp
+  Survey.cpp
+  Unchecked.cpp
+)
+target_link_libraries(rowmap_driver PUBLIC rowmap_project)
+target_precompile_headers(rowmap_driver REUSE_FROM rowmap_rules)

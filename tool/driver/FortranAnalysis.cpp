@@ -1,0 +1,118 @@
+//===- FortranAnalysis.cpp - Analyses a Fortran file ----------------------===//
+
+#include "tool/driver/FortranAnalysis.h"
+#include "clang-tidy/GlobList.h"
+#include "clang-tidy/NoLintDirectiveHandler.h"
+#include "tool/driver/FortranRequest.h"
+#include "tool/driver/Unchecked.h"
+#include "tool/project/Flags.h"
+#include "tool/project/TidyOptions.h"
+#include "tool/project/Wrappers.h"
+#include "tool/support/Paths.h"
+#include "clang/Basic/SourceManager.h"
+#include "clang/Tooling/Core/Diagnostic.h"
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Program.h"
+
+using namespace llvm;
+
+namespace rowmap::cli {
+
+static Expected<Analysis> runReader(StringRef Reader, FortranRequest Asked) {
+  SmallString<128> Scratch;
+  if (std::error_code EC = sys::fs::createUniqueDirectory("rowmap", Scratch))
+    return createStringError("can't make a temporary directory: " +
+                             EC.message());
+  scope_exit Clean([&] { std::ignore = sys::fs::remove_directories(Scratch); });
+  std::string Name = displayPath(Asked.Wanted.File);
+  if (Error E = send(Scratch, std::move(Asked)))
+    return E;
+
+  std::string Log = joinPath(Scratch, "log"), Problem;
+  if (sys::ExecuteAndWait(Reader, {Reader, Scratch}, std::nullopt,
+                          {"", Log, Log}, 0, 0, &Problem)) {
+    if (auto Said = MemoryBuffer::getFile(Log);
+        Said && (*Said)->getBufferSize())
+      Problem = (*Said)->getBuffer().trim().split('\n').first;
+    return createStringError("the analysis of '" + Name + "' failed (" +
+                             Problem + "); please report this");
+  }
+  Analysis Result;
+  if (Error E = receive(Scratch, Result))
+    return E;
+  return Result;
+}
+
+static void addWrapperFlags(Job &J) {
+  if (ArrayRef<std::string> Command = skipLaunchers(J.Command);
+      !Command.empty())
+    append_range(J.Command, wrapperFlags(Command.front(), J.Directory));
+}
+
+/// Whether a NOLINT comment covers any line of the directive that \p F is on.
+/// One that is malformed is added to the remarks of \p A.
+static bool isSilenced(const Finding &F, Analysis &A) {
+  const std::string &File = F.Warning.File;
+  StringRef Text = A.Texts.at(File);
+  Span Lines{F.Warning.Offset, 0};
+  for (Span Directive : A.Directives[File])
+    if (Directive.Offset <= Lines.Offset && Lines.end() < Directive.end())
+      Lines = Directive;
+
+  clang::SourceManagerForFile Owner(File, Text);
+  clang::SourceManager &SM = Owner.get();
+  clang::tidy::NoLintDirectiveHandler Handler;
+  clang::DiagnosticStorage None;
+  for (size_t At = Lines.Offset; At <= Lines.end();) {
+    clang::Diagnostic Probe(&SM.getDiagnostics(),
+                            SM.getComposedLoc(SM.getMainFileID(), At), 0, None,
+                            {});
+    SmallVector<clang::tooling::Diagnostic, 1> Faults;
+    bool IsCovered =
+        Handler.shouldSuppress(clang::DiagnosticsEngine::Warning, Probe,
+                               F.Check, Faults, /*AllowIO=*/true,
+                               /*EnableNoLintBlocks=*/true);
+    for (const clang::tooling::Diagnostic &Fault : Faults)
+      if (std::string Remark = "rowmap: note: '" + displayPath(File) +
+                               "': " + Fault.Message.Message + "\n";
+          !StringRef(A.Remarks).contains(Remark))
+        A.Remarks += Remark;
+    if (IsCovered)
+      return true;
+    At = std::min(Text.find('\n', At), Text.size()) + 1;
+  }
+  return false;
+}
+
+Analysis analyzeWithFlang(const Job &J, const Settings &S,
+                          const Overlay &Files) {
+  std::string Self = sys::fs::getMainExecutable(nullptr, nullptr);
+  std::string Reader = realPath("../" ROWMAP_FORTRAN_DIR "/rowmap-fortran",
+                                sys::path::parent_path(Self));
+  if (!sys::fs::can_execute(Reader))
+    return Analysis::failure(
+        "'" + displayPath(J.File) +
+        "' is Fortran, which this build of rowmap can't read; install "
+        "libflang-22-dev and build rowmap again with -DROWMAP_FORTRAN=ON");
+  Expected<clang::tidy::ClangTidyOptions> Options = tidyOptions(J.File, S);
+  if (!Options)
+    return Analysis::failure(toString(Options.takeError()));
+  if (!clang::tidy::GlobList(*Options->Checks).contains(FortranCheck))
+    return {};
+
+  FortranRequest Asked{J, S.FortranJobs, Files.Edited};
+  Asked.Wanted.IsNamed |= S.ParseAll;
+  addWrapperFlags(Asked.Wanted);
+  for_each(Asked.Project, addWrapperFlags);
+  Expected<Analysis> Result = runReader(Reader, std::move(Asked));
+  if (!Result)
+    return Analysis::failure(toString(Result.takeError()));
+  erase_if(Result->Findings,
+           [&](const Finding &F) { return isSilenced(F, *Result); });
+  Result->Gaps.merge(findFortranOpenACC(J));
+  return std::move(*Result);
+}
+
+} // namespace rowmap::cli

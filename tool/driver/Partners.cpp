@@ -1,0 +1,90 @@
+//===- Partners.cpp - Pairs the entries and exits of all files ------------===//
+
+#include "tool/driver/Partners.h"
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+
+namespace rowmap::cli {
+
+static bool isEnd(const TableFact &Fact) {
+  return Fact.Role == TableRole::Entry || Fact.Role == TableRole::Exit ||
+         Fact.Role == TableRole::ShortExit;
+}
+
+/// Whether \p Other may change what the checks make of \p Own.
+static bool bearsOn(const TableFact &Other, const TableFact &Own) {
+  if (Own.isShort() && (Other.Role == TableRole::AloneEntry ||
+                        (Other.entersRows() && !Own.IsPaired)))
+    return true;
+  if (Other.Role == TableRole::RowEntry)
+    return Own.Role == TableRole::RowExit && !Own.IsPaired;
+  if (Other.Role == TableRole::RowExit || Other.Role == TableRole::Routine)
+    return !Other.IsPaired;
+  if (Own.ChoosesRows && Other.isShort())
+    return true;
+  return isEnd(Own) && isEnd(Other) &&
+         (Other.IsSilenced || Other.RewrittenWith ||
+          Other.ChoosesRows != Own.ChoosesRows);
+}
+
+void markStrays(FactsByJob &Reported) {
+  std::map<decltype(TableFact().kind()), TableFact> Entries;
+  for (const auto &[Job, Facts] : Reported)
+    for (const TableFact &Fact : Facts)
+      if (Fact.entersRows() || Fact.Role == TableRole::AloneEntry)
+        Entries.try_emplace(Fact.kind(), Fact);
+  for (auto &[Job, Facts] : Reported)
+    for (TableFact &Fact : Facts)
+      Fact.IsStray =
+          Fact.followsEntry() && !Fact.Holder.empty() &&
+          none_of(make_second_range(Entries),
+                  [&](const TableFact &Entry) { return Entry.mayMatch(Fact); });
+}
+
+FactsByJob factsToHear(const FactsByJob &Reported) {
+  // Of facts that differ only in their place, two jobs' are enough: one of them
+  // is another job's than the one that asks.
+  std::map<decltype(TableFact().kind()), std::map<unsigned, const TableFact *>>
+      Distinct;
+  for (const auto &[Job, Facts] : Reported)
+    for (const TableFact &Fact : Facts)
+      if (auto &Jobs = Distinct[Fact.kind()]; Jobs.size() < 2)
+        Jobs.try_emplace(Job, &Fact);
+
+  FactsByJob Heard;
+  for (const auto &[Job, Facts] : Reported) {
+    std::vector<TableFact> Matching;
+    bool Matters = false;
+    for (const auto &[Kind, Jobs] : Distinct) {
+      const auto Other =
+          find_if(Jobs, [&](const auto &Entry) { return Entry.first != Job; });
+      if (Other == Jobs.end())
+        continue;
+      const auto Same = make_filter_range(Facts, [&](const TableFact &Own) {
+        return Own.mayMatch(*Other->second);
+      });
+      if (Same.empty())
+        continue;
+      Matching.push_back(*Other->second);
+      Matters |= any_of(Same, [&](const TableFact &Own) {
+        return bearsOn(*Other->second, Own);
+      });
+    }
+    // A job learns in the same way which of its own facts are stray.
+    copy_if(Facts, std::back_inserter(Matching),
+            std::mem_fn(&TableFact::IsStray));
+    if (Matters)
+      Heard[Job] = std::move(Matching);
+  }
+  return Heard;
+}
+
+bool isPartner(const TableFact &Other, const TableFact &Asked) {
+  return !Other.IsPaired && Other.mayMatch(Asked) &&
+         (Other.followsEntry()
+              ? Asked.entersRows()
+              : Other.Role == TableRole::Entry && Asked.followsEntry());
+}
+
+} // namespace rowmap::cli

@@ -1,0 +1,93 @@
+//===- Recheck.cpp - Analyses the fixed text before it is written ---------===//
+
+#include "tool/driver/Recheck.h"
+
+using namespace llvm;
+
+namespace rowmap::cli {
+namespace {
+
+/// How many findings there are, by file and check.
+using Counts = std::map<std::pair<std::string, std::string>, unsigned>;
+
+/// The edited files whose fixes fail in one job, and why.
+using Verdict = std::map<std::string, Refusal>;
+
+constexpr char ByHand[] = "rewrite the directive by hand, as 'rowmap "
+                          "--explain' shows, and please report this";
+
+/// \p Edited lists the edited files that the job reads.
+Verdict judge(const Analysis &After, ArrayRef<std::string> Edited,
+              const Counts &Unfixed) {
+  Verdict V;
+  // The fault lies with the edits in \p File if it has any, and else with all.
+  auto Blame = [&](const std::string &File, const Refusal &Why) {
+    for (const std::string &Suspect :
+         is_contained(Edited, File) ? ArrayRef(File) : Edited)
+      V.try_emplace(Suspect, Why);
+  };
+
+  if (After.failed()) {
+    Blame(
+        After.FirstError.File,
+        {"the fixed code would not compile: " + After.FirstError.Text, ByHand});
+    return V;
+  }
+  Counts Found;
+  for (const Finding &F : After.Findings) {
+    if (F.wasNotParsed())
+      continue;
+    Counts::key_type Key(F.Warning.File, F.Check);
+    auto Allowed = Unfixed.find(Key);
+    if (++Found[Key] > (Allowed == Unfixed.end() ? 0 : Allowed->second))
+      Blame(F.Warning.File,
+            {"the fixed code would still be reported by " + F.Check, ByHand});
+  }
+  return V;
+}
+
+} // namespace
+
+void recheck(Report &R, const Overlay &Headers, const ProcessPool &Pool,
+             Reanalyze Analyze) {
+  // A verdict holds for as long as the same files of its job stay edited.
+  std::map<unsigned, std::pair<std::vector<std::string>, Verdict>> Verdicts;
+  while (true) {
+    FileTexts Fixed = R.fixedTexts();
+    std::map<unsigned, std::vector<std::string>> EditedByJob;
+    for (const auto &[File, Text] : Fixed)
+      for (unsigned Reader : R.Readers.at(File))
+        EditedByJob[Reader].push_back(File);
+    std::vector<unsigned> Due;
+    for (const auto &[Index, Edited] : EditedByJob)
+      if (std::exchange(Verdicts[Index].first, Edited) != Edited)
+        Due.push_back(Index);
+
+    Counts Unfixed;
+    for (const Finding &F : R.Findings)
+      Unfixed[{F.Warning.File, F.Check}] += !F.hasFix() && !F.wasNotParsed();
+    Pool.run(
+        "checking the fixes", Due,
+        [&](unsigned Index) {
+          Overlay Own = Headers;
+          for (const std::string &File : EditedByJob.at(Index))
+            Own.Edited[File] = Fixed.at(File);
+          return Analyze(Index, Own);
+        },
+        [&](unsigned Index, const Analysis &After) {
+          auto &[Edited, V] = Verdicts.at(Index);
+          V = judge(After, Edited, Unfixed);
+        });
+
+    Verdict Failures;
+    for (const auto &[Index, Edited] : EditedByJob) {
+      const Verdict &V = Verdicts.at(Index).second;
+      Failures.insert(V.begin(), V.end());
+    }
+    if (Failures.empty())
+      return;
+    R.withhold(std::move(Failures));
+  }
+}
+
+} // namespace rowmap::cli

@@ -1,0 +1,51 @@
+//===- Unchecked.h - Offload code that no check knows -----------*- C++ -*-===//
+//
+// Finds HIP, and OpenACC in Fortran, so that they are listed as not checked.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ROWMAP_DRIVER_UNCHECKED_H
+#define ROWMAP_DRIVER_UNCHECKED_H
+
+#include "tool/driver/Analysis.h"
+#include "clang/Lex/PPCallbacks.h"
+#include "llvm/ADT/DenseSet.h"
+
+namespace rowmap::cli {
+
+/// Whether \p Name belongs to HIP's runtime or to one of its libraries.
+bool isHipName(llvm::StringRef Name);
+
+/// Lists where HIP starts in each of the user's files. Inactive branches don't
+/// count, since portable code has one for each vendor.
+class HipFinder : public clang::PPCallbacks {
+public:
+  HipFinder(const clang::SourceManager &SM, std::set<Gap> &Gaps)
+      : SM(SM), Gaps(Gaps) {}
+
+  /// Call with each token that the parser gets.
+  void watch(const clang::Token &Next);
+  void InclusionDirective(clang::SourceLocation Hash, const clang::Token &,
+                          llvm::StringRef Name, bool, clang::CharSourceRange,
+                          clang::OptionalFileEntryRef File, llvm::StringRef,
+                          llvm::StringRef, const clang::Module *, bool,
+                          clang::SrcMgr::CharacteristicKind) override;
+
+private:
+  void add(clang::SourceLocation At);
+
+  const clang::SourceManager &SM;
+  std::set<Gap> &Gaps;
+  llvm::DenseSet<clang::FileID> Listed;
+};
+
+/// The analysis of a file that doesn't parse because of the HIP in \p Gaps.
+Analysis onlyHip(const Job &J, std::set<Gap> Gaps);
+
+/// Where OpenACC starts in the Fortran file of \p J, and in each file that it
+/// includes.
+std::set<Gap> findFortranOpenACC(const Job &J);
+
+} // namespace rowmap::cli
+
+#endif

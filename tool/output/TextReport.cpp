@@ -1,0 +1,117 @@
+//===- TextReport.cpp - Findings for people to read -----------------------===//
+
+#include "tool/output/TextReport.h"
+#include "tool/support/Paths.h"
+#include "clang/Basic/LangOptions.h"
+#include "clang/Basic/SourceManager.h"
+#include "clang/Frontend/TextDiagnostic.h"
+
+using namespace llvm;
+using namespace clang;
+
+namespace rowmap::cli {
+namespace {
+
+/// Lets Clang draw messages about text that it hasn't parsed.
+class Renderer {
+public:
+  Renderer(raw_ostream &OS, const FileTexts &Texts,
+           const std::map<std::string, std::string> &Names)
+      : Printer(OS, Lang, Options) {
+    Options.ShowColors = OS.has_colors();
+    OS.enable_colors(Options.ShowColors);
+    for (const auto &[File, Text] : Texts) {
+      auto Given = Names.find(File);
+      std::string Name =
+          Given == Names.end() ? displayPath(File) : Given->second;
+      Starts[File] = Sources.get().getLocForStartOfFile(
+          Sources.get().createFileID(MemoryBuffer::getMemBuffer(Text, Name)));
+    }
+  }
+
+  void print(DiagnosticsEngine::Level Level, const Message &M,
+             const Twine &Suffix) {
+    SourceLocation Start = Starts.lookup(M.File);
+    SmallVector<CharSourceRange> Ranges;
+    FullSourceLoc Place;
+    if (Start.isValid()) {
+      Place = FullSourceLoc(Start.getLocWithOffset(M.Offset), Sources.get());
+      for (Span Range : M.Ranges)
+        Ranges.push_back(
+            CharSourceRange::getCharRange(Start.getLocWithOffset(Range.Offset),
+                                          Start.getLocWithOffset(Range.end())));
+    }
+    Printer.emitDiagnostic(Place, Level, (M.Text + Suffix).str(), Ranges, {});
+  }
+
+private:
+  SourceManagerForFile Sources{"<none>", ""};
+  StringMap<SourceLocation> Starts;
+  LangOptions Lang;
+  DiagnosticOptions Options;
+  TextDiagnostic Printer;
+};
+
+std::string counted(size_t Count, StringRef Noun) {
+  return (Twine(Count) + " " + Noun + (Count == 1 ? "" : "s")).str();
+}
+
+} // namespace
+
+void printFindings(raw_ostream &OS, const Report &R,
+                   const std::map<std::string, std::string> &Names) {
+  Renderer Out(OS, R.Texts, Names);
+  auto Print = [&](DiagnosticsEngine::Level Level, ArrayRef<Finding> All) {
+    for (const Finding &F : All) {
+      Out.print(Level, F.Warning, " [" + F.Check + "]");
+      for (const Message &Note : F.Notes)
+        Out.print(DiagnosticsEngine::Note, Note, "");
+    }
+  };
+  Print(DiagnosticsEngine::Warning, R.Findings);
+  Print(DiagnosticsEngine::Note, R.Inactive);
+  OS.flush();
+}
+
+void printSummary(raw_ostream &OS, const Report &R, ArrayRef<Job> Jobs,
+                  StringRef Outcome) {
+  std::map<StringRef, unsigned> Reasons;
+  std::set<StringRef> Files;
+  size_t Fixed = 0;
+  for (const Finding &F : R.Findings) {
+    Files.insert(F.Warning.File);
+    if (F.hasFix())
+      ++Fixed;
+    else
+      ++Reasons[F.refusalReason().value_or("the check offers no fix")];
+  }
+
+  if (R.Findings.empty() && R.Errors.size() < Jobs.size())
+    OS << "rowmap: 0 found in "
+       << counted(Jobs.size() - R.Errors.size(), "file") << "\n";
+  if (!R.Findings.empty())
+    OS << "rowmap: " << R.Findings.size() << " found in "
+       << counted(Files.size(), "file") << ", " << Fixed << " " << Outcome
+       << ", " << R.Findings.size() - Fixed << " left\n";
+  for (const auto &[Reason, Count] : Reasons)
+    OS << "  " << Count << " left: " << Reason << "\n";
+  if (!R.Inactive.empty())
+    OS << "rowmap: " << counted(R.Inactive.size(), "note")
+       << " on code that the build leaves out\n";
+  if (R.Skipped)
+    OS << "rowmap: " << counted(R.Skipped, "file")
+       << " without offload code not parsed\n";
+  if (!R.Gaps.empty())
+    OS << "rowmap: " << counted(R.Gaps.size(), "place") << " not checked:\n";
+  for (const Gap &G : R.Gaps)
+    OS << "  " << displayPath(G.File)
+       << (G.Line ? ":" + std::to_string(G.Line) : "") << ": " << G.reason()
+       << "\n";
+  if (!R.Errors.empty())
+    OS << "rowmap: " << counted(R.Errors.size(), "file")
+       << " could not be analysed:\n";
+  for (const auto &[Index, Errors] : R.Errors)
+    OS << "  " << displayPath(Jobs[Index].File) << "\n";
+}
+
+} // namespace rowmap::cli

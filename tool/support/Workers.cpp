@@ -1,0 +1,51 @@
+//===- Workers.cpp - Runs jobs side by side -------------------------------===//
+
+#include "tool/support/Workers.h"
+#include "llvm/Support/ThreadPool.h"
+#include "llvm/Support/raw_ostream.h"
+#include <atomic>
+#include <mutex>
+
+using namespace llvm;
+
+namespace rowmap::cli {
+
+constexpr StringLiteral ClearLine = "\r\x1b[K";
+
+Progress::Progress(StringRef Activity, unsigned Count)
+    : Activity(Activity), Count(Count),
+      IsShown(Count > 1 && errs().is_displayed()) {}
+
+Progress::~Progress() {
+  if (IsShown)
+    errs() << ClearLine;
+}
+
+void Progress::advance() {
+  if (IsShown)
+    errs() << (ClearLine + "[" + Twine(++Done) + "/" + Twine(Count) + "] " +
+               Activity)
+                  .str();
+}
+
+void runInParallel(StringRef Activity, unsigned Count, unsigned Threads,
+                   function_ref<void(unsigned)> Work) {
+  Progress Line(Activity, Count);
+  std::atomic<unsigned> Next = 0;
+  std::mutex Terminal;
+  auto Drain = [&] {
+    for (unsigned Index = Next++; Index < Count; Index = Next++) {
+      Work(Index);
+      std::scoped_lock Guard(Terminal);
+      Line.advance();
+    }
+  };
+
+  DefaultThreadPool Pool(hardware_concurrency(Threads));
+  for (unsigned I = 1; I < std::min(Count, Pool.getMaxConcurrency()); ++I)
+    Pool.async(Drain);
+  Drain();
+  Pool.wait();
+}
+
+} // namespace rowmap::cli

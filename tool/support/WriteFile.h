@@ -1,0 +1,25 @@
+//===- WriteFile.h - Writes a file whole, or not at all ---------*- C++ -*-===//
+//
+// The text goes into a temporary file beside the target, which then takes the
+// target's place, with its mode and owner. A link is followed, and stays.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ROWMAP_SUPPORT_WRITEFILE_H
+#define ROWMAP_SUPPORT_WRITEFILE_H
+
+#include "llvm/Support/Error.h"
+
+namespace rowmap::cli {
+
+/// Creates or replaces \p Path. "-" is the standard output; a device or a pipe
+/// is written to as it is.
+llvm::Error writeFile(llvm::StringRef Path, llvm::StringRef Text);
+
+/// Replaces \p Path, unless it no longer holds \p Old.
+llvm::Error replaceFile(llvm::StringRef Path, llvm::StringRef Old,
+                        llvm::StringRef New);
+
+} // namespace rowmap::cli
+
+#endif

@@ -1,0 +1,358 @@
+//===- Toolchain.cpp - Chooses the compiler and the device ----------------===//
+
+#include "tool/verify/build/Toolchain.h"
+#include "tool/project/Wrappers.h"
+#include "tool/support/Files.h"
+#include "tool/verify/build/OffloadFlags.h"
+#include "tool/verify/run/Gpu.h"
+#include "llvm/Config/llvm-config.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Program.h"
+#include "llvm/Support/Regex.h"
+
+using namespace llvm;
+
+namespace rowmap::verify {
+namespace {
+
+constexpr char HostRuntimeText[] =
+#include "tool/verify/build/HostRuntime.inc"
+    ;
+
+/// The one that rowmap was built with.
+constexpr char OwnClang[] = ROWMAP_LLVM_TOOLS "/clang";
+
+/// What a compiler says of itself.
+struct Identity {
+  std::string Path, Version;
+  Family Kind = Family::Other;
+  /// Whether it, or the user's flags, name a GPU already.
+  bool NamesGpu = false;
+};
+
+std::optional<std::string> findProgram(StringRef Name) {
+  ErrorOr<std::string> Path = sys::findProgramByName(Name);
+  if (!Path || !sys::fs::can_execute(*Path))
+    return std::nullopt;
+  return cli::absolutePath(*Path);
+}
+
+Strings findPrograms(std::initializer_list<StringRef> Names) {
+  Strings Found;
+  for (StringRef Name : Names)
+    if (auto Path = findProgram(Name))
+      Found.push_back(*Path);
+  return Found;
+}
+
+Strings findNvcc() {
+  return findPrograms({"nvcc", "/usr/local/cuda/bin/nvcc"});
+}
+
+bool isOnlyCuda(const Features &Uses) { return !Uses.OpenMP && !Uses.OpenACC; }
+
+/// The compilers that are worth a try, the best first.
+Expected<Strings> candidates(const Options &O, const Sources &S) {
+  Strings Found;
+  std::string Wanted = "gcc";
+  if (!O.Compiler.empty()) {
+    Found = findPrograms({Wanted = O.Compiler});
+  } else if (isOnlyCuda(S.Uses)) {
+    Found = findNvcc();
+    Wanted = "nvcc";
+  } else if (S.mainLanguage() == Language::Fortran) {
+    Found = findPrograms({Wanted = "gfortran", "gpu-gfortran"});
+  } else if (S.Uses.OpenACC) {
+    Found = findPrograms({"gcc", "gpu-gcc"});
+  } else {
+    Found = findPrograms({OwnClang, "clang", "gpu-clang", "gcc", "gpu-gcc"});
+    Wanted = "clang";
+  }
+  if (Found.empty())
+    return createStringError("can't find the compiler '" + Wanted +
+                             "'; install it, or name one with --cc");
+  return Found;
+}
+
+Expected<Identity> identify(const std::string &Path, const Strings &Flags) {
+  bool IsNvcc = sys::path::filename(Path).contains("nvcc");
+  Command Question{{Path, "--version"}};
+  if (!IsNvcc) {
+    Question.Args = {Path, "-###", "-fopenmp", "-c", "-x", "c", "/dev/null"};
+    append_range(Question.Args, Flags);
+  }
+  Question.Environment["LC_ALL"] = "C";
+  Expected<Transcript> Answer = capture(Question);
+  if (!Answer)
+    return Answer.takeError();
+  StringRef Text = Answer->Text;
+  Identity Result{Path};
+  SmallVector<StringRef, 3> Match;
+  if (Regex("(clang version|gcc version|release) ([0-9.]+)")
+          .match(Text, &Match)) {
+    Result.Version = Match[2];
+    Result.Kind = Match[1].starts_with("clang") ? Family::Clang
+                  : Match[1].starts_with("gcc") ? Family::Gcc
+                  : IsNvcc                      ? Family::Nvcc
+                                                : Family::Other;
+  }
+  // GCC echoes '-foffload-options', but not '-foffload'.
+  static const Regex Gpu(
+      "(\"-triple\" \"|-foffload(-options)?=)(nvptx|amdgcn)");
+  Result.NamesGpu = Gpu.match(Text) || Gpu.match(shellLine(Flags));
+  return Result;
+}
+
+/// The user's flags that any program for the device may need.
+Strings deviceFlagsIn(const Strings &Flags) {
+  Strings Found = sortFlags(Flags).Offload;
+  copy_if(Flags, std::back_inserter(Found), [](StringRef Flag) {
+    return (Flag.starts_with("--") && Flag.contains("-path=")) ||
+           (Flag.starts_with("-L") && Flag.size() > 2);
+  });
+  return Found;
+}
+
+Strings directiveFlags(const Features &Uses) {
+  Strings Flags;
+  if (Uses.OpenMP)
+    Flags.emplace_back("-fopenmp");
+  if (Uses.OpenACC)
+    Flags.emplace_back("-fopenacc");
+  return Flags;
+}
+
+Strings gpuFlags(const Identity &Compiler) {
+  if (Compiler.NamesGpu)
+    return {};
+  if (Compiler.Kind == Family::Clang)
+    return {"--offload-arch=native"};
+  // CUDA 13's assembler refuses the architectures that GCC 12 defaults to.
+  return {"-foffload=nvptx-none",  "-foffload-options=nvptx-none=-misa=sm_80",
+          "-foffload-options=-lm", "-no-pie",
+          "-fcf-protection=none",  "-fno-stack-protector"};
+}
+
+/// Builds the least program with a kernel.
+Expected<Transcript> buildKernel(const std::string &Compiler,
+                                 const Strings &Flags,
+                                 const std::string &Folder) {
+  std::string Source = joinPath(Folder, "trial.c");
+  if (Error E = writeText(Source, "int main(void) {\n#pragma omp target\n;\n"
+                                  "return 0;\n}\n"))
+    return E;
+  Command Build{{Compiler, "-fopenmp", Source, "-o", Source + ".out"}};
+  append_range(Build.Args, Flags);
+  // GCC offloads only one model at a time.
+  erase(Build.Args, "-fopenacc");
+  return capture(Build);
+}
+
+Expected<bool> buildsForGpu(const Identity &Compiler, Strings Flags,
+                            const std::string &Folder) {
+  append_range(Flags, gpuFlags(Compiler));
+  // An old Clang takes the flags, and builds for the host alone.
+  Expected<Identity> WithFlags = identify(Compiler.Path, Flags);
+  if (!WithFlags)
+    return WithFlags.takeError();
+  if (!WithFlags->NamesGpu)
+    return false;
+  Expected<Transcript> Result = buildKernel(Compiler.Path, Flags, Folder);
+  if (!Result)
+    return Result.takeError();
+  return Result->Succeeded;
+}
+
+/// Keeps parallel regions if the compiler takes the directives at all, since a
+/// program may count on its threads.
+std::vector<Recipe> referenceRecipes(Family Kind, const Features &Uses,
+                                     const std::string &HostRuntime) {
+  if (Uses.Cuda)
+    return {};
+  if (Kind == Family::Clang)
+    return {{{"-include", HostRuntime}, {"-fopenmp", "--no-offload-arch=all"}},
+            {{"-include", HostRuntime},
+             {"-fno-openmp", "-L" ROWMAP_LLVM_TOOLS "/../lib", "-lomp"}}};
+  if (Kind != Family::Gcc)
+    return {{}};
+  Recipe Parallel{{}, directiveFlags(Uses)};
+  Parallel.After.emplace_back("-foffload=disable");
+  return {Parallel, {{}, {"-fno-openmp", "-fno-openacc", "-lgomp"}}};
+}
+
+Recipe deviceRecipe(const Identity &Compiler, Device Target,
+                    const Features &Uses) {
+  if (Compiler.Kind == Family::Nvcc)
+    return {{"-O2"}, {}};
+  if (Compiler.Kind == Family::Other)
+    return {};
+  Recipe R{{}, directiveFlags(Uses)};
+  if (Target == Device::Gpu) {
+    R.Before = {"-O2"};
+    append_range(R.After, gpuFlags(Compiler));
+    return R;
+  }
+  bool IsGcc = Compiler.Kind == Family::Gcc;
+  if (IsGcc) // its CPU device runs the kernels' host versions
+    R.After.emplace_back("-foffload=disable");
+  if (Target == Device::Guarded) {
+    // The guard names lines, and follows frame pointers to the allocation.
+    R.Before = {IsGcc ? "-g1" : "-gline-tables-only"};
+    R.After.emplace_back("-fno-omit-frame-pointer");
+    // Nothing refers to GCC's list of the device's variables.
+    R.After.emplace_back(IsGcc ? "-Wl,--no-gc-sections"
+                               : "-fopenmp-targets=" LLVM_HOST_TRIPLE);
+  }
+  return R;
+}
+
+/// Lets a compiler other than nvcc build code that calls CUDA.
+Error addCudaRuntime(Toolchain &T) {
+  Strings Found = findNvcc();
+  if (Found.empty())
+    return createStringError("can't find 'nvcc', which the CUDA code needs");
+  T.Nvcc = Found.front();
+  std::string Home = cli::toolkitOf(T.Nvcc);
+  append_range(T.ForDevice.After,
+               Strings{"-isystem", Home + "/include", "-L" + Home + "/lib64",
+                       "-Wl,-rpath," + Home + "/lib64", "-lcudart",
+                       "-lstdc++"});
+  return Error::success();
+}
+
+Expected<Toolchain> assemble(const Identity &Compiler, Device Target,
+                             const Options &O, const Sources &S,
+                             const std::string &Folder) {
+  std::string HostRuntime = joinPath(Folder, "host_runtime.h");
+  if (Error E = writeText(HostRuntime, HostRuntimeText))
+    return E;
+  Toolchain T{Compiler.Kind, Compiler.Path};
+  T.Description =
+      StringRef(
+          (sys::path::filename(Compiler.Path) + " " + Compiler.Version).str())
+          .rtrim();
+  T.Target = Target;
+  if (Target == Device::Host)
+    T.Notes.emplace_back(
+        "note: this code and compiler have no device but a GPU; "
+        "--bundle packs for another machine");
+  T.KeepsOffloadFlags =
+      Compiler.Kind == Family::Other ||
+      (Target == Device::Gpu && Compiler.Kind != Family::Nvcc);
+  T.Flags = O.Flags;
+  if (Compiler.Kind == Family::Nvcc)
+    erase(T.Flags, "-fopenmp");
+  T.ForDevice = deviceRecipe(Compiler, Target, S.Uses);
+  // With line numbers, LLVM's runtime aborts on a ';' in the name of a source.
+  if (any_of(concat<const std::string>(S.Loose, S.Tree),
+             [](StringRef File) { return File.contains(';'); }))
+    erase(T.ForDevice.Before, "-gline-tables-only");
+  T.ForReference = referenceRecipes(Compiler.Kind, S.Uses, HostRuntime);
+  // LLVM's own linker halves the time that a small program takes to build.
+  if (Compiler.Path == OwnClang &&
+      sys::fs::can_execute(ROWMAP_LLVM_TOOLS "/ld.lld"))
+    for (Recipe &R :
+         concat<Recipe>(T.ForReference, MutableArrayRef(T.ForDevice)))
+      R.Before.emplace_back("-fuse-ld=lld");
+  if (S.Uses.Cuda && Compiler.Kind != Family::Nvcc)
+    if (Error E = addCudaRuntime(T))
+      return E;
+  return T;
+}
+
+Device deviceWithoutGpu(const Identity &Compiler, const Features &Uses) {
+  bool Guardable =
+      !Uses.Cuda && ((Compiler.Kind == Family::Clang && !Uses.OpenACC) ||
+                     (Compiler.Kind == Family::Gcc && !Uses.UnifiedMemory));
+  return Guardable ? Device::Guarded : Device::Host;
+}
+
+} // namespace
+
+std::string Toolchain::driverFor(Language L) const {
+  if (Kind == Family::Nvcc)
+    return Compiler;
+  if (L == Language::Cuda)
+    return Nvcc;
+  // In the order of Language; longer names stand before their parts.
+  static constexpr StringLiteral Siblings[][4] = {
+      {"clang", "clang++", "", "flang"},
+      {"gcc", "g++", "", "gfortran"},
+      {"cc", "c++", "", "f95"}};
+  StringRef Name = sys::path::filename(Compiler);
+  for (const auto &Names : Siblings)
+    for (StringRef Own : reverse(Names)) {
+      size_t At = Name.rfind(Own);
+      if (Own.empty() || At == StringRef::npos)
+        continue;
+      std::string Sibling = Compiler;
+      Sibling.replace(Compiler.size() - Name.size() + At, Own.size(),
+                      Names[static_cast<int>(L)]);
+      return sys::fs::can_execute(Sibling) ? Sibling : Compiler;
+    }
+  return Compiler;
+}
+
+Error Toolchain::checkDevice(const std::string &Folder) const {
+  if (Target == Device::Host || (Kind != Family::Clang && Kind != Family::Gcc))
+    return Error::success();
+  Strings All = ForDevice.Before;
+  append_range(All, ForDevice.After);
+  if (KeepsOffloadFlags)
+    append_range(All, deviceFlagsIn(Flags));
+  Expected<Transcript> Result = buildKernel(Compiler, All, Folder);
+  if (!Result || Result->Succeeded)
+    return Result.takeError();
+  return createStringError(
+      Description + " can't build any program for " +
+      (Target == Device::Gpu ? "a GPU" : "the CPU device") +
+      "; install its offload runtime, or name another with --cc:\n" +
+      StringRef(Result->Text).trim());
+}
+
+Expected<Toolchain> chooseToolchain(const Options &O, const Sources &S,
+                                    const std::string &Folder) {
+  Expected<Strings> Paths = candidates(O, S);
+  if (!Paths)
+    return Paths.takeError();
+  Strings Flags = deviceFlagsIn(O.Flags);
+  Expected<Identity> First = identify(Paths->front(), Flags);
+  if (!First)
+    return First.takeError();
+  if (O.Wanted == DeviceChoice::Gpu && O.Bundle.empty() && !findGpu())
+    return createStringError("this machine has no GPU; --bundle packs the "
+                             "programs for one that has");
+  bool WantsGpu =
+      O.Wanted == DeviceChoice::Gpu ||
+      (O.Wanted == DeviceChoice::Auto && (!O.Bundle.empty() || findGpu()));
+  if (!WantsGpu)
+    return assemble(*First, deviceWithoutGpu(*First, S.Uses), O, S, Folder);
+
+  for (const std::string &Path : *Paths) {
+    Expected<Identity> Compiler =
+        Path == First->Path ? *First : identify(Path, Flags);
+    if (!Compiler)
+      return Compiler.takeError();
+    bool Works = Compiler->Kind == Family::Nvcc ||
+                 Compiler->Kind == Family::Other ||
+                 (Compiler->NamesGpu && Paths->size() == 1);
+    if (!Works)
+      if (Error E = buildsForGpu(*Compiler, Flags, Folder).moveInto(Works))
+        return E;
+    if (Works)
+      return assemble(*Compiler, Device::Gpu, O, S, Folder);
+  }
+  if (O.Wanted == DeviceChoice::Gpu)
+    return createStringError(
+        "found no compiler that builds for a GPU; name one with --cc, and its "
+        "offload flags after '--'");
+  Expected<Toolchain> T =
+      assemble(*First, deviceWithoutGpu(*First, S.Uses), O, S, Folder);
+  if (T)
+    T->Notes.emplace_back(
+        "note: found no compiler that builds for a GPU; name one with --cc");
+  return T;
+}
+
+} // namespace rowmap::verify

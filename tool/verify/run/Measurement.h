@@ -1,0 +1,31 @@
+//===- Measurement.h - Reads what the probes reported -----------*- C++ -*-===//
+
+#ifndef ROWMAP_VERIFY_RUN_MEASUREMENT_H
+#define ROWMAP_VERIFY_RUN_MEASUREMENT_H
+
+#include "tool/verify/run/Plan.h"
+#include <optional>
+
+namespace rowmap::verify {
+
+/// The sums over all processes of one run.
+struct Measurement {
+  /// The runtime's name for the device; empty if none was ever used.
+  std::string DeviceType;
+  uint64_t Kernels = 0, CopiesTo = 0, BytesTo = 0, CopiesFrom = 0,
+           BytesFrom = 0, LeakedBlocks = 0, LeakedBytes = 0, GuardGaps = 0;
+  /// Whether the program has entered data that it never means to release.
+  bool KeepsData = false;
+  /// Why the device can't stand for a GPU in this run; empty if it can.
+  std::string BlindSpot;
+  /// What a kernel did wrong, in words; empty if nothing.
+  std::string Fault;
+};
+
+/// Reads the lines of a probe's report on a run of \p Of. Places in its copy of
+/// the sources are shown as those of the user's files.
+Measurement readMeasurement(llvm::StringRef Report, const Program &Of);
+
+} // namespace rowmap::verify
+
+#endif
