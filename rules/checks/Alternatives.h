@@ -9,7 +9,7 @@
 #define ROWMAP_CHECKS_ALTERNATIVES_H
 
 #include "rules/analysis/flow/DataFlow.h"
-#include "rules/checks/Unit.h"
+#include "rules/model/Unit.h"
 
 namespace rowmap {
 

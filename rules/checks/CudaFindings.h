@@ -5,7 +5,7 @@
 
 #include "rules/analysis/cuda/CudaEvents.h"
 #include "rules/checks/FlowNotes.h"
-#include "rules/checks/Unit.h"
+#include "rules/model/Unit.h"
 
 namespace rowmap {
 

@@ -6,19 +6,6 @@ using namespace clang;
 
 namespace rowmap {
 
-std::string textOf(const Expr &E, const ASTContext &Context) {
-  std::string Text = readOperand(&E, Context).Text;
-  if (Text.empty()) {
-    llvm::raw_string_ostream Out(Text);
-    E.printPretty(Out, nullptr, Context.getPrintingPolicy());
-  }
-  return Text;
-}
-
-std::string quoted(const Expr &E, const ASTContext &Context) {
-  return "'" + textOf(E, Context) + "'";
-}
-
 void noteOrigin(Finding &Found, const Memory &Block, const Twine &Subject,
                 StringRef Rest) {
   if (Block.origin().isValid())
@@ -34,18 +21,6 @@ void noteCallers(Finding &Found, const Moment &When) {
   const SmallVector<const Stmt *> Calls = When.callers();
   for (const Stmt *Call : ArrayRef(Calls).take_front(Most))
     Found.Notes.push_back({Call->getBeginLoc(), "reached through this call"});
-}
-
-const Moment *momentOf(const Stmt &Node, unsigned Context,
-                       const DataFlow &Flow) {
-  for (const Moment &When : Flow.at(Node))
-    if (When.context() == Context)
-      return &When;
-  return nullptr;
-}
-
-const Moment *startOfKernel(const Moment &Inside, const DataFlow &Flow) {
-  return momentOf(*Inside.kernel()->Node, Inside.kernelContext(), Flow);
 }
 
 } // namespace rowmap

@@ -9,7 +9,7 @@
 #define ROWMAP_CHECKS_MERGEFIXES_H
 
 #include "rules/checks/Finding.h"
-#include "rules/checks/Unit.h"
+#include "rules/model/Unit.h"
 
 namespace rowmap {
 

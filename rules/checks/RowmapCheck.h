@@ -10,7 +10,7 @@
 
 #include "clang-tidy/ClangTidyCheck.h"
 #include "rules/checks/Finding.h"
-#include "rules/checks/Unit.h"
+#include "rules/model/Unit.h"
 
 namespace rowmap {
 

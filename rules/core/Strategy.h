@@ -1,4 +1,4 @@
-//===- Strategy.h - The two ways to rewrite a section -----------*- C++ -*-===//
+//===- Strategy.h - The ways to rewrite a table -----------------*- C++ -*-===//
 
 #ifndef ROWMAP_CORE_STRATEGY_H
 #define ROWMAP_CORE_STRATEGY_H
@@ -13,6 +13,11 @@ enum class Strategy {
 inline const char *spelling(Strategy Chosen) {
   return Chosen == Strategy::Rows ? "rows" : "table";
 }
+
+enum class CudaStrategy {
+  Staged,  ///< The host fills a table of its own, and copies it over.
+  Managed, ///< The host fills the device's table, in managed memory.
+};
 
 } // namespace rowmap
 

@@ -70,6 +70,19 @@ Operand readOperand(const Expr *E, const ASTContext &Context) {
   return {E, spell(fileRange(E->getSourceRange(), Context), Context)};
 }
 
+std::string textOf(const Expr &E, const ASTContext &Context) {
+  std::string Text = readOperand(&E, Context).Text;
+  if (Text.empty()) {
+    llvm::raw_string_ostream Out(Text);
+    E.printPretty(Out, nullptr, Context.getPrintingPolicy());
+  }
+  return Text;
+}
+
+std::string quoted(const Expr &E, const ASTContext &Context) {
+  return "'" + textOf(E, Context) + "'";
+}
+
 Item readItem(const Expr *E, const ASTContext &Context) {
   Item Result;
   Result.Whole = readOperand(E, Context);

@@ -57,6 +57,11 @@ struct Item {
 Operand readOperand(const clang::Expr *E, const clang::ASTContext &Context);
 Item readItem(const clang::Expr *E, const clang::ASTContext &Context);
 
+/// \p E as the user wrote it, or as Clang prints it where a macro hides that.
+std::string textOf(const clang::Expr &E, const clang::ASTContext &Context);
+/// The same in quotes.
+std::string quoted(const clang::Expr &E, const clang::ASTContext &Context);
+
 /// The section `Base[0:Lengths[0]][0:Lengths[1]]...`.
 Item makeItem(const Operand &Base, llvm::ArrayRef<Operand> Lengths);
 

@@ -230,4 +230,16 @@ bool DataFlow::comesOnlyFromHere(const Memory &Block,
   });
 }
 
+const Moment *momentOf(const Stmt &Node, unsigned Context,
+                       const DataFlow &Flow) {
+  for (const Moment &When : Flow.at(Node))
+    if (When.context() == Context)
+      return &When;
+  return nullptr;
+}
+
+const Moment *startOfKernel(const Moment &Inside, const DataFlow &Flow) {
+  return momentOf(*Inside.kernel()->Node, Inside.kernelContext(), Flow);
+}
+
 } // namespace rowmap

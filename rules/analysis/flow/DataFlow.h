@@ -246,6 +246,13 @@ private:
   llvm::DenseSet<const clang::FunctionDecl *> CalledUnseen;
 };
 
+/// The moment of \p Node under the calls of \p Context, or null.
+const Moment *momentOf(const clang::Stmt &Node, unsigned Context,
+                       const DataFlow &Flow);
+
+/// The moment at which the kernel of \p Inside began, or null.
+const Moment *startOfKernel(const Moment &Inside, const DataFlow &Flow);
+
 } // namespace rowmap
 
 #endif

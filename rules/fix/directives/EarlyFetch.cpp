@@ -2,7 +2,6 @@
 
 #include "rules/fix/directives/EarlyFetch.h"
 #include "rules/analysis/scope/Variables.h"
-#include "rules/checks/FlowNotes.h"
 #include "rules/edit/Layout.h"
 #include "rules/edit/Spelling.h"
 #include "rules/model/SourceText.h"

@@ -4,8 +4,8 @@
 #define ROWMAP_FIX_DIRECTIVES_EARLYFETCH_H
 
 #include "rules/analysis/flow/DataFlow.h"
-#include "rules/checks/Unit.h"
 #include "rules/edit/Fix.h"
+#include "rules/model/Unit.h"
 
 namespace rowmap {
 

@@ -8,11 +8,6 @@
 
 namespace rowmap {
 
-enum class CudaStrategy {
-  Staged,  ///< The host fills a table of its own, and copies it over.
-  Managed, ///< The host fills the device's table, in managed memory.
-};
-
 /// In the text of a row's length, stands for the index of that row.
 constexpr llvm::StringRef RowIndex = "@row";
 

@@ -1,7 +1,6 @@
 //===- TableRepairs.cpp - From a table that a kernel uses to a fix --------===//
 
 #include "rules/fix/directives/TableRepairs.h"
-#include "rules/checks/FlowNotes.h"
 #include "rules/edit/Spelling.h"
 #include "rules/model/SourceText.h"
 #include "llvm/ADT/EquivalenceClasses.h"

@@ -1,7 +1,7 @@
 //===- Rewrite.cpp - Has rowmap fix a copy of the sources -----------------===//
 
 #include "tool/verify/build/Rewrite.h"
-#include "rules/checks/Unit.h"
+#include "rules/model/Unit.h"
 #include "tool/project/TidyOptions.h"
 #include "tool/support/Files.h"
 #include "llvm/ADT/StringExtras.h"

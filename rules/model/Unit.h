@@ -1,10 +1,9 @@
-//===- Unit.h - What the checks of one file share ---------------*- C++ -*-===//
+//===- Unit.h - What checks and fixers know of a file -----------*- C++ -*-===//
 
-#ifndef ROWMAP_CHECKS_UNIT_H
-#define ROWMAP_CHECKS_UNIT_H
+#ifndef ROWMAP_MODEL_UNIT_H
+#define ROWMAP_MODEL_UNIT_H
 
 #include "rules/core/TableFact.h"
-#include "rules/fix/directives/Request.h"
 #include "rules/model/Program.h"
 #include "rules/model/parse/PragmaRecorder.h"
 #include "clang/Lex/Preprocessor.h"
@@ -30,6 +29,8 @@ struct Settings {
 };
 
 /// One parsed translation unit, and the analyses that have been run on it.
+/// Checks and fixers take it as their context. A fixer returns an
+/// `Expected<Fix>`, whose error is a Refusal.
 class Unit {
 public:
   /// Says whether a NOLINT comment silences a model's check for sections.
