@@ -1,7 +1,9 @@
 # Needs no Clang. Whoever links it supplies LLVM's Support.
 add_library(rowmap_core STATIC
   Diagnostic.cpp
+  Job.cpp
   MapLifetime.cpp
+  Paths.cpp
   TableFact.cpp
 )
 target_link_libraries(rowmap_core PUBLIC rowmap_options)

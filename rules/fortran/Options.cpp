@@ -1,9 +1,9 @@
 //===- Options.cpp - How a Fortran file is read ---------------------------===//
 
 #include "rules/fortran/Options.h"
-#include "tool/driver/Analysis.h"
-#include "tool/project/MemoryFlags.h"
-#include "tool/support/Paths.h"
+#include "rules/core/Job.h"
+#include "rules/core/MemoryFlags.h"
+#include "rules/core/Paths.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Path.h"

@@ -1,13 +1,14 @@
 //===- Sources.cpp - A Fortran file and the modules that it uses ----------===//
 
 #include "rules/fortran/Sources.h"
+#include "rules/core/Paths.h"
 #include "rules/fortran/Libraries.h"
-#include "tool/support/Paths.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/raw_ostream.h"
 
 using namespace llvm;
 using namespace rowmap::cli;
@@ -189,7 +190,10 @@ size_t Sources::parse(const Job &J) {
   if (Asked.Edited.contains(Path)) {
     Given = joinPath(Scratch, "edited" + utostr(Files.size()));
     Originals[Given] = Path;
-    if (Error E = saveText(Given, text(Path)))
+    if (Error E = writeToOutput(Given, [&](raw_ostream &OS) {
+          OS << text(Path);
+          return Error::success();
+        }))
       New.Errors.push_back({toString(std::move(E))});
   }
   New.Units = Compiler.parse(Given, New.How);

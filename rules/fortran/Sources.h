@@ -7,8 +7,8 @@
 #ifndef ROWMAP_FORTRAN_SOURCES_H
 #define ROWMAP_FORTRAN_SOURCES_H
 
+#include "rules/core/FortranRequest.h"
 #include "rules/fortran/flang/Flang.h"
-#include "tool/driver/FortranRequest.h"
 #include <deque>
 
 namespace rowmap::fortran {

@@ -5,11 +5,11 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "rules/core/Paths.h"
 #include "tool/clangd/Workspace.h"
 #include "tool/project/Cuda.h"
 #include "tool/project/Flags.h"
 #include "tool/project/TidyOptions.h"
-#include "tool/support/Paths.h"
 #include "clang/Driver/CreateInvocationFromArgs.h"
 #include "clang/Frontend/CompilerInvocation.h"
 #include "llvm/ADT/StringExtras.h"

@@ -1,9 +1,9 @@
 //===- QuickFixes.cpp - Makes a quick fix bring rowmap.h ------------------===//
 
 #include "tool/clangd/QuickFixes.h"
+#include "rules/core/Paths.h"
 #include "tool/clangd/Workspace.h"
 #include "tool/output/Header.h"
-#include "tool/support/Paths.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;

@@ -1,11 +1,11 @@
 //===- Workspace.cpp - What the hooks know of the editor's files ----------===//
 
 #include "tool/clangd/Workspace.h"
+#include "rules/core/Paths.h"
 #include "tool/output/Header.h"
 #include "tool/project/Database.h"
 #include "tool/project/Prescan.h"
 #include "tool/project/Project.h"
-#include "tool/support/Paths.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"

@@ -1,6 +1,7 @@
 //===- Session.cpp - One run of the command over some files ---------------===//
 
 #include "tool/cli/Session.h"
+#include "rules/core/Paths.h"
 #include "tool/driver/HostOnly.h"
 #include "tool/driver/Recheck.h"
 #include "tool/driver/Survey.h"
@@ -11,7 +12,6 @@
 #include "tool/output/Outputs.h"
 #include "tool/output/TextReport.h"
 #include "tool/project/TidyOptions.h"
-#include "tool/support/Paths.h"
 #include "tool/support/WriteFile.h"
 #include "llvm/ADT/SetOperations.h"
 #include "llvm/ADT/StringExtras.h"

@@ -1,10 +1,10 @@
 //===- Analysis.cpp - How one file is analysed ----------------------------===//
 
 #include "tool/driver/Analysis.h"
+#include "rules/core/FortranRequest.h"
+#include "rules/core/Paths.h"
 #include "tool/driver/ClangAnalysis.h"
 #include "tool/driver/FortranAnalysis.h"
-#include "tool/driver/FortranRequest.h"
-#include "tool/support/Paths.h"
 #include "clang/Basic/Stack.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -13,27 +13,6 @@
 using namespace llvm;
 
 namespace rowmap::cli {
-
-StringRef Gap::reason() const {
-  switch (Why) {
-  case Kind::Hip:
-    return "rowmap has no checks for HIP";
-  case Kind::FortranOpenACC:
-    return "rowmap has no checks for OpenACC in Fortran";
-  case Kind::ModelLeftOff:
-    return "the command leaves these directives off";
-  case Kind::GaveUp:
-    return "the analysis gave up";
-  }
-  llvm_unreachable("unknown kind of gap");
-}
-
-Analysis Analysis::failure(const Twine &Reason) {
-  Analysis Result;
-  Result.FirstError.Text = Reason.str();
-  Result.Errors = "rowmap: error: " + Result.FirstError.Text + "\n";
-  return Result;
-}
 
 Language languageOf(const Job &J) {
   if (hasFortranName(J.File))

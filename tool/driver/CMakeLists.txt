@@ -2,7 +2,6 @@ add_library(rowmap_driver STATIC
   Analysis.cpp
   ClangAnalysis.cpp
   FortranAnalysis.cpp
-  FortranRequest.cpp
   HostOnly.cpp
   Partners.cpp
   Processes.cpp

@@ -8,10 +8,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "tool/driver/ClangAnalysis.h"
+#include "rules/core/Paths.h"
 #include "tool/driver/RunChecks.h"
 #include "tool/project/Cuda.h"
 #include "tool/project/Invocation.h"
-#include "tool/support/Paths.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;

@@ -1,9 +1,9 @@
 //===- HostOnly.cpp - Files that rowmap need not understand ---------------===//
 
 #include "tool/driver/HostOnly.h"
+#include "rules/core/Paths.h"
 #include "tool/project/Prescan.h"
 #include "tool/project/TidyOptions.h"
-#include "tool/support/Paths.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 

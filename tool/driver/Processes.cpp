@@ -1,8 +1,8 @@
 //===- Processes.cpp - Analyses each job in a process of its own ----------===//
 
 #include "tool/driver/Processes.h"
+#include "rules/core/Paths.h"
 #include "tool/support/Packing.h"
-#include "tool/support/Paths.h"
 #include "tool/support/Workers.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Errno.h"

@@ -1,7 +1,7 @@
 //===- Report.cpp - The merged findings of all jobs -----------------------===//
 
 #include "tool/driver/Report.h"
-#include "tool/support/Paths.h"
+#include "rules/core/Paths.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;

@@ -1,7 +1,7 @@
 //===- Survey.cpp - Analyses a project ------------------------------------===//
 
 #include "tool/driver/Survey.h"
-#include "tool/support/Paths.h"
+#include "rules/core/Paths.h"
 #include "tool/support/Workers.h"
 
 using namespace llvm;

@@ -1,9 +1,9 @@
 //===- Unchecked.cpp - Offload code that no check knows -------------------===//
 
 #include "tool/driver/Unchecked.h"
+#include "rules/core/Paths.h"
 #include "rules/model/parse/DirectiveWords.h"
 #include "tool/project/Flags.h"
-#include "tool/support/Paths.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/LineIterator.h"

@@ -4,7 +4,7 @@ if(NOT ROWMAP_FORTRAN)
 endif()
 
 add_executable(rowmap-fortran Main.cpp)
-target_link_libraries(rowmap-fortran PRIVATE rowmap_fortran rowmap_driver rowmap_support LLVM)
+target_link_libraries(rowmap-fortran PRIVATE rowmap_fortran rowmap_support LLVM)
 target_link_options(rowmap-fortran PRIVATE LINKER:--gc-sections)
 set_target_properties(rowmap-fortran PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${ROWMAP_FORTRAN_DIR})

@@ -1,11 +1,12 @@
 //===- Main.cpp - The process in which rowmap reads a Fortran file --------===//
 //
-// usage: rowmap-fortran SCRATCH_DIRECTORY. See tool/driver/FortranRequest.h.
+// usage: rowmap-fortran SCRATCH_DIRECTORY. See rules/core/FortranRequest.h.
 //
 //===----------------------------------------------------------------------===//
 
+#include "rules/core/Paths.h"
 #include "rules/fortran/Findings.h"
-#include "tool/support/Paths.h"
+#include "tool/support/Mailbox.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/raw_ostream.h"

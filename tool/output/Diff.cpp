@@ -1,7 +1,7 @@
 //===- Diff.cpp - Edits as a unified diff ---------------------------------===//
 
 #include "tool/output/Diff.h"
-#include "tool/support/Paths.h"
+#include "rules/core/Paths.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;

@@ -4,10 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "rules/core/Paths.h"
 #include "tool/output/CheckPages.h"
 #include "tool/output/Export.h"
 #include "tool/project/TidyOptions.h"
-#include "tool/support/Paths.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Base64.h"
 #include "llvm/Support/ConvertUTF.h"

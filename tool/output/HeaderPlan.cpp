@@ -1,9 +1,9 @@
 //===- HeaderPlan.cpp - Gives a project the rowmap.h it needs -------------===//
 
 #include "tool/output/HeaderPlan.h"
+#include "rules/core/Paths.h"
 #include "tool/output/Header.h"
 #include "tool/project/Invocation.h"
-#include "tool/support/Paths.h"
 #include "tool/support/WriteFile.h"
 #include "clang/Lex/HeaderSearchOptions.h"
 #include "llvm/Support/FileSystem.h"

@@ -1,8 +1,8 @@
 //===- Outputs.cpp - Which files an output may replace --------------------===//
 
 #include "tool/output/Outputs.h"
+#include "rules/core/Paths.h"
 #include "tool/project/Tokens.h"
-#include "tool/support/Paths.h"
 #include "tool/support/WriteFile.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"

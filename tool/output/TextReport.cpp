@@ -1,7 +1,7 @@
 //===- TextReport.cpp - Findings for people to read -----------------------===//
 
 #include "tool/output/TextReport.h"
-#include "tool/support/Paths.h"
+#include "rules/core/Paths.h"
 #include "clang/Basic/LangOptions.h"
 #include "clang/Basic/SourceManager.h"
 #include "clang/Frontend/TextDiagnostic.h"

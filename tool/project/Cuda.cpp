@@ -1,8 +1,8 @@
 //===- Cuda.cpp - Flags for code that uses CUDA ---------------------------===//
 
 #include "tool/project/Cuda.h"
+#include "rules/core/Paths.h"
 #include "tool/project/Wrappers.h"
-#include "tool/support/Paths.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"

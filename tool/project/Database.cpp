@@ -1,7 +1,7 @@
 //===- Database.cpp - Reads a compilation database ------------------------===//
 
 #include "tool/project/Database.h"
-#include "tool/support/Paths.h"
+#include "rules/core/Paths.h"
 #include "clang/Tooling/JSONCompilationDatabase.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/JSON.h"

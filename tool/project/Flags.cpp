@@ -6,9 +6,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "tool/project/Flags.h"
-#include "tool/project/MemoryFlags.h"
+#include "rules/core/MemoryFlags.h"
+#include "rules/core/Paths.h"
 #include "tool/project/Wrappers.h"
-#include "tool/support/Paths.h"
 #include "clang/Options/Options.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"

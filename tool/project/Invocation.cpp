@@ -1,9 +1,9 @@
 //===- Invocation.cpp - Sets Clang up for one file ------------------------===//
 
 #include "tool/project/Invocation.h"
+#include "rules/core/Paths.h"
 #include "tool/project/Cuda.h"
 #include "tool/project/TidyOptions.h"
-#include "tool/support/Paths.h"
 #include "clang/Basic/DiagnosticDriver.h"
 #include "clang/Basic/TargetInfo.h"
 #include "clang/Driver/CreateInvocationFromArgs.h"

@@ -1,10 +1,10 @@
 //===- Prescan.cpp - Tells which files need no parse ----------------------===//
 
 #include "tool/project/Prescan.h"
+#include "rules/core/Paths.h"
 #include "tool/driver/Unchecked.h"
 #include "tool/project/Invocation.h"
 #include "tool/project/Tokens.h"
-#include "tool/support/Paths.h"
 #include "clang/Lex/HeaderSearchOptions.h"
 #include "clang/Lex/PreprocessorOptions.h"
 #include "llvm/ADT/StringExtras.h"

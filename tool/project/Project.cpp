@@ -1,9 +1,9 @@
 //===- Project.cpp - Which files to analyse, and how ----------------------===//
 
 #include "tool/project/Project.h"
+#include "rules/core/Paths.h"
 #include "tool/driver/HostOnly.h"
 #include "tool/project/Database.h"
-#include "tool/support/Paths.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 

@@ -1,7 +1,7 @@
 //===- Wrappers.cpp - What a compiler wrapper hides -----------------------===//
 
 #include "tool/project/Wrappers.h"
-#include "tool/support/Paths.h"
+#include "rules/core/Paths.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileUtilities.h"

@@ -2,7 +2,6 @@
 add_library(rowmap_support STATIC
   Files.cpp
   Packing.cpp
-  Paths.cpp
   Process.cpp
   Workers.cpp
   WriteFile.cpp

@@ -3,7 +3,7 @@
 #ifndef ROWMAP_SUPPORT_FILES_H
 #define ROWMAP_SUPPORT_FILES_H
 
-#include "tool/support/Paths.h"
+#include "rules/core/Paths.h"
 #include "llvm/Support/Error.h"
 
 namespace rowmap::verify {

@@ -1,7 +1,7 @@
 //===- Packing.cpp - Data as bytes, for another process -------------------===//
 
 #include "tool/support/Packing.h"
-#include "tool/driver/FortranRequest.h"
+#include "rules/core/FortranRequest.h"
 
 using namespace llvm;
 

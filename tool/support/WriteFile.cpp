@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "tool/support/WriteFile.h"
-#include "tool/support/Paths.h"
+#include "rules/core/Paths.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"

@@ -1,8 +1,8 @@
 //===- OffloadFlags.cpp - The user's flags, for another device ------------===//
 
 #include "tool/verify/build/OffloadFlags.h"
+#include "rules/core/Paths.h"
 #include "tool/project/Flags.h"
-#include "tool/support/Paths.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FormatVariadic.h"

@@ -1,7 +1,7 @@
 //===- Compare.cpp - Compares what two programs produced ------------------===//
 
 #include "tool/verify/run/Compare.h"
-#include "tool/support/Paths.h"
+#include "rules/core/Paths.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Regex.h"

@@ -1,7 +1,7 @@
 //===- MemoryFlags.h - Flags that share the host's memory -------*- C++ -*-===//
 
-#ifndef ROWMAP_PROJECT_MEMORYFLAGS_H
-#define ROWMAP_PROJECT_MEMORYFLAGS_H
+#ifndef ROWMAP_CORE_MEMORYFLAGS_H
+#define ROWMAP_CORE_MEMORYFLAGS_H
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"

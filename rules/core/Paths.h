@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef ROWMAP_SUPPORT_PATHS_H
-#define ROWMAP_SUPPORT_PATHS_H
+#ifndef ROWMAP_CORE_PATHS_H
+#define ROWMAP_CORE_PATHS_H
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"

@@ -6,11 +6,12 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef ROWMAP_DRIVER_FORTRANREQUEST_H
-#define ROWMAP_DRIVER_FORTRANREQUEST_H
+#ifndef ROWMAP_CORE_FORTRANREQUEST_H
+#define ROWMAP_CORE_FORTRANREQUEST_H
 
-#include "tool/driver/Analysis.h"
-#include "llvm/Support/Error.h"
+#include "rules/core/Job.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/Path.h"
 
 namespace rowmap::cli {
 
@@ -26,13 +27,11 @@ struct FortranRequest {
   FileTexts Edited;
 };
 
-bool hasFortranName(llvm::StringRef File);
-
-llvm::Error saveText(llvm::StringRef File, llvm::StringRef Text);
-
-/// \p T is FortranRequest or Analysis.
-template <typename T> llvm::Error send(llvm::StringRef Scratch, T Data);
-template <typename T> llvm::Error receive(llvm::StringRef Scratch, T &Data);
+inline bool hasFortranName(llvm::StringRef File) {
+  return llvm::is_contained({".f", ".for", ".ftn", ".fpp", ".f77", ".f90",
+                             ".f95", ".f03", ".f08", ".f18", ".cuf"},
+                            llvm::sys::path::extension(File).lower());
+}
 
 } // namespace rowmap::cli
 

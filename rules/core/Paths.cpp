@@ -1,6 +1,6 @@
 //===- Paths.cpp - File names ---------------------------------------------===//
 
-#include "tool/support/Paths.h"
+#include "rules/core/Paths.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
