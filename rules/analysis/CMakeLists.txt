@@ -8,10 +8,12 @@ target_sources(rowmap_rules PRIVATE
   scope/KernelUse.cpp
   scope/UnparsedSections.cpp
   scope/Variables.cpp
+  tables/FileFacts.cpp
   tables/RowChanges.cpp
   tables/RowHistory.cpp
   tables/RowLookups.cpp
   tables/RowSources.cpp
+  tables/Slabs.cpp
   tables/TableFacts.cpp
   tables/TableOrigins.cpp
   tables/TableUses.cpp

@@ -5,12 +5,13 @@ target_sources(rowmap_rules PRIVATE
   CudaSpaceFaults.cpp
   CudaStrandedRows.cpp
   FlowNotes.cpp
-  LostCopyBackCheck.cpp
   MergeFixes.cpp
   Module.cpp
-  PointerSectionCheck.cpp
   RowmapCheck.cpp
-  ShallowMapCheck.cpp
-  UnattachedRowsCheck.cpp
   WrongMemorySpaceCheck.cpp
+  directives/FaultyItems.cpp
+  directives/LostCopyBackCheck.cpp
+  directives/PointerSectionCheck.cpp
+  directives/ShallowMapCheck.cpp
+  directives/UnattachedRowsCheck.cpp
 )

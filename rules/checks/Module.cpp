@@ -2,11 +2,11 @@
 
 #include "clang-tidy/ClangTidyModule.h"
 #include "rules/checks/CudaHostTableCheck.h"
-#include "rules/checks/LostCopyBackCheck.h"
-#include "rules/checks/PointerSectionCheck.h"
-#include "rules/checks/ShallowMapCheck.h"
-#include "rules/checks/UnattachedRowsCheck.h"
 #include "rules/checks/WrongMemorySpaceCheck.h"
+#include "rules/checks/directives/LostCopyBackCheck.h"
+#include "rules/checks/directives/PointerSectionCheck.h"
+#include "rules/checks/directives/ShallowMapCheck.h"
+#include "rules/checks/directives/UnattachedRowsCheck.h"
 
 namespace rowmap {
 namespace {

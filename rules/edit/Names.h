@@ -3,7 +3,7 @@
 #ifndef ROWMAP_EDIT_NAMES_H
 #define ROWMAP_EDIT_NAMES_H
 
-#include "rules/fix/directives/FileFacts.h"
+#include "rules/analysis/tables/FileFacts.h"
 #include "llvm/ADT/StringSet.h"
 
 namespace rowmap {

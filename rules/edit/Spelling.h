@@ -3,7 +3,7 @@
 #ifndef ROWMAP_EDIT_SPELLING_H
 #define ROWMAP_EDIT_SPELLING_H
 
-#include "rules/fix/directives/FileFacts.h"
+#include "rules/analysis/tables/FileFacts.h"
 #include "rules/fix/directives/emit/Plan.h"
 
 namespace rowmap {

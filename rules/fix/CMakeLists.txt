@@ -10,15 +10,12 @@ target_sources(rowmap_rules PRIVATE
   cuda/PlanSlots.cpp
   directives/EarlierFixes.cpp
   directives/EarlyFetch.cpp
-  directives/FileFacts.cpp
   directives/Operands.cpp
   directives/Partners.cpp
   directives/Planner.cpp
   directives/Preconditions.cpp
   directives/RowsSafety.cpp
-  directives/Sections.cpp
   directives/Sharing.cpp
-  directives/Slabs.cpp
   directives/TableFixer.cpp
   directives/TableRepairs.cpp
   directives/WholeSection.cpp

@@ -3,8 +3,8 @@
 #ifndef ROWMAP_FIX_DIRECTIVES_OPERANDS_H
 #define ROWMAP_FIX_DIRECTIVES_OPERANDS_H
 
+#include "rules/analysis/tables/FileFacts.h"
 #include "rules/edit/Names.h"
-#include "rules/fix/directives/FileFacts.h"
 #include "rules/fix/directives/emit/Plan.h"
 
 namespace rowmap {

@@ -1,7 +1,7 @@
 //===- Partners.cpp - The other end of an entry or an exit ----------------===//
 
 #include "rules/fix/directives/Partners.h"
-#include "rules/fix/directives/FileFacts.h"
+#include "rules/analysis/tables/FileFacts.h"
 #include "rules/fix/directives/RowsSafety.h"
 
 using namespace clang;

@@ -3,7 +3,7 @@
 #ifndef ROWMAP_FIX_DIRECTIVES_PLANNER_H
 #define ROWMAP_FIX_DIRECTIVES_PLANNER_H
 
-#include "rules/fix/directives/FileFacts.h"
+#include "rules/analysis/tables/FileFacts.h"
 #include "rules/fix/directives/emit/Plan.h"
 
 namespace rowmap {

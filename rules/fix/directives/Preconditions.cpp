@@ -1,9 +1,9 @@
 //===- Preconditions.cpp - When there is no right edit --------------------===//
 
 #include "rules/fix/directives/Preconditions.h"
+#include "rules/analysis/tables/Slabs.h"
 #include "rules/edit/ClauseEdits.h"
 #include "rules/fix/directives/Sharing.h"
-#include "rules/fix/directives/Slabs.h"
 #include "rules/model/Mappers.h"
 #include "rules/model/SourceText.h"
 
@@ -319,9 +319,10 @@ Error checkSection(const Directive &D, const Request &Wanted, Strategy Chosen,
                   "name all the planes that it uses in one section, and run "
                   "rowmap again");
 
-  if (const SourceLocation Exit = D.Kind == DirectiveKind::EnterData
-                                      ? findSlabExit(Wanted, File)
-                                      : SourceLocation();
+  if (const SourceLocation Exit =
+          D.Kind == DirectiveKind::EnterData
+              ? findSlabExit(Section, Wanted.Written.Entry, File)
+              : SourceLocation();
       Exit.isValid())
     return refuse(Exit,
                   "the rows of '" + Name +

@@ -1,9 +1,9 @@
 //===- RowsSafety.cpp - When loops over the rows are right ----------------===//
 
 #include "rules/fix/directives/RowsSafety.h"
+#include "rules/analysis/tables/Slabs.h"
 #include "rules/edit/Spelling.h"
 #include "rules/fix/directives/Sharing.h"
-#include "rules/fix/directives/Slabs.h"
 #include "clang/AST/ASTLambda.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclOpenACC.h"
@@ -184,7 +184,8 @@ Expected<RowsChecks> judgeForRows(const Directive &D, const Request &Wanted,
   const bool MayBeBlock =
       !AreSeparate && !(onlyIndexesRows(D, Section, File.In) &&
                         llvm::none_of(dataItems(D), [&](const DataItem &Other) {
-                          return isSlabOf(*Other.Entry, Wanted, File);
+                          return isSlabOf(*Other.Entry, Wanted.Section,
+                                          Wanted.Written.Entry, File);
                         }));
   if (MayBeBlock && Rows.SlabStore &&
       !File.Tables.origins().slabsOf(*Section.Base.Source).empty())

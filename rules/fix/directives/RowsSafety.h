@@ -9,8 +9,9 @@
 #ifndef ROWMAP_FIX_DIRECTIVES_ROWSSAFETY_H
 #define ROWMAP_FIX_DIRECTIVES_ROWSSAFETY_H
 
+#include "rules/analysis/tables/FileFacts.h"
 #include "rules/edit/Fix.h"
-#include "rules/fix/directives/FileFacts.h"
+#include "rules/fix/directives/Request.h"
 
 namespace rowmap {
 

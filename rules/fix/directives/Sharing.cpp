@@ -1,7 +1,7 @@
 //===- Sharing.cpp - Other names for a table's memory ---------------------===//
 
 #include "rules/fix/directives/Sharing.h"
-#include "rules/fix/directives/Slabs.h"
+#include "rules/analysis/tables/Slabs.h"
 #include "rules/model/SourceText.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/ExprCXX.h"
@@ -158,7 +158,7 @@ findContainers(const Directive &D, const Request &Wanted, FileFacts &File) {
       Found.push_back(std::move(*Object));
     }
   for (const DataItem &Other : dataItems(D)) {
-    if (!isSlabOf(*Other.Entry, Wanted, File))
+    if (!isSlabOf(*Other.Entry, Wanted.Section, Wanted.Written.Entry, File))
       continue;
     if (!survives(Other.Entry->Base, D, File) ||
         llvm::any_of(Other.Entry->Dimensions, [&](const Dimension &Level) {

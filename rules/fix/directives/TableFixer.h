@@ -4,6 +4,7 @@
 #define ROWMAP_FIX_DIRECTIVES_TABLEFIXER_H
 
 #include "rules/checks/Finding.h"
+#include "rules/fix/directives/Request.h"
 #include "rules/model/Unit.h"
 
 namespace rowmap {

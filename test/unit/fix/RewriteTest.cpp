@@ -1,9 +1,9 @@
 //===- RewriteTest.cpp - The model, the planner and the layout ------------===//
 
+#include "rules/checks/directives/FaultyItems.h"
 #include "rules/edit/Includes.h"
 #include "rules/edit/Spelling.h"
 #include "rules/fix/directives/Planner.h"
-#include "rules/fix/directives/Sections.h"
 #include "rules/fix/directives/emit/Emit.h"
 #include "clang/Frontend/ASTUnit.h"
 #include "clang/Tooling/Tooling.h"

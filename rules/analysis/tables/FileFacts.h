@@ -1,11 +1,10 @@
 //===- FileFacts.h - What planning needs to know, gathered once -*- C++ -*-===//
 
-#ifndef ROWMAP_FIX_DIRECTIVES_FILEFACTS_H
-#define ROWMAP_FIX_DIRECTIVES_FILEFACTS_H
+#ifndef ROWMAP_ANALYSIS_TABLES_FILEFACTS_H
+#define ROWMAP_ANALYSIS_TABLES_FILEFACTS_H
 
 #include "rules/analysis/tables/RowSources.h"
 #include "rules/analysis/tables/TableUses.h"
-#include "rules/fix/directives/Request.h"
 #include "rules/model/PreprocessorLines.h"
 
 namespace rowmap {

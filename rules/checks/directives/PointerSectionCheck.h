@@ -1,7 +1,7 @@
 //===- PointerSectionCheck.h - Sections across a table ----------*- C++ -*-===//
 
-#ifndef ROWMAP_CHECKS_POINTERSECTIONCHECK_H
-#define ROWMAP_CHECKS_POINTERSECTIONCHECK_H
+#ifndef ROWMAP_CHECKS_DIRECTIVES_POINTERSECTIONCHECK_H
+#define ROWMAP_CHECKS_DIRECTIVES_POINTERSECTIONCHECK_H
 
 #include "rules/checks/RowmapCheck.h"
 

@@ -1,6 +1,6 @@
 //===- FileFacts.cpp - What planning needs to know, gathered once ---------===//
 
-#include "rules/fix/directives/FileFacts.h"
+#include "rules/analysis/tables/FileFacts.h"
 
 using namespace clang;
 

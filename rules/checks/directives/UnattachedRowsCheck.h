@@ -1,7 +1,7 @@
 //===- UnattachedRowsCheck.h - Rows that no table leads to ------*- C++ -*-===//
 
-#ifndef ROWMAP_CHECKS_UNATTACHEDROWSCHECK_H
-#define ROWMAP_CHECKS_UNATTACHEDROWSCHECK_H
+#ifndef ROWMAP_CHECKS_DIRECTIVES_UNATTACHEDROWSCHECK_H
+#define ROWMAP_CHECKS_DIRECTIVES_UNATTACHEDROWSCHECK_H
 
 #include "rules/checks/RowmapCheck.h"
 

@@ -1,15 +1,16 @@
-//===- Sections.h - The items that must change together ---------*- C++ -*-===//
+//===- FaultyItems.h - The items that must change together ------*- C++ -*-===//
 //
 // Once an entry is rewritten, so must be every exit and update of its table,
 // even one that names only the table or the bare pointer.
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef ROWMAP_FIX_DIRECTIVES_SECTIONS_H
-#define ROWMAP_FIX_DIRECTIVES_SECTIONS_H
+#ifndef ROWMAP_CHECKS_DIRECTIVES_FAULTYITEMS_H
+#define ROWMAP_CHECKS_DIRECTIVES_FAULTYITEMS_H
 
+#include "rules/analysis/tables/FileFacts.h"
 #include "rules/analysis/tables/TableFacts.h"
-#include "rules/fix/directives/FileFacts.h"
+#include "rules/fix/directives/Request.h"
 
 namespace rowmap {
 

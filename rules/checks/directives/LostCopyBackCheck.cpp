@@ -1,6 +1,6 @@
 //===- LostCopyBackCheck.cpp - Results that are dropped -------------------===//
 
-#include "rules/checks/LostCopyBackCheck.h"
+#include "rules/checks/directives/LostCopyBackCheck.h"
 #include "rules/checks/FlowNotes.h"
 #include "rules/fix/directives/EarlyFetch.h"
 #include "llvm/ADT/MapVector.h"

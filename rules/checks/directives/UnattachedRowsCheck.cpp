@@ -1,6 +1,6 @@
 //===- UnattachedRowsCheck.cpp - Rows that no table leads to --------------===//
 
-#include "rules/checks/UnattachedRowsCheck.h"
+#include "rules/checks/directives/UnattachedRowsCheck.h"
 #include "rules/checks/FlowNotes.h"
 #include "rules/edit/Layout.h"
 #include "rules/edit/Names.h"

@@ -1,8 +1,8 @@
-//===- Sections.cpp - The items that must change together -----------------===//
+//===- FaultyItems.cpp - The items that must change together --------------===//
 
-#include "rules/fix/directives/Sections.h"
+#include "rules/checks/directives/FaultyItems.h"
+#include "rules/analysis/tables/Slabs.h"
 #include "rules/fix/directives/Sharing.h"
-#include "rules/fix/directives/Slabs.h"
 #include "clang/AST/Attr.h"
 #include "llvm/ADT/MapVector.h"
 
@@ -191,7 +191,7 @@ bool ItemFinder::needsHeader(const DataItem &Row, const TableUse &Entry) {
   return Row.List->Type == MapType::To &&
          File.rowSources().ofTable(Entry.item()).IsExposed &&
          (namesRow(*Row.Entry, Entry.item()) ||
-          isSlabOf(*Row.Entry, {Entry.item()}, File));
+          isSlabOf(*Row.Entry, Entry.item(), nullptr, File));
 }
 
 /// The updates of rows by \p D go with an entry of their table that is found.

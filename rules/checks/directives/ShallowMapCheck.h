@@ -1,7 +1,7 @@
 //===- ShallowMapCheck.h - Tables mapped without their rows -----*- C++ -*-===//
 
-#ifndef ROWMAP_CHECKS_SHALLOWMAPCHECK_H
-#define ROWMAP_CHECKS_SHALLOWMAPCHECK_H
+#ifndef ROWMAP_CHECKS_DIRECTIVES_SHALLOWMAPCHECK_H
+#define ROWMAP_CHECKS_DIRECTIVES_SHALLOWMAPCHECK_H
 
 #include "rules/checks/RowmapCheck.h"
 

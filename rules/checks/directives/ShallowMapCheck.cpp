@@ -1,8 +1,8 @@
 //===- ShallowMapCheck.cpp - Tables mapped without their rows -------------===//
 
-#include "rules/checks/ShallowMapCheck.h"
+#include "rules/checks/directives/ShallowMapCheck.h"
+#include "rules/analysis/tables/FileFacts.h"
 #include "rules/checks/FlowNotes.h"
-#include "rules/fix/directives/FileFacts.h"
 #include "rules/fix/directives/TableRepairs.h"
 #include "clang/AST/ExprOpenMP.h"
 #include "llvm/ADT/SetVector.h"

@@ -1,6 +1,6 @@
 //===- Slabs.cpp - Rows that are also used as one block -------------------===//
 
-#include "rules/fix/directives/Slabs.h"
+#include "rules/analysis/tables/Slabs.h"
 
 using namespace clang;
 
@@ -71,22 +71,23 @@ static bool namesAllRows(const Item &Flat, const Item &Section,
           countsRows(Length.Source, Section, File.In.context()));
 }
 
-bool isSlabOf(const Item &Flat, const Request &Wanted, FileFacts &File) {
-  // A request in place of `a[0][0:n * m]` comes with one for each such item,
-  // and its rows may be no block at all.
-  const Item *Replaced = Wanted.Written.Entry;
+bool isSlabOf(const Item &Flat, const Item &Section, const Item *Replaced,
+              FileFacts &File) {
+  // Where one `a[0][0:n * m]` is replaced, all such items are, and the rows
+  // may be no block at all.
   if (isa<ArraySubscriptExpr>(Flat.Base.Source) && Replaced &&
-      namesAllRows(*Replaced, Wanted.Section, File))
+      namesAllRows(*Replaced, Section, File))
     return false;
-  return &Flat != Replaced && namesAllRows(Flat, Wanted.Section, File);
+  return &Flat != Replaced && namesAllRows(Flat, Section, File);
 }
 
-SourceLocation findSlabExit(const Request &Wanted, FileFacts &File) {
+SourceLocation findSlabExit(const Item &Section, const Item *Replaced,
+                            FileFacts &File) {
   SourceLocation Exit;
   for (const Directive &D : File.In.directives())
     for (const DataItem &Other : dataItems(D)) {
       if (D.Kind == DirectiveKind::Update || D.Kind == DirectiveKind::Kernel ||
-          !isSlabOf(*Other.Entry, Wanted, File))
+          !isSlabOf(*Other.Entry, Section, Replaced, File))
         continue;
       if (D.Kind != DirectiveKind::ExitData)
         return {};
@@ -109,14 +110,13 @@ SourceLocation findOutlastingRow(const Directive &D, const Item &Section,
       !llvm::is_contained(File.Tables.familyOf(*Section.Base.Source).Exits,
                           Exit))
     return {};
-  const Request Whole{Section};
   SmallVector<SourceLocation> Open;
   for (const Directive *Other : File.directivesOf(*D.Function)) {
     if (!(D.location() < Other->location() && Other->location() < Exit))
       continue;
     for (const DataItem &Written : dataItems(*Other)) {
       if (!namesRow(*Written.Entry, Section) ||
-          isSlabOf(*Written.Entry, Whole, File))
+          isSlabOf(*Written.Entry, Section, nullptr, File))
         continue;
       if (Other->Kind == DirectiveKind::ExitData && !Open.empty())
         Open.pop_back();

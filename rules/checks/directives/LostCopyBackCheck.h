@@ -1,7 +1,7 @@
 //===- LostCopyBackCheck.h - Results that are dropped -----------*- C++ -*-===//
 
-#ifndef ROWMAP_CHECKS_LOSTCOPYBACKCHECK_H
-#define ROWMAP_CHECKS_LOSTCOPYBACKCHECK_H
+#ifndef ROWMAP_CHECKS_DIRECTIVES_LOSTCOPYBACKCHECK_H
+#define ROWMAP_CHECKS_DIRECTIVES_LOSTCOPYBACKCHECK_H
 
 #include "rules/checks/RowmapCheck.h"
 

@@ -1,11 +1,11 @@
 //===- PointerSectionCheck.cpp - Sections across a table ------------------===//
 
-#include "rules/checks/PointerSectionCheck.h"
+#include "rules/checks/directives/PointerSectionCheck.h"
 #include "rules/analysis/scope/UnparsedSections.h"
 #include "rules/analysis/tables/RowLookups.h"
+#include "rules/checks/directives/FaultyItems.h"
 #include "rules/edit/Spelling.h"
 #include "rules/fix/directives/Partners.h"
-#include "rules/fix/directives/Sections.h"
 #include "clang/Basic/DiagnosticSema.h"
 #include "clang/Lex/Lexer.h"
 #include "llvm/ADT/MapVector.h"
