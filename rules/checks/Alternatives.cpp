@@ -26,8 +26,8 @@ Alternatives::Alternatives(Unit &File) : File(File) {
     } else if (const auto *Call = dyn_cast<CallExpr>(&Node)) {
       // The user's own function may be the device's version of this code.
       const StringRef Name = libraryName(*Call);
-      const bool MayOffload = Name.empty() || Name.starts_with("omp_target_") ||
-                              Name.starts_with("acc_") || readCudaCall(*Call);
+      const bool MayOffload =
+          Name.empty() || isOffloadRoutine(Name) || readCudaCall(*Call);
       for (const Expr *Given : Call->arguments())
         if (Given->getType()->isPointerType() && (MayOffload || Name == "free"))
           Add(MayOffload ? DeviceUses : HostFrees, *Given);

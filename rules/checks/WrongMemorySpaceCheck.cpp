@@ -181,13 +181,11 @@ void Finder::checkDevicePointer(const Access &Made) {
 /// Makes `free` the routine that goes with the allocation.
 Expected<Fix> Finder::useOwnRelease(const Moment &When, const Expr &Pointer) {
   const Memory Block = When.pointee(Pointer);
-  const StringRef Allocator = allocatorOf(Block);
-  StringRef Routine =
-      llvm::StringSwitch<StringRef>(Allocator)
-          .Case("omp_target_alloc", "omp_target_free")
-          .Case("acc_malloc", "acc_free")
-          .Cases({"cudaMallocHost", "cudaHostAlloc"}, "cudaFreeHost")
-          .Default("cudaFree");
+  const rowmap::Routine *Allocator = findRoutine(allocatorOf(Block));
+  const StringRef Routine =
+      Allocator && Allocator->Kind == RoutineKind::Allocate
+          ? releaseOf(*Allocator).Pattern
+          : "cudaFree";
   const auto Decline = [&](const Twine &Reason) {
     return refuse(Pointer.getBeginLoc(), Reason,
                   Block.IsDeviceCopy
@@ -262,8 +260,8 @@ bool Finder::isAllocatedFor(const Memory &Block, const Expr &Device,
 void Finder::checkCopy(const Moment &When, const CallExpr &Call,
                        StringRef Name) {
   std::array<Space, 2> Told{Space::Device, Space::Device};
-  const bool IsOpenMP = Name.starts_with("omp_");
-  const unsigned First = Name.starts_with("omp_target_memcpy_rect") ? 9 : 5;
+  const bool IsOpenMP = findRoutine(Name)->Of == Runtime::OpenMP;
+  const unsigned First = findRoutine(Name)->position('D').value_or(0);
   if (IsOpenMP) {
     if (Call.getNumArgs() < First + 2)
       return;
@@ -331,6 +329,10 @@ void Finder::checkCall(const Moment &When, const CallExpr &Call) {
   if (Name.empty() || Call.getNumArgs() == 0)
     return;
   const Expr &First = *Call.getArg(0)->IgnoreParenCasts();
+  const Routine *Row = findRoutine(Name);
+  const auto Is = [&](RoutineKind Kind) {
+    return Row && Row->Kind == Kind && Row->Of != Runtime::Cuda;
+  };
   if (When.kernel()) {
     if (Name != "omp_target_alloc" && Name != "omp_target_free")
       return;
@@ -349,7 +351,7 @@ void Finder::checkCall(const Moment &When, const CallExpr &Call) {
     }
   } else if (Name == "free" || Name == "realloc") {
     checkRelease(When, *Call.getArg(0), Name);
-  } else if (Name == "omp_target_free" || Name == "acc_free") {
+  } else if (Is(RoutineKind::Free)) {
     const Memory Block = When.pointee(First);
     if (Block.Where != Space::Host ||
         File.get<Alternatives>().hasHostPath(When, Block))
@@ -363,8 +365,7 @@ void Finder::checkCall(const Moment &When, const CallExpr &Call) {
                     "either the pointer or the routine may be what is wrong",
                     "pass the device's pointer, or release this one as it was "
                     "allocated"});
-  } else if (Call.getNumArgs() >= 3 && (Name.starts_with("omp_target_memcpy") ||
-                                        Name.starts_with("acc_memcpy"))) {
+  } else if (Call.getNumArgs() >= 3 && Is(RoutineKind::Copy)) {
     checkCopy(When, Call, Name);
   } else if (usesBuffers(Name)) {
     for (const Expr *Given : Call.arguments()) {

@@ -3,6 +3,7 @@ add_library(rowmap_core STATIC
   Diagnostic.cpp
   Job.cpp
   MapLifetime.cpp
+  Routines.cpp
   Paths.cpp
   TableFact.cpp
 )

@@ -98,39 +98,6 @@ bool isDeviceCode(const FunctionDecl &Function) {
 
 namespace {
 
-struct Routine {
-  StringRef Name;
-  CudaAction Action;
-  /// One letter a parameter: Target, Source, Bytes, Height, Kind, the stream
-  /// (Q), the pitches (t, s), or '-'.
-  StringRef Parameters;
-  CudaMemory Memory = CudaMemory::Device;
-};
-
-constexpr Routine Routines[] = {
-    {"cudaMalloc", CudaAction::Allocate, "TB"},
-    {"cudaMallocAsync", CudaAction::Allocate, "TBQ"},
-    {"cudaMallocPitch", CudaAction::Allocate, "TtBH"},
-    {"cudaMallocManaged", CudaAction::Allocate, "TB", CudaMemory::Managed},
-    {"cudaMallocHost", CudaAction::Allocate, "TB", CudaMemory::Pinned},
-    {"cudaHostAlloc", CudaAction::Allocate, "TB", CudaMemory::Pinned},
-    {"cudaFree", CudaAction::Free, "T"},
-    {"cudaFreeAsync", CudaAction::Free, "TQ"},
-    {"cudaFreeHost", CudaAction::Free, "T", CudaMemory::Pinned},
-    {"cudaHostRegister", CudaAction::Register, "TB"},
-    {"cuMemHostRegister", CudaAction::Register, "TB"},
-    {"cudaMemcpy", CudaAction::Copy, "TSBK"},
-    {"cudaMemcpyAsync", CudaAction::Copy, "TSBKQ"},
-    {"cudaMemcpy2D", CudaAction::Copy, "TtSsBHK"},
-    {"cudaMemcpy2DAsync", CudaAction::Copy, "TtSsBHKQ"},
-    {"cudaMemcpyToSymbol", CudaAction::CopyToSymbol, "TSB"},
-    {"cudaMemcpyToSymbolAsync", CudaAction::CopyToSymbol, "TSB"},
-    {"cudaMemset", CudaAction::Fill, "T-B"},
-    {"cudaMemsetAsync", CudaAction::Fill, "T-BQ"},
-    {"cudaMemset2D", CudaAction::Fill, "Tt-BH"},
-    {"cudaMemset2DAsync", CudaAction::Fill, "Tt-BHQ"},
-};
-
 /// Argument \p I, if the user wrote it.
 const Expr *written(const CallExpr &Call, unsigned I) {
   if (I >= Call.getNumArgs() || isa<CXXDefaultArgExpr>(Call.getArg(I)))
@@ -138,10 +105,10 @@ const Expr *written(const CallExpr &Call, unsigned I) {
   return Call.getArg(I);
 }
 
-std::optional<CudaCall> readRoutine(const CallExpr &Node,
+std::optional<CudaCall> readRoutine(const CallExpr &Node, CudaAction Action,
                                     const Routine &Known) {
-  CudaCall Call{Known.Action, &Node, Known.Name, Known.Memory};
-  Call.IsAsync = Known.Name.ends_with("Async");
+  CudaCall Call{Action, &Node, Known.Pattern, Known.Memory};
+  Call.IsAsync = Call.Name.ends_with("Async");
   const std::pair<char, const Expr **> Fields[] = {
       {'T', &Call.Target},      {'S', &Call.Source},     {'B', &Call.Bytes},
       {'H', &Call.Height},      {'K', &Call.Direction},  {'Q', &Call.Stream},
@@ -151,10 +118,10 @@ std::optional<CudaCall> readRoutine(const CallExpr &Node,
       Node.getNumArgs() > Known.Parameters.size())
     return std::nullopt;
   for (const auto &[Letter, Field] : Fields) {
-    const size_t Position = Known.Parameters.find(Letter);
-    if (Position == StringRef::npos)
+    const std::optional<unsigned> Position = Known.position(Letter);
+    if (!Position)
       continue;
-    const Expr *Argument = written(Node, Position);
+    const Expr *Argument = written(Node, *Position);
     if (Argument)
       *Field = Letter == 'T' || Letter == 'S' ? Argument->IgnoreParenCasts()
                                               : Argument->IgnoreImpCasts();
@@ -252,23 +219,25 @@ std::optional<CudaCall> readCudaCall(const Stmt &Node) {
     return makeLaunch(*Call, Callee, {Call->getArgs(), Call->getNumArgs()},
                       Launch->getConfig() ? written(*Launch->getConfig(), 3)
                                           : nullptr);
-  if (!Callee || !Callee->getIdentifier() ||
-      !Callee->getName().starts_with("cu") || !isFromLibrary(*Callee))
+  const Routine *Known = Callee && Callee->getIdentifier()
+                             ? findRoutine(Callee->getName())
+                             : nullptr;
+  if (!Known || Known->Of != Runtime::Cuda || !isFromLibrary(*Callee))
     return std::nullopt;
-
-  StringRef Name = Callee->getName();
-  // The names that the headers give routines for a default stream per thread.
-  for (const StringRef Suffix : {"_ptds", "_ptsz", "_v2"})
-    Name.consume_back(Suffix);
-  for (const Routine &Known : Routines)
-    if (Known.Name == Name)
-      return readRoutine(*Call, Known);
-  if ((Name == "cudaLaunchKernel" || Name == "cudaLaunchCooperativeKernel") &&
-      Call->getNumArgs() >= 4)
+  if (Known->Kind == RoutineKind::Launch && Call->getNumArgs() >= 4)
     return readLaunchCall(*Call);
-  if (Name.starts_with("cublas") && !Name.starts_with("cublasXt") &&
-      !Name.starts_with("cublasLt"))
+  if (Known->Kind == RoutineKind::Blas)
     return readBlas(*Call, *Callee);
+  constexpr std::pair<RoutineKind, CudaAction> Actions[] = {
+      {RoutineKind::Allocate, CudaAction::Allocate},
+      {RoutineKind::Free, CudaAction::Free},
+      {RoutineKind::Register, CudaAction::Register},
+      {RoutineKind::Copy, CudaAction::Copy},
+      {RoutineKind::CopyToSymbol, CudaAction::CopyToSymbol},
+      {RoutineKind::Fill, CudaAction::Fill}};
+  for (const auto [Kind, Action] : Actions)
+    if (Kind == Known->Kind)
+      return readRoutine(*Call, Action, *Known);
   return std::nullopt;
 }
 

@@ -9,6 +9,7 @@
 #ifndef ROWMAP_MODEL_CUDACALL_H
 #define ROWMAP_MODEL_CUDACALL_H
 
+#include "rules/core/Routines.h"
 #include "clang/AST/Expr.h"
 #include <optional>
 
@@ -24,8 +25,6 @@ enum class CudaAction {
   Launch, ///< By `<<<>>>` or by `cudaLaunchKernel`.
   Blas,   ///< Any cuBLAS routine but cuBLASXt's, which take host memory too.
 };
-
-enum class CudaMemory { Device, Managed, Pinned };
 
 /// The values of `cudaMemcpyKind` that name both sides.
 enum class CopyKind { HostToHost, HostToDevice, DeviceToHost, DeviceToDevice };

@@ -9,6 +9,7 @@ endif()
 
 add_executable(rowmap-unit-tests
   core/MapLifetimeTest.cpp
+  core/RoutinesTest.cpp
   driver/ReportTest.cpp
   fix/RewriteTest.cpp
   output/DiffTest.cpp

@@ -2,6 +2,7 @@
 
 #include "tool/driver/Unchecked.h"
 #include "rules/core/Paths.h"
+#include "rules/core/Routines.h"
 #include "rules/model/parse/DirectiveWords.h"
 #include "tool/project/Flags.h"
 #include "llvm/ADT/STLExtras.h"
@@ -16,17 +17,8 @@ using namespace clang;
 
 namespace rowmap::cli {
 
-bool isHipName(StringRef Name) {
-  // A bare prefix would also match a model of a hip joint.
-  static const Regex Known(
-      "^(Malloc|Free|Mem(cpy|set|Get|Pre|Adv)|Host[A-Z]|Launch|Module|Device|"
-      "[SG]etDevice|GetLastError|Stream|Event|Graph|blas|fft|sparse|solver|"
-      "rand|cub$|rtc|(Thread|Block)Idx_)");
-  return Name.consume_front("hip") && Known.match(Name);
-}
-
 void HipFinder::watch(const Token &Next) {
-  if (isHipName(nameOf(Next)))
+  if (isOffloadRoutine(nameOf(Next), Runtime::Hip))
     add(SM.getExpansionLoc(Next.getLocation()));
 }
 
@@ -35,7 +27,8 @@ void HipFinder::InclusionDirective(SourceLocation Hash, const Token &,
                                    OptionalFileEntryRef File, StringRef,
                                    StringRef, const clang::Module *, bool,
                                    SrcMgr::CharacteristicKind) {
-  if (!File && (Name.starts_with("hip/") || isHipName(Name)))
+  if (!File &&
+      (Name.starts_with("hip/") || isOffloadRoutine(Name, Runtime::Hip)))
     add(Hash);
 }
 

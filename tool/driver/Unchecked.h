@@ -13,9 +13,6 @@
 
 namespace rowmap::cli {
 
-/// Whether \p Name belongs to HIP's runtime or to one of its libraries.
-bool isHipName(llvm::StringRef Name);
-
 /// Lists where HIP starts in each of the user's files. Inactive branches don't
 /// count, since portable code has one for each vendor.
 class HipFinder : public clang::PPCallbacks {

@@ -2,7 +2,7 @@
 
 #include "tool/project/Prescan.h"
 #include "rules/core/Paths.h"
-#include "tool/driver/Unchecked.h"
+#include "rules/core/Routines.h"
 #include "tool/project/Invocation.h"
 #include "tool/project/Tokens.h"
 #include "clang/Lex/HeaderSearchOptions.h"
@@ -22,19 +22,9 @@ unsigned signsOfWord(StringRef Word) {
       .Case("target", FileScan::Target)
       .Case("acc", FileScan::Acc)
       .Cases({"_Pragma", "__pragma"}, FileScan::Pragma)
-      .Cases({"<<<", "__global__", "acc_malloc", "acc_free", "acc_create",
-              "acc_deviceptr", "acc_map_data"},
-             FileScan::Offload)
+      .Cases({"<<<", "__global__"}, FileScan::Offload)
       .StartsWith("ROWMAP_", FileScan::Offload)
-      .StartsWith("omp_target_", FileScan::Offload)
-      .StartsWith("llvm_omp_target_", FileScan::Offload)
-      .StartsWith("acc_copy", FileScan::Offload)
-      .StartsWith("acc_delete", FileScan::Offload)
-      .StartsWith("acc_update", FileScan::Offload)
-      .StartsWith("acc_memcpy", FileScan::Offload)
-      .StartsWith("cuda", FileScan::Offload)
-      .StartsWith("cublas", FileScan::Offload)
-      .Default(isHipName(Word) ? FileScan::Offload : 0U);
+      .Default(isOffloadRoutine(Word) ? FileScan::Offload : 0U);
 }
 
 /// A string counts by its words, since `_Pragma` takes one.

@@ -3,6 +3,7 @@
 #include "rules/analysis/flow/DataFlow.h"
 #include "rules/analysis/flow/transfer/CallGraph.h"
 #include "rules/analysis/flow/transfer/Interpreter.h"
+#include "rules/core/Routines.h"
 #include "rules/model/CudaCall.h"
 #include "clang/AST/ASTLambda.h"
 #include "clang/AST/ExprCXX.h"
@@ -112,12 +113,11 @@ static bool mayOffload(const Program &In) {
   const ASTContext &Context = In.context();
   if (!In.directives().empty() || Context.getLangOpts().CUDA)
     return true;
-  return llvm::any_of(
-      std::array{"omp_target_alloc", "acc_malloc", "cudaMalloc"},
-      [&](StringRef Name) {
-        return Context.Idents.find(Name) != Context.Idents.end() ||
-               Context.getExternalSource();
-      });
+  return Context.getExternalSource() ||
+         llvm::any_of(allRoutines(), [&](const Routine &Row) {
+           return Row.Kind == RoutineKind::Allocate &&
+                  Context.Idents.find(Row.Pattern) != Context.Idents.end();
+         });
 }
 
 DataFlow::DataFlow(const Program &In) {

@@ -3,6 +3,7 @@
 #include "rules/analysis/tables/RowLookups.h"
 #include "rules/analysis/scope/Variables.h"
 #include "rules/analysis/tables/TableOrigins.h"
+#include "rules/core/Routines.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/ExprCXX.h"
 
@@ -69,7 +70,8 @@ private:
     if (Callee && (In.sources().isInSystemHeader(Callee->getLocation()) ||
                    Callee->getBuiltinID() || Callee->isTrivial())) {
       const StringRef Name = Callee->getIdentifier() ? Callee->getName() : "";
-      Found |= Name.starts_with("omp_target") || Name == "omp_get_mapped_ptr";
+      Found |= isOffloadRoutine(Name, Runtime::OpenMP) &&
+               findRoutine(Name)->Kind != RoutineKind::SetDevice;
       // The library may call back.
       if (const auto *Call = dyn_cast<CallExpr>(&Node);
           Call && !isa<CXXOperatorCallExpr>(Call))

@@ -2,6 +2,7 @@
 
 #include "rules/analysis/tables/TableFacts.h"
 #include "rules/analysis/tables/RowSources.h"
+#include "rules/core/Routines.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/Path.h"
 #include <set>
@@ -104,17 +105,13 @@ void TableFacts::addRoutine(const CallExpr &Call) {
   const FunctionDecl *Callee = Call.getDirectCallee();
   if (!Callee || !Callee->getIdentifier() || Call.getNumArgs() < 2)
     return;
-  const auto Role =
-      llvm::StringSwitch<std::optional<TableRole>>(Callee->getName())
-          .StartsWith("acc_copyin", TableRole::AloneEntry)
-          .StartsWith("acc_create", TableRole::AloneEntry)
-          .StartsWith("acc_copyout", TableRole::Routine)
-          .StartsWith("acc_delete", TableRole::Routine)
-          .StartsWith("acc_update", TableRole::Routine)
-          .Default(std::nullopt);
+  const Routine *Row = findRoutine(Callee->getName());
   const Expr &Table = *Call.getArg(0)->IgnoreParenCasts();
-  if (Role && !Table.isTypeDependent() && isTableType(objectType(&Table)))
-    add(*Role, Table, Model::OpenACC, Table.getBeginLoc());
+  if (Row && Row->actsAsDirective() && !Table.isTypeDependent() &&
+      isTableType(objectType(&Table)))
+    add(Row->Kind == RoutineKind::Enter ? TableRole::AloneEntry
+                                        : TableRole::Routine,
+        Table, Model::OpenACC, Table.getBeginLoc());
 }
 
 /// The planes of a table that is entered are on the device with their rows too.

@@ -1,6 +1,7 @@
 //===- Outline.cpp - What all runs need to know of a program --------------===//
 
 #include "rules/fortran/analysis/Outline.h"
+#include "rules/core/Routines.h"
 #include "rules/fortran/Libraries.h"
 #include "llvm/ADT/STLExtras.h"
 
@@ -152,9 +153,7 @@ private:
     if (Body.Tree && !MayBeOverridden)
       return;
     StringRef Routine = Callee ? Callee->Name : "";
-    Result.Offloads |= Routine.starts_with("omp_target") ||
-                       Routine == "omp_get_mapped_ptr" ||
-                       Routine == "omp_set_default_device";
+    Result.Offloads |= isOffloadRoutine(Routine, Runtime::OpenMP);
     bool IsKnown =
         Callee && (Callee->IsIntrinsic || Routine.starts_with("omp_"));
     if (IsFunction && (IsKnown || (Callee && Callee->IsPure)) &&

@@ -2,16 +2,12 @@
 
 #include "rules/analysis/flow/transfer/CallGraph.h"
 #include "rules/analysis/flow/transfer/Interpreter.h"
+#include "rules/core/Routines.h"
 #include "clang/AST/ExprCXX.h"
 
 using namespace clang;
 
 namespace rowmap::flow {
-
-static bool isOffloadRoutine(StringRef Name) {
-  return Name.starts_with("omp_target_") || Name.starts_with("acc_") ||
-         Name.starts_with("cuda") || Name.starts_with("cublas");
-}
 
 static bool isNamedPointer(const Expr &Object) {
   const ValueDecl *Named = namedBy(&Object);

@@ -1,6 +1,7 @@
 //===- Calls.cpp - Calls, constructors and destructors --------------------===//
 
 #include "rules/analysis/flow/transfer/Interpreter.h"
+#include "rules/core/Routines.h"
 #include "rules/model/CudaCall.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/AST/StmtOpenACC.h"
@@ -153,8 +154,8 @@ const FunctionDecl *Interpreter::calleeOf(const CallExpr &Call,
 /// A library's routine uses the data that it is given.
 void Interpreter::touchArguments(const CallExpr &Call) {
   const StringRef Name = libraryName(Call);
-  if (Name.starts_with("omp_") || Name.starts_with("acc_") ||
-      Name.starts_with("cuda") || Name.ends_with("free") ||
+  const Routine *Row = findRoutine(Name);
+  if ((Row && Row->Kind != RoutineKind::Opaque) || Name.ends_with("free") ||
       llvm::is_contained(
           {"move", "forward", "addressof", "prefetch", "assume_aligned"}, Name))
     return;

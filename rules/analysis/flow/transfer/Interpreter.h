@@ -11,6 +11,7 @@
 #include "rules/analysis/flow/transfer/Effects.h"
 #include "rules/analysis/flow/transfer/Evaluator.h"
 #include "rules/analysis/flow/transfer/Graph.h"
+#include "rules/core/Routines.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
 
@@ -160,8 +161,8 @@ private:
   // Libraries.cpp
   bool callLibrary(const clang::CallExpr &Call);
   bool callC(const clang::CallExpr &Call, llvm::StringRef Name);
-  bool callOpenMP(const clang::CallExpr &Call, llvm::StringRef Name);
-  bool callOpenACC(const clang::CallExpr &Call, llvm::StringRef Name);
+  bool callRuntime(const clang::CallExpr &Call, const Routine &Row);
+  void mapByCall(const clang::CallExpr &Call, RoutineKind Kind);
   Value newBlock(const clang::Expr &Call, Space Where, const Term *Bytes);
   void release(const Value &Pointer);
   void reallocate(const clang::CallExpr &Call);

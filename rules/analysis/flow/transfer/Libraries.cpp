@@ -147,6 +147,12 @@ void Interpreter::setDefaultDevice(const Term *Device) {
                     Device, nullptr);
 }
 
+/// Whether \p Given is the runtime's constant \p Name.
+static bool names(const Expr &Given, StringRef Name) {
+  const auto *Ref = dyn_cast<DeclRefExpr>(Given.IgnoreParenCasts());
+  return Ref && Ref->getDecl()->getNameAsString() == Name;
+}
+
 bool Interpreter::callC(const CallExpr &Call, StringRef Name) {
   const unsigned Count = Call.getNumArgs();
   const auto Is = [&](std::initializer_list<StringRef> Names, unsigned Least) {
@@ -157,7 +163,9 @@ bool Interpreter::callC(const CallExpr &Call, StringRef Name) {
   };
   const auto Given = [&](unsigned I) { return argument(*Call.getArg(I)); };
 
-  if (Is({"malloc", "valloc", "alloca", "_mm_malloc"}, 1)) {
+  if (Is({"malloc", "valloc", "alloca", "_mm_malloc"}, 1) ||
+      (Is({"omp_alloc"}, 2) &&
+       names(*Call.getArg(1), "omp_default_mem_alloc"))) {
     setResult(Call, newBlock(Call, Space::Host, Number(0)));
   } else if (Is({"aligned_alloc", "memalign"}, 2)) {
     setResult(Call, newBlock(Call, Space::Host, Number(1)));
@@ -202,60 +210,6 @@ bool Interpreter::callC(const CallExpr &Call, StringRef Name) {
   return true;
 }
 
-/// Whether \p Given is the runtime's constant \p Name.
-static bool names(const Expr &Given, StringRef Name) {
-  const auto *Ref = dyn_cast<DeclRefExpr>(Given.IgnoreParenCasts());
-  return Ref && Ref->getDecl()->getNameAsString() == Name;
-}
-
-bool Interpreter::callOpenMP(const CallExpr &Call, StringRef Name) {
-  const unsigned Count = Call.getNumArgs();
-  if (Name == "omp_target_alloc" && Count == 2) {
-    setResult(Call,
-              newBlock(Call,
-                       sideOf(eval().number(*Call.getArg(1))) == Space::Device
-                           ? Space::Device
-                           : Space::Unknown,
-                       eval().number(*Call.getArg(0))));
-    return true;
-  }
-  if (Name == "omp_alloc" && Count == 2 &&
-      names(*Call.getArg(1), "omp_default_mem_alloc")) {
-    setResult(Call,
-              newBlock(Call, Space::Host, eval().number(*Call.getArg(0))));
-    return true;
-  }
-  if (Name == "omp_get_mapped_ptr" && Count == 2) {
-    const Value Host = eval().value(*Call.getArg(0));
-    const Term *Device = eval().number(*Call.getArg(1));
-    setResult(Call, testPresence(Host, Device)
-                        ? deviceCopy(Host, sideOf(Device) == Space::Device)
-                        : Value());
-    return true;
-  }
-  if (Name == "omp_target_is_present" && Count == 2 &&
-      !testPresence(eval().value(*Call.getArg(0)),
-                    eval().number(*Call.getArg(1)))) {
-    setResult(Call, Value::of(Pool.number(0)));
-    return true;
-  }
-  if (Name == "omp_target_free" && Count == 2)
-    release(eval().value(*Call.getArg(0)));
-  else if (Name.starts_with("omp_target_memcpy") && Count >= 2)
-    copyBytes(*Call.getArg(0), *Call.getArg(1), Call);
-  else if (Name.ends_with("associate_ptr") && Count >= 1)
-    associate(Call, Name == "omp_target_associate_ptr");
-  else if (Name == "omp_set_default_device" && Count == 1)
-    setDefaultDevice(eval().number(*Call.getArg(0)));
-  else if (!Name.starts_with("omp_target_is_") &&
-           llvm::any_of(Call.arguments(), [](const Expr *Given) {
-             return Given->getType()->isPointerType();
-           }))
-    return false;
-  setUnknownResult(Call);
-  return true;
-}
-
 /// The device that OpenACC uses once it is told to use one of type \p Type.
 static const Term *chosenDevice(Terms &Pool, const Expr &Type) {
   return names(Type, "acc_device_host")
@@ -263,60 +217,91 @@ static const Term *chosenDevice(Terms &Pool, const Expr &Type) {
              : Pool.make(TermKind::DeviceNumber, Pool.fresh());
 }
 
-bool Interpreter::callOpenACC(const CallExpr &Call, StringRef Name) {
-  const unsigned Count = Call.getNumArgs();
-  const auto First = [&] { return eval().value(*Call.getArg(0)); };
-  Name.consume_back("_async");
-  const bool Finalizes = Name.consume_back("_finalize");
-  std::optional<Mapping::Operation> What;
-  if (Name.ends_with("copyin") || Name.ends_with("create"))
-    What = Mapping::Enter;
-  else if (Name == "acc_copyout" || Name == "acc_delete")
-    What = Mapping::Exit;
-  else if (Name.starts_with("acc_update_"))
-    What = Name == "acc_update_device" ? Mapping::Send : Mapping::Fetch;
+/// Runs a routine of OpenACC's that acts as a data directive does.
+void Interpreter::mapByCall(const CallExpr &Call, RoutineKind Kind) {
+  Mapping Asked{Kind == RoutineKind::Enter          ? Mapping::Enter
+                : Kind == RoutineKind::UpdateDevice ? Mapping::Send
+                : Kind == RoutineKind::UpdateHost   ? Mapping::Fetch
+                                                    : Mapping::Exit,
+                eval().value(*Call.getArg(0))};
+  Asked.Start.Number = eval().number(*Call.getArg(1));
+  Asked.Step.Site = Known.site({&Call, nullptr, {}, Current->Context});
+  Asked.Step.Fetches = Kind == RoutineKind::CopyOut;
+  Asked.Step.Deletes = libraryName(Call).contains("_finalize");
+  Asked.Device = eval().defaultDevice();
+  applyAll(Asked);
+}
 
-  if (What && Count >= 2) {
-    Mapping Asked{*What, First()};
-    Asked.Start.Number = eval().number(*Call.getArg(1));
-    Asked.Step.Site = Known.site({&Call, nullptr, {}, Current->Context});
-    Asked.Step.Fetches = Name == "acc_copyout";
-    Asked.Step.Deletes = Finalizes;
-    Asked.Device = eval().defaultDevice();
-    applyAll(Asked);
-    setResult(Call, deviceCopy(First(), true));
+/// Runs a routine of OpenMP's or OpenACC's. Returns false if its effect is not
+/// known.
+bool Interpreter::callRuntime(const CallExpr &Call, const Routine &Row) {
+  const bool IsOpenMP = Row.Of == Runtime::OpenMP;
+  const auto Given = [&](char Letter) -> const Expr & {
+    return *Call.getArg(*Row.position(Letter));
+  };
+  const auto Pointer = [&] { return eval().value(Given('T')); };
+  const auto Device = [&] {
+    return IsOpenMP ? eval().number(Given('D')) : eval().defaultDevice();
+  };
+  const auto Yield = [&](Value Result) {
+    setResult(Call, std::move(Result));
     return true;
+  };
+
+  switch (Call.getNumArgs() < Row.Parameters.size() ? RoutineKind::Other
+                                                    : Row.Kind) {
+  case RoutineKind::Allocate: {
+    const Space Side = sideOf(Device());
+    return Yield(newBlock(
+        Call, IsOpenMP && Side != Space::Device ? Space::Unknown : Side,
+        eval().number(Given('B'))));
   }
-  if (Name == "acc_malloc" && Count == 1) {
-    setResult(Call, newBlock(Call, sideOf(eval().defaultDevice()),
-                             eval().number(*Call.getArg(0))));
-    return true;
-  }
-  if (Name == "acc_deviceptr" && Count == 1) {
-    setResult(Call, testPresence(First(), eval().defaultDevice())
-                        ? deviceCopy(First(), true)
-                        : Value());
-    return true;
-  }
-  if (Name == "acc_is_present" && Count == 2 &&
-      !testPresence(First(), eval().defaultDevice())) {
-    setResult(Call, Value::of(Pool.number(0)));
-    return true;
-  }
-  if (Name == "acc_free" && Count == 1)
-    release(First());
-  else if (Name.starts_with("acc_memcpy") && Count >= 2)
-    copyBytes(*Call.getArg(0), *Call.getArg(1), Call);
-  else if (Name.ends_with("map_data") && Count >= 1)
-    associate(Call, Name == "acc_map_data");
-  else if (Name == "acc_attach" && Count >= 1)
-    change(First(), [](BlockState &Status) { Status.MayBeAttached = true; });
-  else if (Name.starts_with("acc_set_device_") && Count >= 1)
-    setDefaultDevice(chosenDevice(Pool, *Call.getArg(Count - 1)));
-  else if (Name.starts_with("acc_shutdown"))
+  case RoutineKind::Free:
+    release(Pointer());
+    break;
+  case RoutineKind::Copy:
+    copyBytes(Given('T'), Given('S'), Call);
+    break;
+  case RoutineKind::Enter:
+  case RoutineKind::CopyOut:
+  case RoutineKind::Delete:
+  case RoutineKind::UpdateDevice:
+  case RoutineKind::UpdateHost:
+    mapByCall(Call, Row.Kind);
+    return Yield(deviceCopy(Pointer(), true));
+  case RoutineKind::Attach:
+    change(Pointer(), [](BlockState &Status) { Status.MayBeAttached = true; });
+    break;
+  case RoutineKind::Associate:
+  case RoutineKind::Disassociate:
+    associate(Call, Row.Kind == RoutineKind::Associate);
+    break;
+  case RoutineKind::DevicePointer:
+    if (!testPresence(Pointer(), Device()))
+      return Yield(Value());
+    return Yield(
+        deviceCopy(Pointer(), !IsOpenMP || sideOf(Device()) == Space::Device));
+  case RoutineKind::HostPointer:
+    Known.escape(Now, Pointer());
+    break;
+  case RoutineKind::IsPresent:
+    if (!testPresence(Pointer(), Device()))
+      return Yield(Value::of(Pool.number(0)));
+    break;
+  case RoutineKind::IsAccessible:
+    break;
+  case RoutineKind::SetDevice:
+    setDefaultDevice(IsOpenMP ? Device() : chosenDevice(Pool, Given('D')));
+    break;
+  case RoutineKind::Shutdown:
     setDefaultDevice(nullptr);
-  else if (Name == "acc_hostptr" && Count == 1)
-    Known.escape(Now, First());
+    break;
+  default:
+    if (IsOpenMP && llvm::any_of(Call.arguments(), [](const Expr *Argument) {
+          return Argument->getType()->isPointerType();
+        }))
+      return false;
+  }
   setUnknownResult(Call);
   return true;
 }
@@ -329,18 +314,21 @@ bool Interpreter::callLibrary(const CallExpr &Call) {
   const StringRef Name = libraryName(Call);
   if (Name.empty())
     return false;
-  if (Name.starts_with("omp_"))
-    return callOpenMP(Call, Name);
   if (callC(Call, Name))
     return true;
   const FunctionDecl &Callee = *Call.getDirectCallee();
   const bool IsSystem = Known.In.sources().isInSystemHeader(
       Callee.getCanonicalDecl()->getLocation());
-  if (Name.starts_with("acc_") && (IsSystem || Callee.isExternC()))
-    return callOpenACC(Call, Name);
+  const Routine *Row = findRoutine(Name);
+  const auto BelongsTo = [&](Runtime Of) {
+    return Row && Row->Of == Of && Row->Kind != RoutineKind::Opaque;
+  };
+  if (BelongsTo(Runtime::OpenMP) ||
+      (BelongsTo(Runtime::OpenACC) && (IsSystem || Callee.isExternC())))
+    return callRuntime(Call, *Row);
 
   // These use a buffer for the length of the call, and never map it.
-  const bool IsCuda = Name.starts_with("cuda") && IsSystem;
+  const bool IsCuda = BelongsTo(Runtime::Cuda) && IsSystem;
   if (!Callee.getBuiltinID() && !IsCuda && !Callee.isInStdNamespace() &&
       !Name.ends_with("printf") && !Name.ends_with("scanf") &&
       !(IsSystem && Name.starts_with("MPI_")))
