@@ -19,9 +19,11 @@ target_sources(rowmap_rules PRIVATE
   tables/TableUses.cpp
   flow/domain/Bounds.cpp
   flow/domain/Cells.cpp
+  flow/domain/Dump.cpp
   flow/domain/Merge.cpp
   flow/domain/Polynomial.cpp
   flow/domain/Terms.cpp
+  flow/domain/Value.cpp
   flow/domain/World.cpp
   flow/transfer/CallGraph.cpp
   flow/transfer/Calls.cpp

@@ -8,6 +8,8 @@ if(NOT GTest_FOUND)
 endif()
 
 add_executable(rowmap-unit-tests
+  analysis/DataFlowTest.cpp
+  analysis/DomainTest.cpp
   core/MapLifetimeTest.cpp
   core/RoutinesTest.cpp
   driver/ReportTest.cpp

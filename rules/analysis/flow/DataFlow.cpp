@@ -57,6 +57,7 @@ const Directive *Moment::kernel() const { return Taken->Now.Kernel; }
 unsigned Moment::context() const { return Taken->Context; }
 
 unsigned Moment::kernelContext() const {
+  assert(kernel() && "the host has no kernel context");
   flow::ContextId At = context();
   while (&Taken->Known.functionOf(At) != kernel()->Function)
     At = Taken->Known.callerOf(At);
@@ -65,6 +66,15 @@ unsigned Moment::kernelContext() const {
 
 SmallVector<const Stmt *> Moment::callers() const {
   return Taken->Known.calls(Taken->Context);
+}
+
+void Moment::dump(raw_ostream &Out) const {
+  const SourceManager &Sources = function().getASTContext().getSourceManager();
+  Out << node().getBeginLoc().printToString(Sources);
+  for (const Stmt *Call : callers())
+    Out << ", called at " << Call->getBeginLoc().printToString(Sources);
+  Out << '\n';
+  Taken->Known.dump(Taken->Now, Out);
 }
 
 Memory Moment::pointee(const Expr &Pointer) const {
@@ -180,8 +190,12 @@ DataFlow::DataFlow(const Program &In) {
   Lost = std::move(All.Lost);
   for (const auto &[Node, Reason] : Runner.Omitted)
     Omissions.push_back({Node->getBeginLoc(), Reason});
-  for (const Moment &Next : Moments)
+  const char *Watched = std::getenv("ROWMAP_DUMP_FLOW");
+  for (const Moment &Next : Moments) {
     ByNode[&Next.node()].push_back(Next);
+    if (Watched && Next.function().getNameAsString() == Watched)
+      Next.dump(llvm::errs());
+  }
   for (const Moment &Next : All.Ends)
     EndsByNode[&Next.node()].push_back(Next);
 }

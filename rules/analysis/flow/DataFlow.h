@@ -1,9 +1,29 @@
-//===- DataFlow.h - Where pointers lead at each point of a file -*- C++ -*-===//
+//===- DataFlow.h - Where pointers lead at each program point ---*- C++ -*-===//
 //
-// Runs the functions of a file over abstract memory, along Clang's CFG and into
-// the functions that they call. A statement is seen once for each chain of
-// calls that reaches it, and each such Moment can be asked about any expression
-// that is in scope there. An answer other than Unknown holds on every path.
+// An abstract interpreter. It follows Clang's CFG, and inlines calls, so it is
+// flow- and context-sensitive: a statement has one ProgramPoint for each chain
+// of calls that reaches it. A point can evaluate any expression in its scope.
+//
+// The abstract state, and the join where two paths meet:
+//
+//   part             lattice                       join
+//   integer          a formula, or unknown         the formula, if equal
+//   pointer          a set of blocks, and whether  the union; unknown beyond 16
+//                    it may be null or elsewhere
+//   reference count  an interval                   the hull; widened at loops
+//   "may" flags      false below true              or
+//   path conditions  a set of tested formulas      the intersection
+//
+// A block is a variable, or all that one allocator call makes in one context.
+// All elements of an array share one cell. A store is a strong update if it
+// surely names one object, and a weak update otherwise. Code that the analysis
+// can't see may change all that has escaped to it.
+//
+// So an answer other than Unknown holds on every path, under the assumptions in
+// docs/data-flow.md. Only the evidence for notes depends on the order of paths:
+// see join() in domain/Value.h.
+//
+// To watch it run, set ROWMAP_DUMP_FLOW to a function's name.
 //
 //===----------------------------------------------------------------------===//
 
@@ -85,6 +105,9 @@ public:
   unsigned context() const;
   /// In a kernel, the context() of its directive.
   unsigned kernelContext() const;
+
+  /// Prints the place, its callers and the whole state.
+  void dump(llvm::raw_ostream &Out) const;
 
   Memory pointee(const clang::Expr &Pointer) const;
   /// What the slots of \p Table point to; for a \p Depth of 2, their slots.

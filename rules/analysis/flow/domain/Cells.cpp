@@ -15,6 +15,7 @@ const Value *World::held(const State &Now, CellId Cell) const {
 }
 
 void World::put(State &Now, CellId Cell, Value New) {
+  assert(Cell && Cell < Cells.size() && "not a cell of this heap");
   if (!New.Targets.empty())
     Pointed.push_back(Cell);
   (isExposed(Now, blockOf(Cell)) ? Now.Exposed : Now.Private)
@@ -90,7 +91,7 @@ Value World::loadSlot(const State &Now, const Value &Place) {
       Next.MayBeOther |=
           !Now.Kernel || Table.MayBeAttached || Table.HasFirstRow;
     }
-    Result = Result ? either(*Result, Next) : std::move(Next);
+    Result = Result ? flow::join(Pool, *Result, Next) : std::move(Next);
   }
   if (!Result)
     return Value::unknown();
@@ -179,7 +180,7 @@ void World::storePointer(State &Now, const Value &Place, Value Pointer,
   Pointer.Number = nullptr;
   if (Place.MayBeOther)
     escape(Now, Pointer);
-  const bool IsNull = Pointer.Targets.empty() && !Pointer.MayBeOther;
+  const bool IsNull = Pointer.isNull();
   const bool IsSwap = Place.only() && Pointer.Table == Place.only()->Block &&
                       isZero(Pointer.Column);
   if (Place.IsElement) {
@@ -215,10 +216,10 @@ void World::storePointer(State &Now, const Value &Place, Value Pointer,
       continue;
     const Value Old = Stored ? *Stored : initial(Now, Cell, true);
     Value Dropped;
-    Value New = either(Pointer, Old, &Dropped);
+    Value New = saturate(flow::join(Pool, Pointer, Old), Dropped);
     New.Filled = nullptr;
     New.HasNullRow |= IsNull && Place.IsElement;
-    // A single row that joins those of a slab, or that they join.
+    // A row that is set apart from a slab's others may be out of step.
     if (const Value &Single = Old.Stride ? Pointer : Old;
         New.Stride && !Single.Stride && Single.only() && !IsSwap &&
         Old.StoredBy != By)
@@ -276,17 +277,15 @@ void World::escape(State &Now, const Value &Pointer) {
     ++Work;
     use(Now, Id);
     BlockState Status = status(Now, Id);
-    Status.HasEscaped = Status.MayBeAttached = true;
-    Status.Life = MapLifetime::unknown();
-    Status.Device = Status.Guard = Status.Rows = Status.Sweep = nullptr;
+    Status.HasEscaped = true;
+    Status.forgetMaps();
     setStatus(Now, Id, Status);
     for (const CellId Cell : Blocks[Id].Cells) {
       if (const Value *Old = held(Now, Cell))
         llvm::append_range(Pending, Old->Targets);
       Now.Private.erase(Cell);
-      // Left out, the cell would have the value that it had at this epoch.
-      Value New = Value::unknown();
-      Now.Exposed.set(Cell, std::move(New));
+      // A missing cell would read as it did when this epoch began.
+      Now.Exposed.set(Cell, Value::unknown());
     }
   }
 }

@@ -1,85 +1,10 @@
-//===- Merge.cpp - What holds on either of two paths ----------------------===//
+//===- Merge.cpp - The join of two states ---------------------------------===//
 
 #include "rules/analysis/flow/domain/World.h"
 
 using namespace clang;
 
 namespace rowmap::flow {
-
-/// How many blocks one pointer may lead to. It keeps loops finite.
-constexpr size_t MaxTargets = 16;
-
-static const Term *common(const Term *A, const Term *B) {
-  return same(A, B) ? A : nullptr;
-}
-
-Value World::either(const Value &A, const Value &B, Value *Dropped) {
-  const auto IsNull = [](const Value &V) {
-    return V.Targets.empty() && !V.MayBeOther;
-  };
-  if (IsNull(A) != IsNull(B)) {
-    Value Result = IsNull(A) ? B : A;
-    Result.Number = Result.Filled = Result.Identity = nullptr;
-    Result.MayBeNull = true;
-    Result.HasNullRow |= Result.Table != 0;
-    return Result;
-  }
-  Value Result = A;
-  Result.Number = common(A.Number, B.Number);
-  Result.MayBeOther |= B.MayBeOther;
-  Result.IsSaturated |= B.IsSaturated;
-  Result.MayBeNull |= B.MayBeNull;
-  Result.SharesBlock |= B.SharesBlock;
-  Result.HasStrayRow |= B.HasStrayRow;
-  Result.HasNullRow |= B.HasNullRow || (A.Table && !B.Table && B.MayBeNull);
-  Result.IsElement |= B.IsElement;
-  Result.IsInElement |= B.IsInElement;
-  Result.Subscript = common(A.Subscript, B.Subscript);
-  Result.Filled = common(A.Filled, B.Filled);
-  Result.RowIndex =
-      A.Table == B.Table ? common(A.RowIndex, B.RowIndex) : nullptr;
-  Result.Column = A.Table == B.Table ? common(A.Column, B.Column) : nullptr;
-  Result.Identity = common(A.Identity, B.Identity);
-  Result.Depth = std::min(A.Depth, B.Depth);
-
-  // The first row of a slab is often set apart from the others.
-  const auto Starts = [](const Value &First, const Value &Rest) {
-    return !First.Stride && First.only() && Rest.only() &&
-           First.only()->Block == Rest.only()->Block && First.only()->Offset &&
-           !First.only()->Offset->HasRow;
-  };
-  if (Starts(A, B))
-    Result.Stride = B.Stride;
-  else if (!Starts(B, A))
-    Result.Stride = common(A.Stride, B.Stride);
-
-  for (const Target &Next : B.Targets) {
-    auto *Known = llvm::find_if(Result.Targets, [&](const Target &T) {
-      return T.Block == Next.Block && T.Path == Next.Path &&
-             T.IsCopy == Next.IsCopy;
-    });
-    if (Known == Result.Targets.end()) {
-      Result.Targets.push_back(Next);
-      continue;
-    }
-    const auto IsFirst = [&](const Value &Table, const Term *Offset,
-                             const Term *Others) {
-      return constant(Table.Filled) == 1 && Others && Others->HasRow &&
-             areEqual(Offset, Pool.extreme(Others, false));
-    };
-    if (IsFirst(A, Known->Offset, Next.Offset))
-      Known->Offset = Next.Offset;
-    else if (!IsFirst(B, Next.Offset, Known->Offset))
-      Known->Offset = common(Known->Offset, Next.Offset);
-    Known->Size = common(Known->Size, Next.Size);
-  }
-  if (Dropped && (Result.IsSaturated || Result.Targets.size() > MaxTargets)) {
-    llvm::append_range(Dropped->Targets, Result.Targets);
-    Result = Value::unknown();
-    Result.IsSaturated = true;
-  }
-  return Result;
-}
 
 BlockState World::joinStatus(BlockState A, BlockState B,
                              const LoopHead *Head) const {
@@ -141,7 +66,9 @@ bool World::endsWithRound(BlockId Id, const State &AtEnd,
 }
 
 bool World::join(State &Into, const State &Other, const LoopHead *Head) {
+  assert((!Head || Head->Name) && "a loop's symbols need its name");
   const State Before = Into;
+  // A loop reuses its symbols in each round, so that it reaches a fixed point.
   const auto Merged = [&](int64_t Which) {
     return Head ? Pool.symbol(Head->Name, Which) : Pool.fresh();
   };
@@ -185,7 +112,7 @@ bool World::join(State &Into, const State &Other, const LoopHead *Head) {
     }
     const Value Left = A ? *A : initial(Before, Cell, false);
     const Value Right = B ? *B : initial(Other, Cell, false);
-    Value Result = either(Left, Right, &Dropped);
+    Value Result = saturate(flow::join(Pool, Left, Right), Dropped);
     if (Head && Head->Counter)
       Result.Filled = A ? Left.Filled : Pool.number(0);
     if (!Result.Number && (Left.Number || Right.Number))

@@ -15,6 +15,7 @@
 #include <array>
 #include <memory>
 #include <optional>
+#include <utility>
 
 namespace rowmap::flow {
 

@@ -51,6 +51,8 @@ static std::optional<int64_t> fold(BinaryOperatorKind Op, int64_t A,
 
 const Term *Terms::make(TermKind Kind, const void *Key, int64_t Datum,
                         const Term *Left, const Term *Right) {
+  assert((Kind != TermKind::Binary || (Left && Right)) &&
+         "binary() handles unknown operands");
   const auto [Slot, IsNew] =
       Unique.try_emplace({int(Kind), Key, Datum, Left, Right});
   if (!IsNew)
@@ -119,6 +121,8 @@ const Term *Terms::binary(BinaryOperatorKind Op, const Term *A, const Term *B) {
 }
 
 const Term *Terms::replace(const Term *T, const Term *From, const Term *To) {
+  assert((From->Kind == TermKind::Row || From->Kind == TermKind::Counter) &&
+         "only indices can be replaced");
   if (!T || !(From->HasRow ? T->HasRow : T->HasCounter))
     return T;
   if (T == From)

@@ -36,7 +36,7 @@ struct Term {
 
   unsigned Id = 0, Depth = 0;
   std::optional<int64_t> Constant;
-  /// The same value without names. Equal values mostly have the same.
+  /// The canonical form: without names, and with constants folded.
   const Term *Plain = nullptr;
   bool HasCounter = false, HasRow = false;
 
@@ -48,6 +48,7 @@ struct Term {
   }
 };
 
+/// Whether both are known, and have the same canonical form.
 inline bool same(const Term *A, const Term *B) {
   return A && B && A->Plain == B->Plain;
 }
@@ -60,7 +61,7 @@ inline const Term *asCounter(const Term *T) {
   return T && T->Plain->Kind == TermKind::Counter ? T->Plain : nullptr;
 }
 
-/// Whether the formulas show that, if every unknown in them is positive.
+/// Whether surely `A <= B`, if every unknown in them is positive.
 bool isAtMost(const Term *A, const Term *B);
 /// As same(), but with products multiplied out.
 bool areEqual(const Term *A, const Term *B);
@@ -88,8 +89,8 @@ public:
   // Bounds.cpp
   /// For `A + Index * X`, `X`; otherwise null.
   const Term *slope(const Term *T, const Term *Index);
-  /// The least or the greatest value of \p T as its counters run, and for the
-  /// least, as the row does.
+  /// The least or the greatest value of \p T over the ranges of its counters;
+  /// null if that doesn't show. A row's index starts at 0, and has no greatest.
   const Term *extreme(const Term *T, bool Greatest);
 
 private:

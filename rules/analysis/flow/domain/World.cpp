@@ -12,24 +12,6 @@ using namespace clang;
 
 namespace rowmap::flow {
 
-Value Value::of(const Term *Number) {
-  Value Result;
-  Result.Number = Number;
-  return Result;
-}
-
-Value Value::to(Target Only) {
-  Value Result;
-  Result.Targets.push_back(Only);
-  return Result;
-}
-
-Value Value::unknown() {
-  Value Result;
-  Result.MayBeOther = true;
-  return Result;
-}
-
 template <typename Key>
 static unsigned intern(llvm::DenseMap<Key, unsigned> &Ids,
                        std::vector<Key> &All, Key Wanted) {
@@ -232,11 +214,8 @@ BlockState World::status(const State &Now, BlockId Id) const {
   const bool IsCurrent = Stored ? Stored->Stamp == Now.Epoch
                                 : Now.IsPristine && Which.Where == Space::Host;
   if (Which.IsDeclared || Result.IsUntracked ||
-      ((Which.IsExposed || Result.HasEscaped) && !IsCurrent)) {
-    Result.Life = MapLifetime::unknown();
-    Result.Device = Result.Guard = Result.Rows = Result.Sweep = nullptr;
-    Result.MayBeAttached = true;
-  }
+      ((Which.IsExposed || Result.HasEscaped) && !IsCurrent))
+    Result.forgetMaps();
   return Result;
 }
 

@@ -1,6 +1,6 @@
-//===- World.h - The names of abstract memory, and its rules ----*- C++ -*-===//
+//===- World.h - Abstract memory, and the rules for using it ----*- C++ -*-===//
 //
-// A World numbers the blocks, cells and contexts of a file, and reads and
+// A World numbers the blocks, cells and contexts of a program, and reads and
 // writes them in a State. It knows nothing of statements.
 //
 //===----------------------------------------------------------------------===//
@@ -70,7 +70,10 @@ public:
     return Dialect == Model::OpenMP ? HidesOpenMP : HidesOpenACC;
   }
 
-  const Block &block(BlockId Id) const { return Blocks[Id]; }
+  const Block &block(BlockId Id) const {
+    assert(Id && Id < Blocks.size() && "not a block of this heap");
+    return Blocks[Id];
+  }
   BlockId variable(const clang::VarDecl &Variable);
   BlockId temporary(const void *Key);
   BlockId function(const clang::FunctionDecl &Function);
@@ -91,6 +94,7 @@ public:
   /// 0 for the function that the analysis began in.
   ContextId callerOf(ContextId Id) const { return std::get<0>(Contexts[Id]); }
   const clang::FunctionDecl &functionOf(ContextId Id) const {
+    assert(Id && "the empty context has no function");
     return *std::get<2>(Contexts[Id]);
   }
   llvm::SmallVector<const clang::Stmt *> calls(ContextId Context) const;
@@ -103,10 +107,13 @@ public:
   /// The address of \p Field in the struct at \p Object.
   Value member(const Value &Object, const clang::FieldDecl &Field);
 
+  /// What is known of a block, less what unseen code may since have changed.
   BlockState status(const State &Now, BlockId Id) const;
   void setStatus(State &Now, BlockId Id, BlockState Status) const;
+  /// Whether unseen code can reach the block.
   bool isExposed(const State &Now, BlockId Id) const;
   bool isMany(const State &Now, BlockId Id) const;
+  /// What \p Cell holds; null if nothing in sight has written it.
   const Value *held(const State &Now, CellId Cell) const;
 
   /// The integer or pointer at \p Place.
@@ -126,7 +133,7 @@ public:
   void clobber(State &Now, const Value &Place);
   /// Unseen code gets \p Pointer, and all that it leads to.
   void escape(State &Now, const Value &Pointer);
-  /// Unseen code runs.
+  /// Unseen code runs: forgets all that it can reach, and starts a new epoch.
   void runUnseen(State &Now);
   /// The blocks of \p Pointer, and all that they lead to.
   llvm::SmallSetVector<BlockId, 8> reachable(const State &Now,
@@ -140,24 +147,24 @@ public:
   /// The blocks that have ever been stale, and those that were used then.
   llvm::DenseSet<BlockId> EverStale, UsedWhileStale;
 
-  /// At the end of \p Call, forgets those of \p Made that nothing leads to any
-  /// longer, and takes them off the list. Only cells from \p Since on in
-  /// Pointed can.
+  /// At the end of \p Call, forgets the blocks in \p Made that have become
+  /// unreachable, and takes them off that list. The roots are the cells that
+  /// the call has stored pointers in: those of Pointed from \p Since on.
   void collect(State &Now, llvm::SmallSetVector<BlockId, 8> &Made, size_t Since,
                ContextId Call);
   /// The cells that pointers have been stored in, in order.
   std::vector<CellId> Pointed;
-  /// The steps run and the values merged so far.
+  /// The steps run and the values joined so far, which budgets are counted in.
   size_t Work = 0;
 
-  /// Keeps in \p Into what holds in both. Returns whether that changed it.
+  /// Joins \p Other into \p Into, and returns whether that changed it. At a
+  /// loop's \p Head it widens, and \p Other must come from the back edge.
   bool join(State &Into, const State &Other, const LoopHead *Head = nullptr);
-  /// Either value. The targets that it has no room for go to \p Dropped.
-  Value either(const Value &A, const Value &B, Value *Dropped = nullptr);
   /// The blocks that the loops now under way map a row at a time, by counter.
   llvm::DenseMap<const Term *, llvm::SmallVector<BlockId, 2>> Swept;
 
   Memory describe(const State &Now, const Value &Pointer) const;
+  void dump(const State &Now, llvm::raw_ostream &Out) const;
 
 private:
   BlockId add(std::tuple<int, const void *, unsigned> Key, bool &IsNew);

@@ -30,9 +30,11 @@ struct CallGraph {
   }
 
   Calls Callers, Callees;
-  /// With their callers: those with directives, those that fill tables, and
-  /// those that can be at fault without one.
-  Functions Offloading, Storing, Suspect;
+  /// Each of these sets includes the callers of its members.
+  Functions Offloading; ///< Has a directive.
+  Functions Storing;    ///< Puts rows into a table.
+  Functions Suspect;    ///< Can be at fault without a table of known rows.
+
   Functions AddressTaken;
   /// The calls that are virtual, or through a pointer.
   std::vector<const clang::CallExpr *> Indirect;

@@ -244,6 +244,7 @@ void Interpreter::open(const Directive &D) {
 }
 
 void Interpreter::close(const Directive &D) {
+  assert(D.isStructured() && "only a region has an end");
   reach(&D);
   Seen->Ends.push_back(moment(*D.Node));
   Now.Open = D.Enclosing;

@@ -130,7 +130,7 @@ const Term *Evaluator::condition(const Expr &E) {
   const Value Tested = value(E);
   if (!E.getType()->isPointerType())
     return isHostNumber(Tested.Number) ? Pool.number(1) : Tested.Number;
-  if (Tested.Targets.empty() && !Tested.MayBeOther)
+  if (Tested.isNull())
     return Pool.number(0);
   const bool IsAllocated =
       Tested.only() && !Tested.MayBeNull &&
@@ -252,7 +252,7 @@ Value Evaluator::choose(const AbstractConditionalOperator &E, bool WantsPlace) {
   };
   if (const std::optional<bool> Decided = truth(*E.getCond()))
     return Branch(*Decided);
-  return Known.either(Branch(true), Branch(false));
+  return join(Pool, Branch(true), Branch(false));
 }
 
 Value Evaluator::compute(const Expr &E) {

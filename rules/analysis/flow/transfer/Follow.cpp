@@ -1,6 +1,6 @@
 //===- Follow.cpp - Which calls are followed, and how far -----------------===//
 //
-// Following every call can take exponential time. Calls that offload share one
+// Inlining every call can take exponential time. Calls that offload share one
 // budget. A host-only call has an allowance of its own, and if it needs more,
 // its Effects stand in for it. Whatever may hide a fault goes into Omitted.
 //

@@ -1,4 +1,4 @@
-//===- Interpreter.cpp - Takes a state through a function's graph ---------===//
+//===- Interpreter.cpp - The fixed point of a function --------------------===//
 
 #include "rules/analysis/flow/transfer/Interpreter.h"
 #include "rules/model/UseIndex.h"
@@ -9,8 +9,9 @@ using namespace clang;
 
 namespace rowmap::flow {
 
-/// A loop starts afresh each time that an outer loop reaches it, which is more
-/// precise, but only this often, or a nest would take exponential time.
+/// An inner loop forgets its earlier states each time that the outer one
+/// reaches it, which is more precise. After this many times it joins with them
+/// instead, or a nest would take exponential time.
 constexpr unsigned MaxFreshStarts = 8;
 constexpr unsigned MaxRounds = 64;
 /// What a function may cost even when the budget is spent.
@@ -23,8 +24,8 @@ void Trace::append(Trace Other) {
   llvm::move(Other.Lost, std::back_inserter(Lost));
 }
 
-/// One call's way through its graph. Vertices are taken in the order of the
-/// text, so a loop has settled before the code after it is run.
+/// The worklist algorithm, for one call. Vertices are taken in the order of the
+/// text, so a loop reaches its fixed point before the code after it is run.
 class Interpreter::Walk {
 public:
   Walk(Interpreter &Owner, const Graph &G)
@@ -71,6 +72,7 @@ private:
     return Any;
   }
 
+  /// Puts a state on an edge; none marks the edge as never taken.
   void send(unsigned Out, std::optional<State> Sent) {
     if (!Sent && !OnEdge[Out])
       return;
@@ -93,7 +95,9 @@ private:
     return std::nullopt;
   }
 
-  /// Runs the steps of a vertex. A counted loop is left by leave() alone.
+  /// Applies the transfer functions of a vertex, and propagates the result.
+  /// With
+  /// \p MayLeave false, nothing takes a loop's exit edge; leave() does that.
   void runVertex(unsigned Id, bool MayLeave = true) {
     const Vertex &At = G.Vertices[Id];
     Traces[Id] = {};
@@ -158,7 +162,7 @@ private:
                 *At.Counted->Bound);
   }
 
-  /// Returns whether the loop is reached.
+  /// Enters a loop from above. Returns false if no path reaches it.
   bool start(unsigned Id, Loop &State) {
     const Vertex &At = G.Vertices[Id];
     for (const unsigned In : At.In)
@@ -238,7 +242,7 @@ private:
   const Graph &G;
   std::vector<std::optional<State>> OnEdge;
   std::vector<Trace> Traces;
-  /// What the opening of regions has shown, on the way into a loop.
+  /// For each loop, the trace of the regions that open just before it.
   std::map<unsigned, Trace> Entries;
   std::map<unsigned, Loop> Loops;
   std::set<unsigned, std::greater<>> Pending;
@@ -269,7 +273,8 @@ void Interpreter::run(Frame &Callee) {
   const State Before = Now;
   Now.Open = nullptr;
   Entered.insert(&Callee.Function);
-  Active.insert(&Callee.Function);
+  [[maybe_unused]] const bool IsNew = Active.insert(&Callee.Function).second;
+  assert(IsNew && "recursive calls are not inlined");
   IsLive = Walk(*this, *graphOf(Callee.Function)).run(Into);
   Active.erase(&Callee.Function);
   Seen = &Into;

@@ -1,7 +1,7 @@
-//===- Interpreter.h - Runs functions over abstract memory ------*- C++ -*-===//
+//===- Interpreter.h - The transfer functions -------------------*- C++ -*-===//
 //
-// Interpreter.cpp takes a state through a function's graph. What a step does to
-// it is in the files that are named below.
+// Interpreter.cpp iterates a function's graph to a fixed point. The transfer
+// function of each kind of step is in the file that is named above it.
 //
 //===----------------------------------------------------------------------===//
 
@@ -22,8 +22,8 @@ class UseIndex;
 
 namespace rowmap::flow {
 
-/// What a run has seen. A block that is run again replaces its trace, so what
-/// is left comes from states that hold for every round of a loop.
+/// What a run has recorded. A vertex that is run again replaces its trace, so
+/// only the states of the fixed point are left.
 struct Trace {
   std::vector<Moment> Moments, Ends;
   std::vector<Access> Accesses;
@@ -85,7 +85,7 @@ public:
   llvm::DenseSet<const clang::FunctionDecl *> Skipped;
   /// The calls, virtual or through a pointer, whose callee was found.
   llvm::DenseSet<const clang::CallExpr *> Resolved;
-  /// Whether one's wasn't, or unseen code was given a function.
+  /// Whether any such callee wasn't found, or unseen code was given a function.
   bool HasUnresolved = false;
   /// The calls and function bodies that it gave up on, and why.
   llvm::MapVector<const clang::Stmt *, llvm::StringRef> Omitted;
@@ -112,6 +112,7 @@ private:
               const Term *Amount, const clang::Expr &By);
   void store(const Value &Place, clang::QualType Type, Value New,
              const clang::Stmt &By, bool IsWeak = false);
+  /// Records a read or a write of \p Object, which lies at \p Place.
   void touch(const clang::Expr &Object, const Value &Place, bool IsWrite);
   void capture(const clang::LambdaExpr &Lambda);
 
@@ -214,7 +215,9 @@ private:
   void report(const Value &Block, const LostCopy &Lost);
   /// The program asks if \p Pointer is mapped. Returns whether it may be.
   bool testPresence(const Value &Pointer, const Term *Device);
+  /// The device address of \p Pointer. Unless \p IsSure, it may be any other.
   Value deviceCopy(Value Pointer, bool IsSure);
+  /// Applies \p Change to the status of each block that \p Pointer may lead to.
   void change(const Value &Pointer,
               llvm::function_ref<void(BlockState &)> Change);
   void kernelWrites(const clang::Expr &Object, const Value &Place);
@@ -222,6 +225,7 @@ private:
   World &Known;
   Terms &Pool;
   State Now;
+  /// False while the code under way is unreachable: the lattice's bottom.
   bool IsLive = true;
   Frame *Current = nullptr;
   Trace *Seen = nullptr;
@@ -229,8 +233,8 @@ private:
   bool IsConcurrent = false;
   /// What the variables that the running kernel has changed held before it.
   llvm::DenseMap<CellId, Value> BeforeKernel;
-  /// After `a[i] = p` or `slab + p`, until a `p += m` shows how long that row
-  /// is.
+  /// For rows that are cut from a slab with a cursor: what `a[i] = p` has
+  /// stored, until `p += m` shows how long that row is.
   struct {
     const clang::ValueDecl *Cursor = nullptr;
     const Term *Unit = nullptr;
