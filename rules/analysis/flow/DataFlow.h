@@ -31,6 +31,7 @@
 #define ROWMAP_ANALYSIS_FLOW_DATAFLOW_H
 
 #include "rules/model/Program.h"
+#include "llvm/ADT/DenseSet.h"
 #include <memory>
 
 namespace clang {
