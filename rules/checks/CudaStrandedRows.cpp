@@ -1,18 +1,11 @@
 //===- CudaStrandedRows.cpp - Faults of CUDA tables that have no fix ------===//
 
 #include "rules/fix/cuda/CudaShapes.h"
-#include "clang/AST/DeclTemplate.h"
 
 using namespace clang;
 
 namespace rowmap {
 namespace {
-
-bool isVector(QualType Type) {
-  const auto *Class = dyn_cast_or_null<ClassTemplateSpecializationDecl>(
-      Type.isNull() ? nullptr : Type->getAsCXXRecordDecl());
-  return Class && Class->isInStdNamespace() && Class->getName() == "vector";
-}
 
 class StrandedRowsFinder {
 public:
@@ -70,8 +63,8 @@ private:
     for (const auto &[Host, Device] : {std::pair(Copy.Source, Copy.Target),
                                        std::pair(Copy.Target, Copy.Source)})
       if (const QualType Cell = innermost(Device->getType());
-          isVector(elementOf(Host->getType())) && !Cell.isNull() &&
-          Cell->isArithmeticType() && !Cell->isCharType())
+          shapeOf(elementOf(Host->getType())).What == Shape::Container &&
+          !Cell.isNull() && Cell->isArithmeticType() && !Cell->isCharType())
         add(*Host,
             quoted(*Host, Context) + " points to vectors, not to their "
                                      "elements, which this copy never reaches",

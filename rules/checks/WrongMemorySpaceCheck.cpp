@@ -124,7 +124,8 @@ Expected<ItemChange> Finder::useMappedCopy(const Directive &Kernel,
                         ? "the data has no device copy"
                         : "the data may have no device copy here",
                     Remedy);
-    const std::string Own = When.extents(Pointer, File.preprocessor()).front();
+    const std::string Own =
+        When.shape(Pointer, File.preprocessor()).Length.text();
     Length = !Length || Length == Own ? Own : "";
   }
   if (Kernel.Range.isInvalid() || !isEditable(*Listed.List, Context))

@@ -1,10 +1,12 @@
 # Needs no Clang. Whoever links it supplies LLVM's Support.
 add_library(rowmap_core STATIC
+  Bound.cpp
   Diagnostic.cpp
   Job.cpp
   MapLifetime.cpp
   Routines.cpp
   Paths.cpp
+  Shape.cpp
   TableFact.cpp
 )
 target_link_libraries(rowmap_core PUBLIC rowmap_options)

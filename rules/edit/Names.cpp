@@ -1,6 +1,7 @@
 //===- Names.cpp - Names for generated variables --------------------------===//
 
 #include "rules/edit/Names.h"
+#include "rules/analysis/scope/Variables.h"
 #include "clang/AST/DeclCXX.h"
 #include "clang/AST/ExprCXX.h"
 #include "llvm/ADT/StringExtras.h"
@@ -25,23 +26,38 @@ std::string stemOf(StringRef Base) {
   return llvm::join(Words, "_");
 }
 
-Names::Names(const Directive &At, FileFacts &File) : At(At), File(File) {
-  const auto AddNamed = [&](const Stmt &Node, const Stmt *) {
-    if (const auto *Ref = dyn_cast<DeclRefExpr>(&Node))
-      Used.insert(Ref->getNameInfo().getAsString());
-    else if (const auto *Lookup = dyn_cast<OverloadExpr>(&Node))
-      Used.insert(Lookup->getName().getAsString());
-  };
+void Namer::addName(const Stmt &Node) {
+  if (const auto *Ref = dyn_cast<DeclRefExpr>(&Node))
+    Used.insert(Ref->getNameInfo().getAsString());
+  else if (const auto *Lookup = dyn_cast<OverloadExpr>(&Node))
+    Used.insert(Lookup->getName().getAsString());
+}
+
+Namer::Namer(const Directive &At, Variables &Vars)
+    : Vars(Vars), Sites{{At.Function, At.location()}} {
+  const auto Add = [&](const Stmt &Node, const Stmt *) { addName(Node); };
   for (const Clause &C : At.Clauses) {
-    walk(C.Argument.Source, AddNamed);
+    walk(C.Argument.Source, Add);
     for (const Item &I : C.Items)
-      walk(I.Whole.Source, AddNamed);
+      walk(I.Whole.Source, Add);
   }
-  walk(At.Body, [&](const Stmt &Node, const Stmt *Parent) {
+  // The statement's own locals, such as a loop's `i`, are not in the way.
+  walk(At.Body, [&](const Stmt &Node, const Stmt *) {
     const auto *Ref = dyn_cast<DeclRefExpr>(&Node);
     if (!Ref || !Ref->getDecl()->getParentFunctionOrMethod())
-      AddNamed(Node, Parent);
+      addName(Node);
   });
+}
+
+Namer::Namer(ArrayRef<const Stmt *> Users, const UseIndex &Index,
+             Variables &Vars)
+    : Vars(Vars) {
+  assert(!Users.empty());
+  for (const Stmt *User : Users) {
+    Sites.push_back({Index.function(*User), User->getBeginLoc()});
+    // The locals of a check macro count, as new code becomes its argument.
+    walk(User, [&](const Stmt &Node, const Stmt *) { addName(Node); });
+  }
 }
 
 static bool hasMember(const DeclContext &Scope, DeclarationName Name) {
@@ -57,47 +73,62 @@ static bool hasMember(const DeclContext &Scope, DeclarationName Name) {
          });
 }
 
-bool Names::isTaken(StringRef Name) const {
-  const Program &In = File.In;
-  IdentifierInfo &Identifier = In.context().Idents.get(Name);
-  if (Used.contains(Name) || Identifier.hadMacroDefinition())
-    return true;
-  const SourceLocation Here = In.sources().getExpansionLoc(At.location());
+bool Namer::isVisible(IdentifierInfo &Name, const Site &At) const {
+  const SourceLocation Here =
+      At.Function->getASTContext().getSourceManager().getExpansionLoc(
+          At.Location);
   for (const FunctionDecl *F = At.Function; F; F = outerFunction(*F))
-    if (F->hasBody() && File.Vars.of(*F).visible(Name, Here))
+    if (F->hasBody() && Vars.of(*F).visible(Name.getName(), Here))
       return true;
   for (const DeclContext *Scope = At.Function; Scope;
        Scope = Scope->getParent()) {
     const TemplateParameterList *Parameters =
         cast<Decl>(Scope)->getDescribedTemplateParams();
-    if (hasMember(*Scope, &Identifier) ||
+    if (hasMember(*Scope, &Name) ||
         (Parameters && llvm::any_of(*Parameters, [&](const NamedDecl *P) {
-           return P->getIdentifier() == &Identifier;
+           return P->getIdentifier() == &Name;
          })))
       return true;
   }
   return false;
 }
 
-std::string Names::lasting(const Twine &Wanted) {
+bool Namer::isTaken(StringRef Name) const {
+  IdentifierInfo &Identifier =
+      Sites.front().Function->getASTContext().Idents.get(Name);
+  return Used.contains(Name) || Identifier.hadMacroDefinition() ||
+         llvm::any_of(
+             Sites, [&](const Site &At) { return isVisible(Identifier, At); });
+}
+
+/// \p Wanted, or else the first of its numbered forms for which \p IsFree
+/// holds.
+static std::string firstFree(const Twine &Wanted,
+                             llvm::function_ref<bool(StringRef)> IsFree) {
   std::string Name = Wanted.str();
-  for (unsigned Number = 2;
-       isTaken(Name) || File.Vars.of(*At.Function).declares(Name) ||
-       !File.claimName(Name, At);
-       ++Number)
+  for (unsigned Number = 2; !IsFree(Name); ++Number)
     Name = (Wanted + Twine(Number)).str();
-  Used.insert(Name);
   return Name;
 }
 
-std::string Names::brief(ArrayRef<StringRef> Choices) const {
-  for (const StringRef Choice : Choices)
-    if (!isTaken(Choice))
-      return Choice.str();
-  std::string Name = Choices.back().str();
-  while (isTaken(Name))
-    Name += Name.ends_with("_") ? "x" : "_";
-  return Name;
+std::string Namer::reserve(const Twine &Wanted) {
+  const auto [Function, Fix] = Sites.front();
+
+  const std::string Made = firstFree(Wanted, [&](StringRef Name) {
+    const auto Declares = [&](const Site &At) {
+      return Vars.of(*At.Function).declares(Name);
+    };
+    return !isTaken(Name) && llvm::none_of(Sites, Declares) &&
+           Vars.reserve(Name, *Function, Fix);
+  });
+  Used.insert(Made);
+  return Made;
+}
+
+std::string Namer::local(ArrayRef<std::string> Choices) const {
+  const auto IsFree = [&](StringRef Name) { return !isTaken(Name); };
+  const auto *Free = llvm::find_if(Choices, IsFree);
+  return Free != Choices.end() ? *Free : firstFree(Choices.back(), IsFree);
 }
 
 } // namespace rowmap

@@ -3,31 +3,45 @@
 #ifndef ROWMAP_EDIT_NAMES_H
 #define ROWMAP_EDIT_NAMES_H
 
-#include "rules/analysis/tables/FileFacts.h"
+#include "rules/model/UseIndex.h"
 #include "llvm/ADT/StringSet.h"
 
 namespace rowmap {
 
-/// Makes names for one directive's fix that neither hide nor are hidden by the
-/// user's, or by those of the fixes around it.
-class Names {
+class Variables;
+
+/// Makes the names of one fix. They neither hide nor are hidden by the user's
+/// names, or by those of other fixes.
+class Namer {
 public:
-  Names(const Directive &At, FileFacts &File);
+  /// For code around the directive \p At.
+  Namer(const Directive &At, Variables &Vars);
+  /// For code next to each of \p Users, of which there is at least one.
+  Namer(llvm::ArrayRef<const clang::Stmt *> Users, const UseIndex &Index,
+        Variables &Vars);
 
-  /// A new name, which no other fix in the function has.
-  std::string lasting(const llvm::Twine &Wanted);
+  /// A name for a variable in one of the user's blocks: \p Wanted, with a
+  /// number if the function or another of its fixes has that name.
+  std::string reserve(const llvm::Twine &Wanted);
 
-  /// A name for use inside one generated loop: the first of \p Choices that is
-  /// free, which is the same each time.
-  std::string brief(llvm::ArrayRef<llvm::StringRef> Choices) const;
+  /// A name for a variable in a generated block or loop: the first of
+  /// \p Choices that hides nothing, or else the last with a number. The same
+  /// choices give the same name again.
+  std::string local(llvm::ArrayRef<std::string> Choices) const;
 
 private:
-  bool isTaken(llvm::StringRef Name) const;
+  struct Site {
+    const clang::FunctionDecl *Function;
+    clang::SourceLocation Location;
+  };
 
-  const Directive &At;
-  FileFacts &File;
-  /// What the directive and its statement name from outside, and the names made
-  /// so far.
+  void addName(const clang::Stmt &Node);
+  bool isTaken(llvm::StringRef Name) const;
+  bool isVisible(clang::IdentifierInfo &Name, const Site &At) const;
+
+  Variables &Vars;
+  llvm::SmallVector<Site, 1> Sites;
+  /// The names in the user's code at the sites, and those reserved so far.
   llvm::StringSet<> Used;
 };
 

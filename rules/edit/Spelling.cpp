@@ -1,6 +1,8 @@
 //===- Spelling.cpp - Types and casts in the file's language --------------===//
 
 #include "rules/edit/Spelling.h"
+#include "rules/analysis/scope/Variables.h"
+#include "rules/analysis/tables/TableOrigins.h"
 #include "rules/model/SourceText.h"
 #include "clang/AST/DeclCXX.h"
 
@@ -15,10 +17,11 @@ bool isInTemplate(const FunctionDecl &Function) {
   return false;
 }
 
-Language languageAt(const Directive &D, const Program &In) {
-  const LangOptions &Options = In.context().getLangOpts();
+Language languageAt(const Directive &D) {
+  const ASTContext &Context = D.Function->getASTContext();
+  const LangOptions &Options = Context.getLangOpts();
   const bool MayBeC =
-      In.sources().getFilename(D.location()).ends_with(".h") &&
+      Context.getSourceManager().getFilename(D.location()).ends_with(".h") &&
       D.Function->getDeclContext()->getRedeclContext()->isTranslationUnit() &&
       !isInTemplate(*D.Function);
   const bool IsCxx = Options.CPlusPlus && !MayBeC;
@@ -57,16 +60,16 @@ static const Type *leafOf(QualType Type) {
 }
 
 static bool canBeWrittenOut(QualType Element, const Expr &Table,
-                            const Directive &D, bool IsCxx, FileFacts &File) {
+                            const Directive &D,
+                            const FunctionVariables &Locals) {
   const auto *Variable =
       dyn_cast_or_null<DeclaratorDecl>(pathOf(&Table).holder());
   if (!Variable || isInTemplate(*D.Function) ||
-      !isDeclaredPlainly(*Variable, File.In.context()))
+      !isDeclaredPlainly(*Variable, D.Function->getASTContext()))
     return false;
   const Type *Leaf = leafOf(Variable->getType());
-  for (; isa<PointerType>(Element.getTypePtr());
-       Element = Element->getPointeeType())
-    ;
+  while (isa<PointerType>(Element.getTypePtr()))
+    Element = Element->getPointeeType();
   if (Element.getTypePtr() != Leaf)
     return false;
   if (isa<BuiltinType>(Leaf))
@@ -76,18 +79,17 @@ static bool canBeWrittenOut(QualType Element, const Expr &Table,
     Name = Alias->getDecl();
   else if (const auto *Tag = dyn_cast<TagType>(Leaf))
     Name = Tag->getDecl();
-  return !IsCxx && Name && Name->getIdentifier() &&
-         !File.Vars.of(*D.Function).declares(Name->getName());
+  return !languageAt(D).IsCxx && Name && Name->getIdentifier() &&
+         !Locals.declares(Name->getName());
 }
 
 std::string pointerType(QualType Element, const Expr &Table, const Directive &D,
-                        FileFacts &File) {
-  const ASTContext &Context = File.In.context();
-  const Language Written = languageAt(D, File.In);
-  if (canBeWrittenOut(Element, Table, D, Written.IsCxx, File))
+                        const FunctionVariables &Locals) {
+  const ASTContext &Context = D.Function->getASTContext();
+  if (canBeWrittenOut(Element, Table, D, Locals))
     return Context.getPointerType(Element).getAsString(
         Context.getPrintingPolicy());
-  return Written.IsCxx11 ? "auto *" : "";
+  return languageAt(D).IsCxx11 ? "auto *" : "";
 }
 
 std::string declarePointer(StringRef PointerType, StringRef Name,
@@ -95,22 +97,6 @@ std::string declarePointer(StringRef PointerType, StringRef Name,
   if (PointerType.empty())
     return "__typeof__(&" + asOperand(Like) + "[0]) " + Name.str();
   return (PointerType + Name).str();
-}
-
-std::string asOperand(StringRef Text) {
-  int Depth = 0;
-  bool IsPostfix = true;
-  for (StringRef Rest = Text; !Rest.empty(); Rest = Rest.drop_front()) {
-    if (Rest.starts_with("->") || Rest.starts_with("::")) {
-      Rest = Rest.drop_front();
-      continue;
-    }
-    const char C = Rest.front();
-    Depth += (C == '[' || C == '(') - (C == ']' || C == ')');
-    IsPostfix &= Depth > 0 || isAsciiIdentifierContinue(C) || !isASCII(C) ||
-                 C == '.' || C == ']' || (C == ')' && Rest.size() == 1);
-  }
-  return IsPostfix ? Text.str() : ("(" + Text + ")").str();
 }
 
 bool mentions(StringRef Text, StringRef Name) {

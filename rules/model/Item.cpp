@@ -4,6 +4,7 @@
 #include "rules/model/SourceText.h"
 #include "rules/model/parse/HiddenLengths.h"
 #include "clang/AST/DeclOpenMP.h"
+#include "clang/AST/DeclTemplate.h"
 
 using namespace clang;
 
@@ -30,6 +31,11 @@ std::optional<int64_t> Operand::value(const ASTContext &Context) const {
   if (Source->isValueDependent() || !Source->EvaluateAsInt(Result, Context))
     return std::nullopt;
   return Result.Val.getInt().tryExtValue();
+}
+
+void Dimension::setLength(Bound To) {
+  Length = {nullptr, To.dependsOnRow() ? "" : To.text()};
+  JaggedLength = To.dependsOnRow() ? std::move(To) : Bound();
 }
 
 QualType Dimension::element() const { return elementOf(Indexed); }
@@ -124,28 +130,59 @@ Item readItem(const Expr *E, const ASTContext &Context) {
   return Result;
 }
 
-Item makeItem(const Operand &Base, ArrayRef<Operand> Lengths) {
+std::string asOperand(const Operand &E) {
+  const Bound Value(E.Text);
+  const bool HasOperator =
+      E.Source && isa<BinaryOperator, UnaryOperator, CStyleCastExpr,
+                      AbstractConditionalOperator>(E.Source->IgnoreImpCasts());
+  return (HasOperator ? Value.parenthesized() : Value.operand()).text();
+}
+
+Item makeItem(const Operand &Base, const Shape &Extents) {
   Item Result;
   Result.Base = Base;
   Result.Whole.Text = Base.Text;
-  for (const Operand &Length : Lengths) {
-    appendDimension(Result, {{nullptr, "0"}, Length});
-    Result.Whole.Text += "[0:" + Length.Text + "]";
+  for (const Shape *Level : Extents.levels()) {
+    appendDimension(Result, {{nullptr, "0"}});
+    Result.Dimensions.back().setLength(Level->Length);
+    Result.Whole.Text += "[0:" + Level->Length.at("ROW") + "]";
   }
   return Result;
 }
 
-bool holdsPointers(QualType Type) {
-  const auto *Base = Type->getBaseElementTypeUnsafe();
-  const RecordDecl *Record = Base->getAsRecordDecl();
-  if (!Record)
-    return Base->isPointerType();
-  const auto *Class = dyn_cast<CXXRecordDecl>(Record);
-  const auto Holds = [](const auto &Part) {
-    return holdsPointers(Part.getType());
+static Shape readShape(QualType Type, bool IsMember) {
+  if (Type->isArrayType())
+    return Shape::of(Shape::Array, {}, readShape(elementOf(Type), IsMember));
+  const auto LeadingTo = [&](Shape::Kind What, QualType Target) {
+    return IsMember ? Shape{What} : Shape::of(What, {}, shapeOf(Target));
   };
-  return llvm::any_of(llvm::make_pointee_range(Record->fields()), Holds) ||
-         (Class && llvm::any_of(Class->bases(), Holds));
+  if (Type->isPointerType())
+    return LeadingTo(Shape::Pointer, elementOf(Type));
+  const RecordDecl *Record = Type->getAsRecordDecl();
+  if (!Record)
+    return {};
+  if (const auto *Instance = dyn_cast<ClassTemplateSpecializationDecl>(Record);
+      Instance && Record->isInStdNamespace() && Record->getName() == "vector")
+    return LeadingTo(Shape::Container,
+                     Instance->getTemplateArgs()[0].getAsType());
+
+  Shape Result{Shape::Record};
+  if (const auto *Class = dyn_cast<CXXRecordDecl>(Record);
+      Class && Class->hasDefinition())
+    for (const CXXBaseSpecifier &Base : Class->bases())
+      Result.Parts.push_back(readShape(Base.getType(), /*IsMember=*/true));
+  for (const FieldDecl *Field : Record->fields())
+    Result.Parts.emplace_back(readShape(Field->getType(), /*IsMember=*/true))
+        .Name = Field->getName();
+  return Result;
+}
+
+Shape shapeOf(QualType Type) {
+  return Type.isNull() ? Shape() : readShape(Type, /*IsMember=*/false);
+}
+
+bool holdsPointers(QualType Type) {
+  return readShape(Type, /*IsMember=*/true).holdsPointers();
 }
 
 } // namespace rowmap

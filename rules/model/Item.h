@@ -3,6 +3,7 @@
 #ifndef ROWMAP_MODEL_ITEM_H
 #define ROWMAP_MODEL_ITEM_H
 
+#include "rules/core/Shape.h"
 #include "clang/AST/Expr.h"
 #include <optional>
 #include <string>
@@ -28,12 +29,24 @@ struct Dimension {
   /// depends on a template parameter.
   clang::QualType Indexed;
   bool HasStride = false;
+  /// Takes the place of Length where that depends on the row, which only a
+  /// section that rowmap made up can say.
+  Bound JaggedLength;
+
+  bool isJagged() const { return JaggedLength.isKnown(); }
+  /// Length or JaggedLength; unknown if it is omitted.
+  Bound length() const {
+    return isJagged() ? JaggedLength : Bound(Length.Text);
+  }
+  void setLength(Bound To);
 
   bool followsPointer() const {
     return !Indexed.isNull() && Indexed->isPointerType();
   }
   /// Whether nothing says where the elements end.
-  bool isOpen() const { return followsPointer() && Length.isOmitted(); }
+  bool isOpen() const {
+    return followsPointer() && Length.isOmitted() && !isJagged();
+  }
   /// The type of one element; null if Indexed is.
   clang::QualType element() const;
 };
@@ -62,8 +75,11 @@ std::string textOf(const clang::Expr &E, const clang::ASTContext &Context);
 /// The same in quotes.
 std::string quoted(const clang::Expr &E, const clang::ASTContext &Context);
 
-/// The section `Base[0:Lengths[0]][0:Lengths[1]]...`.
-Item makeItem(const Operand &Base, llvm::ArrayRef<Operand> Lengths);
+/// \p E as the operand of any operator, even if it is a macro for a sum.
+std::string asOperand(const Operand &E);
+
+/// The section `Base[0:n][0:m]...` of the levels of \p Extents.
+Item makeItem(const Operand &Base, const Shape &Extents);
 
 /// Appends \p Next to \p Section, and sets what it indexes.
 void appendDimension(Item &Section, Dimension Next);
@@ -76,6 +92,9 @@ clang::QualType elementOf(clang::QualType Type);
 
 /// Whether \p Type is a pointer to, or an array of, data pointers.
 bool isTableType(clang::QualType Type);
+
+/// The nodes that \p Type has, without their bounds.
+Shape shapeOf(clang::QualType Type);
 
 /// Whether \p Type is a pointer, or has one among its elements, members or
 /// bases.

@@ -12,8 +12,10 @@ add_executable(rowmap-unit-tests
   analysis/DomainTest.cpp
   core/MapLifetimeTest.cpp
   core/RoutinesTest.cpp
+  core/ShapeTest.cpp
   driver/ReportTest.cpp
   fix/RewriteTest.cpp
+  model/ItemTest.cpp
   output/DiffTest.cpp
   project/FlagsTest.cpp
   verify/CompareTest.cpp

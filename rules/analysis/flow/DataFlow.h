@@ -129,15 +129,14 @@ public:
   bool isSame(const clang::Expr &Here, const Moment &Other,
               const clang::Expr &There) const;
 
-  /// For each level of \p Pointer, itself first, the number of elements as text
-  /// that has this value before node(); empty where it isn't known. A table's
-  /// is the number of slots that were filled. A row's may contain `@row`, which
-  /// stands for its index. The text is for \p SpelledAt, if that is given,
-  /// and may name the fields next to \p Beside in place of Pointer's.
-  llvm::SmallVector<std::string, 3>
-  extents(const clang::Expr &Pointer, clang::Preprocessor &PP,
-          const Moment *SpelledAt = nullptr,
-          const clang::Expr *Beside = nullptr) const;
+  /// The shape of \p Pointer, with the length of each of its levels() that can
+  /// be written in the names that are in scope before node(). A table's length
+  /// is the number of slots that were filled. The names are those at
+  /// \p SpelledAt, if that is given, and may be the fields next to \p Beside in
+  /// place of those next to Pointer.
+  Shape shape(const clang::Expr &Pointer, clang::Preprocessor &PP,
+              const Moment *SpelledAt = nullptr,
+              const clang::Expr *Beside = nullptr) const;
   /// The value of \p Integer as text for \p SpelledAt; empty if it has none.
   std::string spell(const clang::Expr &Integer, const Moment &SpelledAt,
                     clang::Preprocessor &PP) const;

@@ -23,8 +23,8 @@ public:
     addVariables();
   }
 
-  /// Empty if there is no way to.
-  std::string spell(const Term *T, bool IsOperand = false);
+  /// Unknown if no names hold the parts of \p T.
+  Bound spell(const Term *T);
 
 private:
   struct Name {
@@ -40,9 +40,9 @@ private:
   bool isVisible(const ValueDecl &Named);
   std::optional<Name> lookUp(const ValueDecl *Named);
   std::string holderOf(const Term *T);
-  std::string withoutName(const Term &T, bool IsOperand);
+  Bound withoutName(const Term &T);
   std::string macro(const Expr &Use);
-  std::string element(const Term &T);
+  Bound element(const Term &T);
 
   const Snapshot &At;
   World &Known;
@@ -197,21 +197,24 @@ std::string Speller::holderOf(const Term *T) {
   return "";
 }
 
-/// \p T, whose variable is out of sight or has changed, by where it got its
-/// value. That mustn't be one caller's argument, or a copy of a variable's
-/// first value: nothing would keep the two alike when the program is edited.
-std::string Speller::withoutName(const Term &T, bool IsOperand) {
+/// Spells \p T, whose variable is out of scope or has changed, as the value
+/// that the variable was given. A bare number won't do if it is one caller's
+/// argument or a variable's first value: an edit of that would leave the fix
+/// behind.
+Bound Speller::withoutName(const Term &T) {
   const auto *Own = static_cast<const ValueDecl *>(T.Key);
   const bool IsParameter = isa<ParmVarDecl>(Own);
   if (IsParameter && Own->getDeclContext() == &At.Function)
-    return "";
+    return {};
   bool IsCallers = false;
   for (ContextId Next = At.Context; Next; Next = Known.callerOf(Next))
     IsCallers |= Own->getDeclContext() == &Known.functionOf(Next);
   const bool IsVariable = isa<VarDecl, FieldDecl>(Own) && !IsParameter &&
                           !Own->getType().isConstQualified();
-  const std::string Text = spell(T.Left, IsOperand);
-  return (IsCallers || IsVariable) && llvm::none_of(Text, isLetter) ? "" : Text;
+  const Bound Given = spell(T.Left);
+  const bool IsNumber =
+      !Given.dependsOnRow() && llvm::none_of(Given.text(), isLetter);
+  return (IsCallers || IsVariable) && IsNumber ? Bound() : Given;
 }
 
 std::string Speller::macro(const Expr &Use) {
@@ -227,8 +230,8 @@ std::string Speller::macro(const Expr &Use) {
              : "";
 }
 
-std::string Speller::element(const Term &T) {
-  const std::string Index = spell(T.Right);
+Bound Speller::element(const Term &T) {
+  const Bound Index = spell(T.Right);
   const auto Holds = [&](const Name &Array) {
     const Target *First = Array.Held.only();
     Value Place = Array.Held;
@@ -237,78 +240,76 @@ std::string Speller::element(const Term &T) {
     return First && isZero(First->Offset) &&
            same(Known.loadNumber(At.Now, Place), &T);
   };
-  if (Index.empty())
-    return "";
+  if (!Index.isKnown())
+    return {};
   if (const auto Own = lookUp(static_cast<const ValueDecl *>(T.Key)))
     if (Holds(*Own))
-      return Own->Text + "[" + Index + "]";
+      return Bound::element(Own->Text, Index);
   for (const Name &Next : llvm::concat<const Name>(Nearby, Members))
     if (Holds(Next))
-      return Next.Text + "[" + Index + "]";
-  return "";
+      return Bound::element(Next.Text, Index);
+  return {};
 }
 
-std::string Speller::spell(const Term *T, bool IsOperand) {
+Bound Speller::spell(const Term *T) {
   if (!T)
-    return "";
+    return {};
   if (T->Kind == TermKind::Macro)
-    if (std::string Text = macro(*static_cast<const Expr *>(T->Key));
-        !Text.empty())
-      return Text;
+    if (Bound Macro(macro(*static_cast<const Expr *>(T->Key))); Macro.isKnown())
+      return Macro;
   if (!T->HasRow && T->Kind != TermKind::Size)
-    if (std::string Text = holderOf(T); !Text.empty())
-      return Text;
+    if (Bound Holder(holderOf(T)); Holder.isKnown())
+      return Holder;
   switch (T->Kind) {
   case TermKind::Number:
   case TermKind::Size:
-    return T->Datum < 0 ? "" : std::to_string(T->Datum);
+    return Bound(T->Datum < 0 ? "" : std::to_string(T->Datum));
   case TermKind::Macro:
-    return spell(T->Left, IsOperand);
+    return spell(T->Left);
   case TermKind::Named:
-    return withoutName(*T, IsOperand);
+    return withoutName(*T);
   case TermKind::Row:
-    return "@row";
+    return Bound::rowIndex();
   case TermKind::DeviceNumber:
-    return same(T, Eval.defaultDevice()) ? "omp_get_default_device()" : "";
+    return Bound(same(T, Eval.defaultDevice()) ? "omp_get_default_device()"
+                                               : "");
   case TermKind::Element:
     return element(*T);
-  case TermKind::Binary: {
-    const std::string A = spell(T->Left, true), B = spell(T->Right, true);
-    if (A.empty() || B.empty())
-      return "";
-    const std::string Text =
-        A + " " +
-        BinaryOperator::getOpcodeStr(BinaryOperatorKind(T->Datum)).str() + " " +
-        B;
-    return IsOperand ? "(" + Text + ")" : Text;
-  }
+  case TermKind::Binary:
+    return Bound::binary(
+        spell(T->Left),
+        BinaryOperator::getOpcodeStr(BinaryOperatorKind(T->Datum)),
+        spell(T->Right));
   default:
-    return "";
+    return {};
   }
 }
 
 } // namespace
 
-SmallVector<std::string, 3> Moment::extents(const Expr &Pointer,
-                                            Preprocessor &PP,
-                                            const Moment *SpelledAt,
-                                            const Expr *Beside) const {
+Shape Moment::shape(const Expr &Pointer, Preprocessor &PP,
+                    const Moment *SpelledAt, const Expr *Beside) const {
   Speller Names(SpelledAt ? *SpelledAt->Taken : *Taken,
                 Beside ? *Beside : Pointer, PP);
-  SmallVector<std::string, 3> Result;
-  for (const Term *Count : countsOf(*Taken, Pointer))
-    // A counter has moved on since a row was allocated.
-    Result.push_back(Count && Count->HasCounter && !Result.empty()
-                         ? ""
-                         : Names.spell(Count));
+  Shape Result = shapeOf(Pointer.IgnoreParenCasts()->getType());
+  for (const auto [Level, Count] :
+       llvm::zip(Result.levels(), countsOf(*Taken, Pointer))) {
+    // A loop's counter has moved on since the row was allocated, and only a
+    // row has an index.
+    const bool IsRow = Level != &Result;
+    if (Count && !(IsRow ? Count->HasCounter : Count->HasRow))
+      Level->Length = Names.spell(Count);
+  }
   return Result;
 }
 
 std::string Moment::spell(const Expr &Integer, const Moment &SpelledAt,
                           Preprocessor &PP) const {
-  return Speller(*SpelledAt.Taken, Integer, PP)
-      .spell(
-          Evaluator(Taken->Known, Taken->Now, Taken->Function).number(Integer));
+  const Term *Value =
+      Evaluator(Taken->Known, Taken->Now, Taken->Function).number(Integer);
+  return Value && !Value->HasRow
+             ? Speller(*SpelledAt.Taken, Integer, PP).spell(Value).text()
+             : "";
 }
 
 } // namespace rowmap

@@ -167,6 +167,17 @@ const FunctionVariables &Variables::of(const FunctionDecl &Function) {
   return Functions.try_emplace(&Function, Function, In).first->second;
 }
 
+bool Variables::reserve(StringRef Name, const FunctionDecl &Function,
+                        SourceLocation Fix) {
+  const FunctionDecl *Outermost = &Function;
+  while (const FunctionDecl *Outer = outerFunction(*Outermost))
+    Outermost = Outer;
+  const SourceLocation Place = Outermost->hasBody()
+                                   ? Outermost->getBody()->getBeginLoc()
+                                   : Outermost->getLocation();
+  return Reserved[Place].try_emplace(Name, Fix).first->second == Fix;
+}
+
 bool Variables::isSteadyLocal(const Operand &E, const Directive &D) {
   const auto *Variable = dyn_cast_or_null<VarDecl>(namedBy(E.Source));
   return Variable && Variable->hasLocalStorage() &&

@@ -89,8 +89,17 @@ public:
   usedOnlyInClauses(llvm::ArrayRef<Dimension> Levels,
                     const clang::FunctionDecl &Function);
 
+  /// Reserves \p Name for a variable that the fix at \p Fix adds to \p
+  /// Function. Returns false if another fix in that function, or in a lambda of
+  /// it, has reserved it.
+  bool reserve(llvm::StringRef Name, const clang::FunctionDecl &Function,
+               clang::SourceLocation Fix);
+
 private:
   const Program &In;
+  /// By the place of the outermost function, which instantiations share.
+  llvm::DenseMap<clang::SourceLocation, llvm::StringMap<clang::SourceLocation>>
+      Reserved;
   std::map<const clang::FunctionDecl *, FunctionVariables> Functions;
 };
 

@@ -17,17 +17,6 @@ FileFacts::FileFacts(const Program &In) : In(In), Vars(In), Tables(In) {
   }
 }
 
-bool FileFacts::claimName(StringRef Name, const Directive &D) {
-  const FunctionDecl *Outermost = D.Function;
-  while (const FunctionDecl *Outer = outerFunction(*Outermost))
-    Outermost = Outer;
-  const SourceLocation Function = Outermost->hasBody()
-                                      ? Outermost->getBody()->getBeginLoc()
-                                      : Outermost->getLocation();
-  return Claimed[Function].try_emplace(Name, D.location()).first->second ==
-         D.location();
-}
-
 const RowSources &FileFacts::rowSources() {
   return Sources ? *Sources : Sources.emplace(In);
 }

@@ -30,10 +30,6 @@ public:
     return llvm::is_contained(instancesOf(D), &D);
   }
 
-  /// Reserves \p Name for the fix of \p D. Returns false if the fix of another
-  /// directive in the same function, or a lambda of it, has that name.
-  bool claimName(llvm::StringRef Name, const Directive &D);
-
   const RowSources &rowSources();
 
   const Program &In;
@@ -46,9 +42,7 @@ private:
       ByFunction;
   llvm::DenseMap<clang::SourceLocation, llvm::SmallVector<const Directive *, 1>>
       ByPlace;
-  /// By the place of the outermost function, which instantiations share.
-  llvm::DenseMap<clang::SourceLocation, llvm::StringMap<clang::SourceLocation>>
-      Claimed;
+
   std::optional<RowSources> Sources;
 };
 

@@ -46,8 +46,8 @@ static bool countsRows(const Expr *E, const Item &Section,
     if (const auto *Product = dyn_cast<BinaryOperator>(&Node);
         Product && Product->getOpcode() == BO_Mul)
       for (const Expr *Factor : {Product->getLHS(), Product->getRHS()})
-        Found |= readOperand(Factor->IgnoreParenCasts(), Context).Text ==
-                 Section.Dimensions.back().Length.Text;
+        Found |= Bound(readOperand(Factor->IgnoreParenCasts(), Context).Text) ==
+                 Section.Dimensions.back().length();
     if (isa<DeclRefExpr>(Node) && Depth < MaxDepth)
       Found |= countsRows(initialValue(cast<Expr>(Node)), Section, Context,
                           Depth + 1);

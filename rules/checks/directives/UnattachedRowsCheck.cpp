@@ -1,6 +1,7 @@
 //===- UnattachedRowsCheck.cpp - Rows that no table leads to --------------===//
 
 #include "rules/checks/directives/UnattachedRowsCheck.h"
+#include "rules/analysis/tables/FileFacts.h"
 #include "rules/checks/FlowNotes.h"
 #include "rules/edit/Layout.h"
 #include "rules/edit/Names.h"
@@ -173,7 +174,7 @@ bool Repairer::nameRowsLocally(const RowUse &Use, const Directive &D,
       !Flow.comesOnlyFromHere(Use.First->Table, Flow.at(*D.Node).front()))
     return false;
   const Moment &When = Flow.at(*D.Node).front();
-  Names Namer(D, Facts);
+  Namer Names(D, Facts.Vars);
   Code Before, After;
   Before.open();
   After.line("}");
@@ -190,12 +191,13 @@ bool Repairer::nameRowsLocally(const RowUse &Use, const Directive &D,
         (D.Kind == DirectiveKind::EnterData &&
          When.pointee(Table).Copy != Presence::Unmapped))
       return false;
-    Locals.push_back(Namer.lasting(
+    Locals.push_back(Names.reserve(
         stemOf(textOf(Table, File.program().context())) + "_row"));
-    Before.line(declarePointer(pointerType(elementOf(objectType(Row.Source)),
-                                           Table, D, Facts),
-                               Locals.back(), Row.Text) +
-                " = " + Row.Text + ";");
+    Before.line(
+        declarePointer(pointerType(elementOf(objectType(Row.Source)), Table, D,
+                                   Facts.Vars.of(*D.Function)),
+                       Locals.back(), Row.Text) +
+        " = " + Row.Text + ";");
     Edits.push_back({Range.getBegin(), Range.getEnd(), Locals.back()});
   }
   // A name in a directive alone doesn't count as a use.

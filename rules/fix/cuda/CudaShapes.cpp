@@ -4,18 +4,10 @@
 #include "rules/model/SourceText.h"
 #include "clang/AST/TypeLoc.h"
 #include "clang/Basic/CharInfo.h"
-#include "llvm/Support/Regex.h"
 
 using namespace clang;
 
 namespace rowmap {
-
-/// \p Text as it can stand in a product, or after a cast.
-static std::string asFactor(StringRef Text) {
-  static const llvm::Regex Postfix(
-      "^@?[[:alnum:]_]+((\\.|->|::)[[:alnum:]_]+|\\[@row])*$");
-  return Postfix.match(Text) ? Text.str() : ("(" + Text + ")").str();
-}
 
 bool countsElementsOf(const Expr &Bytes, QualType Type, const UseIndex &Index) {
   bool Found = false;
@@ -59,24 +51,24 @@ std::string counterFor(QualType Bound, const ASTContext &Context) {
   return Bound.getCanonicalType().getUnqualifiedType().getAsString();
 }
 
-/// A level of \p Rows slots, counted in the type that \p Function gives them.
-static SlabShape::Level levelOf(StringRef Rows, const FunctionDecl &Function) {
+/// Gives \p Level the type that \p Function has for its length, and makes that
+/// length a factor.
+static void chooseCounter(Shape &Level, const FunctionDecl &Function) {
   const ASTContext &Context = Function.getASTContext();
-  SlabShape::Level Level{asFactor(Rows)};
-  if (llvm::all_of(Rows, isDigit) && Rows.size() < 10)
-    Level.Counter = "int";
+  constexpr size_t DigitsOfInt = 9;
+  if (Level.Length.isLiteral() && Level.Length.text().size() <= DigitsOfInt)
+    Level.Type = "int";
   walk(Function.getBody(), [&](const Stmt &Node, const Stmt *) {
     const auto *Value = dyn_cast<Expr>(&Node);
-    if (Level.Counter.empty() && Value && !isa<ImplicitCastExpr>(Value) &&
+    if (Level.Type.empty() && Value && !isa<ImplicitCastExpr>(Value) &&
         Value->getType()->isIntegralOrUnscopedEnumerationType() &&
-        spell(fileRange(Value->getSourceRange(), Context), Context) == Rows)
-      Level.Counter = counterFor(Value->getType(), Context);
+        Bound(readOperand(Value, Context).Text) == Level.Length)
+      Level.Type = counterFor(Value->getType(), Context);
   });
-  if (Level.Counter.empty()) {
-    Level.Counter = "size_t";
-    Level.Count = "(size_t)" + Level.Count;
-  }
-  return Level;
+  Level.Length = Level.Type.empty() ? Level.Length.castTo("size_t")
+                                    : Level.Length.operand();
+  if (Level.Type.empty())
+    Level.Type = "size_t";
 }
 
 /// The `N` of a table that is declared as `T *Table[N]`, or null.
@@ -91,10 +83,9 @@ static const Expr *declaredLength(const Expr &Table) {
 
 static llvm::Error merge(SlabShape &Agreed, const SlabShape &Shape,
                          SourceLocation At) {
-  if (Agreed.Element.empty())
+  if (!Agreed.isKnown())
     Agreed = Shape;
-  if (Agreed.Element != Shape.Element || Agreed.Columns != Shape.Columns ||
-      Agreed.Levels != Shape.Levels)
+  if (Agreed.Table != Shape.Table)
     return refuse(At, "tables of different shapes meet here", StageByHand);
   return llvm::Error::success();
 }
@@ -105,21 +96,24 @@ llvm::Error refuseSize(const Expr &Bytes, const Twine &Wanted) {
                 "rowmap again");
 }
 
-Expected<SmallVector<std::string, 3>>
-CudaShapes::extents(const HostTable &Host, unsigned Levels,
-                    const Moment &SpelledAt, const Expr &Beside) const {
+Expected<Shape> CudaShapes::extents(const HostTable &Host, unsigned Levels,
+                                    const Moment &SpelledAt,
+                                    const Expr &Beside) const {
   const auto &[When, Table] = Host;
   const std::string Name = quoted(*Table, File.program().context());
-  const auto IsKnown = [&](ArrayRef<std::string> Extents) {
-    return Extents.size() >= Levels &&
-           !llvm::is_contained(Extents.take_front(Levels), "") &&
+  const auto IsKnown = [&](const Shape &Extents) {
+    const SmallVector<const Shape *, 3> All = Extents.levels();
+    return All.size() >= Levels &&
+           llvm::all_of(
+               ArrayRef(All).take_front(Levels),
+               [](const Shape *Level) { return Level->Length.isKnown(); }) &&
            When.pointee(*Table).IsAtStart;
   };
   Preprocessor &PP = File.preprocessor();
-  auto Extents = When.extents(*Table, PP, &SpelledAt, &Beside);
+  Shape Extents = When.shape(*Table, PP, &SpelledAt, &Beside);
   if (!IsKnown(Extents) && SpelledAt.context() == When.context())
-    Extents = When.extents(*Table, PP, &SpelledAt);
-  if (!IsKnown(Extents) && IsKnown(When.extents(*Table, PP)))
+    Extents = When.shape(*Table, PP, &SpelledAt);
+  if (!IsKnown(Extents) && IsKnown(When.shape(*Table, PP)))
     return refuse(SpelledAt.node().getBeginLoc(),
                   "the extents of " + Name + " aren't known here yet",
                   "allocate the device's table after the host's rows, and run "
@@ -129,11 +123,24 @@ CudaShapes::extents(const HostTable &Host, unsigned Levels,
                   "the extents of " + Name + " aren't known here", StageByHand);
   // An array's type has only the number; its declaration has the user's name.
   if (const Expr *Length = declaredLength(*Table);
-      Length && std::to_string(When.number(*Length).value_or(-1)) == Extents[0])
+      Length && std::to_string(When.number(*Length).value_or(-1)) ==
+                    Extents.Length.text())
     if (std::string Named = When.spell(*Length, SpelledAt, PP); !Named.empty())
-      Extents[0] = std::move(Named);
-  Extents.truncate(Levels);
-  return Extents;
+      Extents.Length = Bound(Named);
+
+  // The device's table is a pointer, and nothing looks into its elements.
+  Shape Result;
+  if (llvm::Error Why =
+          elementName(Beside, Events.index()).moveInto(Result.Type))
+    return Why;
+  const SmallVector<Shape *, 3> All = Extents.levels();
+  for (size_t I = All.size(); I--;) {
+    Result = Shape::of(Shape::Pointer, I < Levels ? All[I]->Length : Bound(),
+                       std::move(Result));
+    if (I < Levels)
+      chooseCounter(Result, SpelledAt.function());
+  }
+  return Result;
 }
 
 llvm::Error CudaShapes::agree(SlabShape &Agreed, const HostTable &Host,
@@ -142,9 +149,7 @@ llvm::Error CudaShapes::agree(SlabShape &Agreed, const HostTable &Host,
   const auto &[When, Table] = Host;
   const SourceLocation At = Table->getBeginLoc();
   const std::string Name = quoted(*Table, File.program().context());
-  SlabShape Shape;
-  if (llvm::Error Why =
-          elementName(Beside, Events.index()).moveInto(Shape.Element))
+  if (llvm::Error Why = elementName(Beside, Events.index()).takeError())
     return Why;
   if (holdsPointers(innermost(Table->getType())))
     return refuse(At, "the elements of " + Name + " hold pointers themselves",
@@ -160,9 +165,7 @@ llvm::Error CudaShapes::agree(SlabShape &Agreed, const HostTable &Host,
   auto Extents = extents(Host, Depth, SpelledAt, Beside);
   if (!Extents)
     return Extents.takeError();
-  if (Depth > 2 && llvm::any_of(*Extents, [](StringRef Extent) {
-        return Extent.contains(RowIndex);
-      }))
+  if (Depth > 2 && Extents->isJagged())
     return refuse(At, "the planes of " + Name + " differ in shape",
                   StageByHand);
   if (When.mayOverlapRows(*Table))
@@ -172,12 +175,7 @@ llvm::Error CudaShapes::agree(SlabShape &Agreed, const HostTable &Host,
                       "so they may overlap",
                   "copy that block to the device, and give the device's table "
                   "the same offsets into it");
-  Shape.Columns =
-      levelOf(Extents->pop_back_val(), SpelledAt.function()).asSize();
-  for (const std::string &Rows : *Extents)
-    Shape.Levels.push_back(levelOf(Rows, SpelledAt.function()));
-
-  if (llvm::Error Why = merge(Agreed, Shape, At))
+  if (llvm::Error Why = merge(Agreed, {*Extents}, At))
     return Why;
   return noteIrregularities(Agreed, Host);
 }
@@ -188,9 +186,9 @@ llvm::Error CudaShapes::noteIrregularities(SlabShape &Shape,
   const ASTContext &Context = File.program().context();
   Shape.MayRepeatRows |= When.mayRepeatRows(*Table);
   Shape.MayHaveNullRows |= When.mayHaveNullRows(*Table);
-  const bool IsDeepInC =
-      Shape.Levels.size() > 1 && !Context.getLangOpts().CPlusPlus;
-  if (Shape.MayRepeatRows && (Shape.isJagged() || IsDeepInC))
+  const bool IsDeepInC = depthOf(Table->getType()) > 2 && Shape.isKnown() &&
+                         !Context.getLangOpts().CPlusPlus;
+  if (Shape.MayRepeatRows && (Shape.Table.isJagged() || IsDeepInC))
     return refuse(Table->getBeginLoc(),
                   "two slots of " + quoted(*Table, Context) +
                       " may hold one row, and " +
@@ -208,15 +206,12 @@ llvm::Error CudaShapes::agreeOnSlots(SlabShape &Agreed,
     return refuse(Table->getBeginLoc(),
                   "other callers may give this call other tables",
                   "copy the table to device memory, and pass that copy");
-  SlabShape Shape;
-  if (llvm::Error Why =
-          elementName(*Table, Events.index()).moveInto(Shape.Element))
+  if (llvm::Error Why = elementName(*Table, Events.index()).takeError())
     return Why;
   auto Extents = extents(Host, 1, When, *Table);
   if (!Extents)
     return Extents.takeError();
-  Shape.Levels.push_back(levelOf(Extents->front(), When.function()));
-  return merge(Agreed, Shape, Table->getBeginLoc());
+  return merge(Agreed, {*Extents}, Table->getBeginLoc());
 }
 
 } // namespace rowmap

@@ -31,9 +31,9 @@ public:
 
 private:
   /// Those of the first \p Levels.
-  llvm::Expected<llvm::SmallVector<std::string, 3>>
-  extents(const HostTable &Host, unsigned Levels, const Moment &SpelledAt,
-          const clang::Expr &Beside) const;
+  llvm::Expected<Shape> extents(const HostTable &Host, unsigned Levels,
+                                const Moment &SpelledAt,
+                                const clang::Expr &Beside) const;
 
   Unit &File;
   const CudaEvents &Events;

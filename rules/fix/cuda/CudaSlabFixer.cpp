@@ -95,7 +95,7 @@ private:
       const auto Own = AtCalls.find(Node);
       if (Own == AtCalls.end()
               ? maySlotsMove() && Events.at(*Node).front()->Call.Source
-              : Shuffler && (Depth > 2 || Own->second.Shape.isJagged()))
+              : Shuffler && (Depth > 2 || Own->second.Shape.Table.isJagged()))
         return refuse(Node->getBeginLoc(),
                       Cause + ", and this copy can't follow them", StageByHand);
     }
@@ -248,7 +248,7 @@ private:
             !IsSizeOf(Depth))
           return refuseSize(*Call.Bytes, "the table or of all its elements");
       }
-    if (Shape.Element.empty())
+    if (!Shape.isKnown())
       return refuse(Made.getBeginLoc(), "no copy shows the shape of this table",
                     StageByHand);
     Shape.Alignment = Alignment;
@@ -304,9 +304,10 @@ private:
     if (!Text)
       return Text;
     Shape.Alignment = Alignment;
-    if (elementOf(Pointer.getType()).isConstQualified())
-      Shape.Element.insert(0, "const ");
-    return Slab.empty() ? slabBehind(*Text, Shape) : Slab;
+    return Slab.empty()
+               ? slabBehind(*Text, Shape,
+                            elementOf(Pointer.getType()).isConstQualified())
+               : Slab;
   }
 
   llvm::Error fixCalls() {

@@ -13,17 +13,19 @@ Expected<Fix> CudaTableFixer::copyByRows(const CudaCall &Copy, const Expr &Host,
   const unsigned Depth = depthOf(Host.getType());
   SlabShape Shape;
   if (Copy.Height) {
-    SlabShape::Level &Rows = Shape.Levels.emplace_back();
+    rowmap::Shape Element;
+    std::string Rows;
     if (Depth != 2)
       return refuse(Host.getBeginLoc(),
                     "the table has more levels than the copy",
                     "copy each row to its place in the device's block");
-    if (llvm::Error Why = elementName(Host, Index).moveInto(Shape.Element))
+    if (llvm::Error Why = elementName(Host, Index).moveInto(Element.Type))
       return Why;
-    if (llvm::Error Why =
-            repeatable(*Copy.Height, Index, true).moveInto(Rows.Count))
+    if (llvm::Error Why = repeatable(*Copy.Height, Index, true).moveInto(Rows))
       return Why;
-    Rows.Counter = counterFor(Copy.Height->getType(), Context);
+    Shape.Table = Shape::of(Shape::Pointer, Bound(Rows),
+                            Shape::of(Shape::Pointer, {}, Element));
+    Shape.Table.Type = counterFor(Copy.Height->getType(), Context);
     for (const CudaEvent *Event : Events.at(*Copy.Node))
       if (llvm::Error Why =
               Shapes.noteIrregularities(Shape, {Event->When, &Host}))

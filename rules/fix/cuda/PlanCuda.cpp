@@ -52,11 +52,7 @@ Expected<std::string> repeatable(const Expr &Value, const UseIndex &Index,
     return refuse(Value.getBeginLoc(),
                   "'" + Text + "' would be evaluated more than once",
                   "keep it in a variable, and run rowmap again");
-  if (AsOperand &&
-      !isa<DeclRefExpr, MemberExpr, ArraySubscriptExpr, IntegerLiteral,
-           ParenExpr, CXXMemberCallExpr>(Value.IgnoreImpCasts()))
-    return "(" + Text + ")";
-  return Text;
+  return AsOperand ? asOperand(Operand{&Value, Text}) : Text;
 }
 
 Expected<std::string> elementName(const Expr &Table, const UseIndex &Index) {
@@ -120,8 +116,8 @@ Expected<RowCopy> planRowCopy(const CudaCall &Call, const Expr &Host,
     Plan.Pitch.insert(0, "(size_t)");
   if (!Pitch && !ASTContext::hasSameUnqualifiedType(
                     elementOf(Device->getType()), innermost(Host.getType())))
-    Plan.Device = (ToDevice ? "(" : "(const ") + pointerTo(Plan.Shape.Element) +
-                  ")" + Plan.Device;
+    Plan.Device = (ToDevice ? "(" : "(const ") +
+                  pointerTo(Plan.Shape.element()) + ")" + Plan.Device;
   return Plan;
 }
 
@@ -255,7 +251,7 @@ Expected<SlabPlan> planSlab(const CudaCall &Allocation, SlabShape Shape,
     Plan.Table = "(*" + Plan.Table + ")";
   if (Variable)
     Plan.Slab = llvm::expectedToOptional(planCompanion(
-        *Variable, pointerTo(Plan.Shape.Element), "_slab", Index));
+        *Variable, pointerTo(Plan.Shape.element()), "_slab", Index));
   return Plan;
 }
 
@@ -271,7 +267,7 @@ static Expected<LaunchPlan::Table> planArgument(const PassedTable &Passed,
   const bool IsConst = innermost(First.getType()).isConstQualified();
   if (IsConst)
     Plan.Cast =
-        pointerTo("const " + Plan.Shape.Element, depthOf(First.getType()));
+        pointerTo("const " + Plan.Shape.element(), depthOf(First.getType()));
 
   for (const Expr *Argument : Passed.Arguments) {
     const KernelUse Use = kernelUse(*Argument, Index);
@@ -283,7 +279,7 @@ static Expected<LaunchPlan::Table> planArgument(const PassedTable &Passed,
       return refuse(At, "the kernel may change the pointers in the table",
                     StageByHand);
     Plan.CopiesBack |=
-        Use.MayWriteRows && !IsConst && !Plan.Shape.Columns.empty();
+        Use.MayWriteRows && !IsConst && Plan.Shape.row().Length.isKnown();
     Plan.IsOnStream |= Use.IsOnStream;
     Plan.Arguments.push_back(fileRange(Argument->getSourceRange(), Context));
     if (Plan.Arguments.back().isInvalid())

@@ -24,7 +24,7 @@ std::string Operands::guarded(const Operand &E,
 
 std::string Operands::save(const Twine &Type, const Twine &Name,
                            const Twine &Value) {
-  std::string Made = Namer.lasting(Name);
+  std::string Made = Names.reserve(Name);
   Result.Variables.push_back({Type.str(), Made, Value.str()});
   return Made;
 }
@@ -50,10 +50,9 @@ void Operands::saveTarget(bool IsRepeated) {
         Binary && !isInTemplate(*D.Function) &&
         (Binary->isComparisonOp() || Binary->isLogicalOp());
     Result.Condition =
-        IsUsable(E)
-            ? E.Text
-            : save("const int ", "offload",
-                   IsTruthValue ? E.Text : asOperand(E.Text) + " ? 1 : 0");
+        IsUsable(E) ? E.Text
+                    : save("const int ", "offload",
+                           IsTruthValue ? E.Text : asOperand(E) + " ? 1 : 0");
   }
   if (const Clause *Device = D.find(ClauseKind::Device)) {
     const Operand &E = Device->Argument;
@@ -66,28 +65,24 @@ void Operands::saveTarget(bool IsRepeated) {
                 (IsUsable(E) && (IsInt || !IsRows))
             ? E.Text
             : save("const int ", "device",
-                   guarded(E, IsInt ? E.Text : "(int)" + asOperand(E.Text)));
+                   guarded(E, IsInt ? E.Text : "(int)" + asOperand(E)));
   }
 }
 
-std::string Operands::bound(const Operand &E, const Twine &Name,
-                            bool IsRepeated) {
-  const bool IsRows = Result.Chosen == Strategy::Rows;
-  if (llvm::all_of(E.Text, llvm::isDigit))
-    return E.Text;
-  if (StringRef(E.Text).contains(RowIndex))
-    return IsRows ? "(long)(" + E.Text + ")" : E.Text;
-  if (isUsableInPlace(E, IsRepeated) && (!IsRows || isSurelySigned(E, D)))
-    return E.Text;
-  const std::string Value = guarded(E, !IsRows || isSurelySigned(E, D)
-                                           ? E.Text
-                                           : "(long)" + asOperand(E.Text));
+Bound Operands::bound(const Operand &E, const Twine &Name, bool IsRepeated) {
+  const bool NeedsCast =
+      Result.Chosen == Strategy::Rows && !isSurelySigned(E, D);
+  if (Bound Own(E.Text);
+      Own.isLiteral() || (isUsableInPlace(E, IsRepeated) && !NeedsCast))
+    return Own;
+  const std::string Value =
+      guarded(E, NeedsCast ? "(long)" + asOperand(E) : E.Text);
   if (!isPure(E))
-    return save("const long ", Name, Value);
+    return Bound(save("const long ", Name, Value));
   std::string &Known = ByText[E.Text];
   if (Known.empty())
     Known = save("const long ", Name, Value);
-  return Known;
+  return Bound(Known);
 }
 
 std::string Operands::pointer(const Operand &E, StringRef PointerType,

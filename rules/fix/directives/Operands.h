@@ -17,14 +17,14 @@ namespace rowmap {
 /// for all but a number, and a local that stays as it is.
 class Operands {
 public:
-  Operands(const Directive &D, Plan &Result, Names &Namer, FileFacts &File)
-      : D(D), Result(Result), Namer(Namer), File(File) {}
+  Operands(const Directive &D, Plan &Result, Namer &Names, FileFacts &File)
+      : D(D), Result(Result), Names(Names), File(File) {}
 
   /// Sets the plan's Condition and Device. Call it first. \p IsRepeated says
   /// that they are written more than once.
   void saveTarget(bool IsRepeated);
 
-  std::string bound(const Operand &E, const llvm::Twine &Name, bool IsRepeated);
+  Bound bound(const Operand &E, const llvm::Twine &Name, bool IsRepeated);
   std::string pointer(const Operand &E, llvm::StringRef PointerType,
                       const llvm::Twine &Name);
 
@@ -37,7 +37,7 @@ private:
 
   const Directive &D;
   Plan &Result;
-  Names &Namer;
+  Namer &Names;
   FileFacts &File;
   llvm::StringMap<std::string> ByText;
 };

@@ -24,7 +24,7 @@ bool haveSameBounds(const Item &A, const Item &B) {
          llvm::equal(A.Dimensions, B.Dimensions,
                      [](const Dimension &X, const Dimension &Y) {
                        return X.Lower.Text == Y.Lower.Text &&
-                              X.Length.Text == Y.Length.Text;
+                              X.length() == Y.length();
                      });
 }
 
@@ -59,12 +59,12 @@ class Planner {
 public:
   Planner(const Directive &D, ArrayRef<Request> Requests, Strategy Chosen,
           FileFacts &File)
-      : D(D), Requests(Requests), File(File), Namer(D, File),
-        Saver(D, Result, Namer, File) {
+      : D(D), Requests(Requests), File(File), Names(D, File.Vars),
+        Saver(D, Result, Names, File) {
     Result.Chosen = Chosen;
     Result.Dialect = D.Model;
     Result.Kind = D.Kind;
-    Result.Written = languageAt(D, File.In);
+    Result.Written = languageAt(D);
   }
 
   /// Whether \p Wanted takes code, and not just a shorter item.
@@ -76,7 +76,7 @@ private:
   void shorten(const Request &Wanted);
   bool mergeWithEarlier(const Request &Wanted);
   Error addContainers(const Request &Wanted);
-  Level levelOf(const Item &Section, size_t Index, const std::string &Stem);
+  Shape levelOf(const Item &Section, size_t Index, const std::string &Stem);
   void addLevels(TablePlan &Table, const Item &Section);
   void replaceItem(const Request &Wanted, const TablePlan &Table);
   Error addTable(const Request &Wanted);
@@ -90,7 +90,7 @@ private:
   ArrayRef<Request> Requests;
   FileFacts &File;
   Plan Result;
-  Names Namer;
+  Namer Names;
   Operands Saver;
   /// The request behind each of the plan's tables.
   std::vector<const Request *> Planned;
@@ -185,7 +185,7 @@ Error Planner::addContainers(const Request &Wanted) {
   return Error::success();
 }
 
-Level Planner::levelOf(const Item &Section, size_t Index,
+Shape Planner::levelOf(const Item &Section, size_t Index,
                        const std::string &Stem) {
   const ArrayRef<Dimension> All = Section.Dimensions;
   const Dimension &Own = All[Index];
@@ -194,20 +194,24 @@ Level Planner::levelOf(const Item &Section, size_t Index,
                                                      : "plane";
   // A construct names its table again, and a jagged table its rows.
   const bool IsRepeated =
-      Index == 0 && (D.isStructured() ||
-                     StringRef(All.back().Length.Text).contains(RowIndex));
-  Level Made;
+      Index == 0 && (D.isStructured() || All.back().isJagged());
+  Shape Made{Own.followsPointer() ? Shape::Pointer : Shape::Array};
   Made.Lower = Own.Lower.Text.empty()
-                   ? "0"
+                   ? Bound("0")
                    : Saver.bound(Own.Lower, Stem + "_first_" + Noun,
-                                 IsRepeated || Own.Length.isOmitted());
+                                 IsRepeated || !Own.length().isKnown());
+  if (Own.isJagged()) {
+    Made.Length = isRows() ? Own.JaggedLength.parenthesized().castTo("long")
+                           : Own.JaggedLength;
+    return Made;
+  }
   Operand Length = Own.Length;
   if (Length.isOmitted()) {
     const std::string Array = asOperand(Section.Base.Text);
     Length.Text = "sizeof " + Array + " / sizeof " + Array + "[0]";
-    if (Made.Lower != "0")
+    if (Made.Lower.text() != "0")
       Length.Text =
-          "(long)(" + Length.Text + ") - (long)" + asOperand(Made.Lower);
+          "(long)(" + Length.Text + ") - " + Made.Lower.castTo("long").text();
   }
   Made.Length = Saver.bound(Length, Stem + "_" + Noun + "_count", IsRepeated);
   return Made;
@@ -216,6 +220,11 @@ Level Planner::levelOf(const Item &Section, size_t Index,
 void Planner::addLevels(TablePlan &Table, const Item &Section) {
   const std::string Stem = stemOf(Section.Base.Text);
   const ArrayRef<Dimension> All = Section.Dimensions;
+  Shape *Innermost = &Table.Extents;
+  const auto Add = [&](Shape Level) {
+    *Innermost = std::move(Level);
+    Innermost = &Innermost->Parts.emplace_back();
+  };
   for (const auto [I, Own] : llvm::enumerate(All)) {
     if (I > 0 && !Own.followsPointer()) {
       // The code takes an inner array whole, and needs none of its bounds.
@@ -223,23 +232,23 @@ void Planner::addLevels(TablePlan &Table, const Item &Section) {
                          File.Vars.usedOnlyInClauses(Own, *D.Function));
       if (llvm::any_of(All.drop_front(I),
                        std::mem_fn(&Dimension::followsPointer)))
-        Table.Levels.emplace_back();
+        Add({Shape::Array});
       continue;
     }
-    Level &Made = Table.Levels.emplace_back(levelOf(Section, I, Stem));
+    Add(levelOf(Section, I, Stem));
     if (!isRows())
       continue;
-    Made.PointerType =
-        pointerType(Own.element(), *Section.Base.Source, D, File);
+    LoopPointer &Made = Table.Pointers.emplace_back();
+    Made.Type = pointerType(Own.element(), *Section.Base.Source, D,
+                            File.Vars.of(*D.Function));
     Made.HasConstSlots = Own.element().isConstQualified();
     const bool IsRow = llvm::none_of(All.drop_front(I + 1),
                                      std::mem_fn(&Dimension::followsPointer));
     const std::string Noun = IsRow    ? "row"
                              : I == 1 ? "plane"
                                       : "plane" + std::to_string(I);
-    Made.Pointer =
-        I == 0 ? Saver.pointer(Section.Base, Made.PointerType, Stem + "_table")
-               : Namer.brief({Noun, (Twine(Stem) + "_" + Noun).str()});
+    Made.Name = I == 0 ? Saver.pointer(Section.Base, Made.Type, Stem + "_table")
+                       : Names.local({Noun, Stem + "_" + Noun});
   }
 }
 
@@ -258,8 +267,8 @@ void Planner::replaceItem(const Request &Wanted, const TablePlan &Table) {
     Change.Text = isPure(First.Lower) && isPure(First.Length)
                       ? tableAsWritten(Section)
                       : asOperand(Section.Base.Text) + "[" +
-                            Table.Levels[0].Lower + ":" +
-                            Table.Levels[0].Length + "]";
+                            Table.Extents.Lower.text() + ":" +
+                            Table.Extents.Length.text() + "]";
     Change.Opening = D.Model == Model::OpenACC ? "present(" : "map(alloc: ";
   }
   Changes.push_back(std::move(Change));
@@ -285,13 +294,13 @@ Error Planner::addTable(const Request &Wanted) {
     Table.ChecksEntry = Needed->AtEntry;
     Table.ChecksExit = Needed->AtExit;
     Table.Table =
-        Needed->NamesPointer ? asOperand(Table.Table) : Table.Levels[0].Pointer;
+        Needed->NamesPointer ? asOperand(Table.Table) : Table.Pointers[0].Name;
   } else {
     addLevels(Table, Section);
     Table.RowsMayBeNamed =
         Wanted.IsShort || rowsMayBeNamed(D, *Section.Base.Source, File.In);
     if (D.isStructured())
-      Table.Name = Namer.lasting(stemOf(Section.Base.Text) + "_rows");
+      Table.Name = Names.reserve(stemOf(Section.Base.Text) + "_rows");
   }
   replaceItem(Wanted, Table);
   Result.Tables.push_back(std::move(Table));
@@ -323,11 +332,11 @@ void Planner::chooseNames() {
   for (size_t I = 0; I < Depth; ++I) {
     const std::string Letter(1, char('i' + I));
     Result.Indices.push_back(
-        Namer.brief({Letter, Letter + Letter, Letter + "_index"}));
+        Names.local({Letter, Letter + Letter, Letter + "_index"}));
   }
-  Result.WasPresent = Namer.brief({"was_present"});
-  Result.Neighbours = Namer.brief({"neighbours", "slot_neighbours"});
-  Result.Differs = Namer.brief({"differs", "rows_differ"});
+  Result.WasPresent = Names.local({"was_present"});
+  Result.Neighbours = Names.local({"neighbours", "slot_neighbours"});
+  Result.Differs = Names.local({"differs", "rows_differ"});
 }
 
 void Planner::replaceImpureArguments() {

@@ -8,14 +8,10 @@
 
 namespace rowmap {
 
-/// In the text of a row's length, stands for the index of that row.
-constexpr llvm::StringRef RowIndex = "@row";
-
 /// "On this directive, treat this section as if its table were a true array."
 struct Request {
   /// Bounds that rowmap made up must mean the same at the directive as where
-  /// they came from. A jagged table has two dimensions, and RowIndex in the
-  /// second length.
+  /// they came from. A jagged section has two dimensions.
   Item Section;
   MapType Type = MapType::ToFrom;
   /// The directive's own item that this replaces; both null if it has none.

@@ -53,7 +53,8 @@ bool hasOneShape(const Directive &D, const Item &Section, FileFacts &File) {
            llvm::equal(Section.Dimensions, Use.item().Dimensions,
                        [&](const Dimension &A, const Dimension &B) {
                          const FunctionDecl &Other = *Use.On->Function;
-                         return isSameValue(A.Lower, *D.Function, B.Lower,
+                         return !A.isJagged() &&
+                                isSameValue(A.Lower, *D.Function, B.Lower,
                                             Other, File) &&
                                 isSameValue(A.Length, *D.Function, B.Length,
                                             Other, File);

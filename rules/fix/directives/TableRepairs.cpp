@@ -1,6 +1,7 @@
 //===- TableRepairs.cpp - From a table that a kernel uses to a fix --------===//
 
 #include "rules/fix/directives/TableRepairs.h"
+#include "rules/analysis/tables/FileFacts.h"
 #include "rules/edit/Spelling.h"
 #include "rules/model/SourceText.h"
 #include "llvm/ADT/EquivalenceClasses.h"
@@ -179,9 +180,10 @@ static bool names(const Expr *E, const Decl &Index) {
   return Found;
 }
 
-/// The text of \p Length with RowIndex for \p Index; empty if a macro hides it.
-static std::string forAnyRow(const Operand &Length, const Decl &Index,
-                             const ASTContext &Context) {
+/// \p Length, with the index of any row in place of \p Index; unknown if a
+/// macro hides that variable.
+static Bound forAnyRow(const Operand &Length, const Decl &Index,
+                       const ASTContext &Context) {
   llvm::DenseSet<SourceLocation> Uses;
   walk(Length.Source, [&](const Stmt &Node, const Stmt *) {
     if (const auto *Ref = dyn_cast<DeclRefExpr>(&Node))
@@ -189,16 +191,19 @@ static std::string forAnyRow(const Operand &Length, const Decl &Index,
         Uses.insert(Ref->getLocation());
   });
   std::string Text;
+  SmallVector<size_t> IndexAt;
   SourceLocation End;
   for (const Token &Next : rawTokens(
            fileRange(Length.Source->getSourceRange(), Context), Context)) {
     if (End.isValid() && End != Next.getLocation())
       Text += ' ';
-    Text +=
-        Uses.erase(Next.getLocation()) ? RowIndex.str() : spell(Next, Context);
+    if (Uses.erase(Next.getLocation()))
+      IndexAt.push_back(Text.size());
+    else
+      Text += spell(Next, Context);
     End = Next.getEndLoc();
   }
-  return Uses.empty() ? Text : "";
+  return Uses.empty() ? Bound(Text, IndexAt) : Bound();
 }
 
 Expected<Item> sectionOfRows(const Item &Row, const Decl &Index,
@@ -217,15 +222,15 @@ Expected<Item> sectionOfRows(const Item &Row, const Decl &Index,
     return Irregular();
   Dimension Columns = Row.Dimensions.front();
   if (names(Columns.Length.Source, Index))
-    Columns.Length = {nullptr, forAnyRow(Columns.Length, Index, Context)};
+    Columns.setLength(forAnyRow(Columns.Length, Index, Context));
   Item Section;
   Section.Base = readOperand(Slot->getBase()->IgnoreParenImpCasts(), Context);
-  if (Columns.Length.Text.empty() || Section.Base.Text.empty() ||
+  if (!Columns.length().isKnown() || Section.Base.Text.empty() ||
       names(Columns.Lower.Source, Index))
     return Irregular();
   Operand Count = End;
   if (Lower.Text != "0")
-    Count = {nullptr, asOperand(End.Text) + " - " + asOperand(Lower.Text)};
+    Count = {nullptr, asOperand(End) + " - " + asOperand(Lower)};
   appendDimension(Section, {Lower, Count});
   appendDimension(Section, Columns);
   return Section;

@@ -10,15 +10,18 @@ using namespace clang;
 namespace rowmap {
 
 /// "a[0:ROWS][0:COLUMNS]", with those of \p Extents that are known.
-static std::string pattern(StringRef Table, ArrayRef<std::string> Extents) {
+static std::string pattern(StringRef Table, const Shape &Extents) {
   std::string Text = asOperand(Table);
-  for (const auto [I, Extent] : llvm::enumerate(Extents)) {
-    const char *Noun = I + 1 == Extents.size()   ? "COLUMNS"
-                       : I + 2 == Extents.size() ? "ROWS"
-                                                 : "PLANES";
-    const bool IsKnown =
-        !Extent.empty() && !StringRef(Extent).contains(RowIndex);
-    Text += "[0:" + (IsKnown ? Extent : Noun) + "]";
+  const SmallVector<const Shape *, 3> Levels = Extents.levels();
+  for (const auto [I, Level] : llvm::enumerate(Levels)) {
+    const char *Noun = I + 1 == Levels.size()   ? "COLUMNS"
+                       : I + 2 == Levels.size() ? "ROWS"
+                                                : "PLANES";
+    const Bound &Length = Level->Length;
+    Text +=
+        "[0:" +
+        (Length.isKnown() && !Length.dependsOnRow() ? Length.text() : Noun) +
+        "]";
   }
   return Text;
 }
@@ -119,12 +122,13 @@ static bool countsElements(const Directive &On, const Item &Written,
 
 /// Whether the end of \p On can find the rows' lengths as its start does.
 static bool keepsLengths(const Directive &On, const Expr &Table,
-                         StringRef Length, Unit &File) {
-  return !Length.contains(RowIndex) ||
-         llvm::all_of(
-             File.get<DataFlow>().after(*On.Node), [&](const Moment &End) {
-               return End.extents(Table, File.preprocessor()).back() == Length;
-             });
+                         const Shape &Extents, Unit &File) {
+  return !Extents.isJagged() ||
+         llvm::all_of(File.get<DataFlow>().after(*On.Node),
+                      [&](const Moment &End) {
+                        return End.shape(Table, File.preprocessor()).Parts ==
+                               Extents.Parts;
+                      });
 }
 
 Expected<Item> wholeSection(const Directive &On, const Operand &Table,
@@ -134,17 +138,18 @@ Expected<Item> wholeSection(const Directive &On, const Operand &Table,
   const bool HasFirst = Written && !Written->Dimensions.empty() &&
                         !countsElements(On, *Written, Flow);
   const SourceLocation At = Written ? Base.getBeginLoc() : On.location();
-  std::optional<SmallVector<std::string, 3>> Agreed;
+  std::optional<Shape> Agreed;
   for (const Moment &When : Flow.at(*On.Node)) {
-    SmallVector<std::string, 3> Own = When.extents(Base, File.preprocessor());
+    Shape Own = When.shape(Base, File.preprocessor());
+    const SmallVector<Shape *, 3> Levels = Own.levels();
     if (HasFirst)
-      Own.front() = Written->Dimensions.front().Length.Text;
+      Own.Length = Written->Dimensions.front().length();
     const std::string Remedy =
         "map '" + pattern(Table.Text, Own) + "' here, and run rowmap again";
     const Memory Slots = When.pointee(Base);
-    bool IsSame = Slots.Where == Space::Host && Own.size() > 1 &&
+    bool IsSame = Slots.Where == Space::Host && Levels.size() > 1 &&
                   Flow.comesOnlyFromHere(Slots, When);
-    for (unsigned Depth = 1; Depth < Own.size(); ++Depth) {
+    for (unsigned Depth = 1; Depth < Levels.size(); ++Depth) {
       const Memory Rows = When.rows(Base, Depth);
       if (Rows.Blocks.empty())
         return refuse(At,
@@ -161,17 +166,17 @@ Expected<Item> wholeSection(const Directive &On, const Operand &Table,
                     "like these",
                     "if all its tables have host rows, " + Remedy);
     const bool MayOmit = HasFirst && objectType(&Base)->isArrayType();
-    if (llvm::is_contained(ArrayRef(Own).drop_front(MayOmit), "") ||
-        (Own.size() > 2 && llvm::any_of(Own, [](StringRef Extent) {
-           return Extent.contains(RowIndex);
-         })))
+    if (llvm::any_of(
+            ArrayRef(Levels).drop_front(MayOmit),
+            [](const Shape *Level) { return !Level->Length.isKnown(); }) ||
+        (Levels.size() > 2 && Own.isJagged()))
       return refuse(At,
                     "the allocation doesn't show the extents of '" +
                         Table.Text + "' in names that hold them here",
                     Remedy);
     if (llvm::Error Why = checkRows(
             When, Table, HasFirst ? &Written->Dimensions.front() : nullptr,
-            Own.size(), Wanted, File))
+            Levels.size(), Wanted, File))
       return std::move(Why);
     if (Agreed && *Agreed != Own)
       return refuse(At,
@@ -182,16 +187,13 @@ Expected<Item> wholeSection(const Directive &On, const Operand &Table,
   if (!Agreed)
     return refuse(At, "the analysis never reaches this directive",
                   "name the rows here too, and run rowmap again");
-  if (!keepsLengths(On, Base, Agreed->back(), File))
+  if (!keepsLengths(On, Base, *Agreed, File))
     return refuse(At,
                   "the lengths of the rows of '" + Table.Text +
                       "' may change before they are unmapped",
                   "keep the allocated lengths in an array of their own, and "
                   "run rowmap again");
-  SmallVector<Operand, 3> Lengths;
-  for (const std::string &Extent : *Agreed)
-    Lengths.push_back({nullptr, Extent});
-  Item Section = makeItem(Table, Lengths);
+  Item Section = makeItem(Table, *Agreed);
   if (HasFirst)
     Section.Dimensions.front() = Written->Dimensions.front();
   return Section;

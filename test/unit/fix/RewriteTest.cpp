@@ -111,19 +111,23 @@ TEST_F(Rewriting, OnlySteadySignedBoundsAreUsedInPlace) {
   const Plan Steady =
       cantFail(plan("#pragma omp target data map(a[0:n][0:m])\n;"));
   EXPECT_EQ(Steady.Tables[0].Table, "a");
-  EXPECT_EQ(Steady.Tables[0].Levels[0].Length, "n");
-  EXPECT_EQ(Steady.Tables[0].Levels[1].Length, "a_col_count");
+  EXPECT_EQ(Steady.Tables[0].Extents.levels()[0]->Length.text(), "n");
+  EXPECT_EQ(Steady.Tables[0].Extents.levels()[1]->Length.text(), "a_col_count");
   const Plan Changed = cantFail(
       plan("#pragma omp target data map(a[0:n][0:m])\n{ a = b; n--; }"));
   EXPECT_EQ(Changed.Tables[0].Table, "a_table");
-  EXPECT_EQ(Changed.Tables[0].Levels[0].Length, "a_row_count");
+  EXPECT_EQ(Changed.Tables[0].Extents.levels()[0]->Length.text(),
+            "a_row_count");
 }
 
 TEST_F(Rewriting, OnlyTableCanExitWithoutTheBounds) {
   const std::string Body =
       "#pragma omp target enter data map(to: a[0:n][0:m])\n"
       "#pragma omp target exit data map(from: a[0:n])";
-  EXPECT_EQ(cantFail(plan(Body, 1, Strategy::Table)).Tables[0].Levels.size(),
+  EXPECT_EQ(cantFail(plan(Body, 1, Strategy::Table))
+                .Tables[0]
+                .Extents.levels()
+                .size(),
             1U);
   EXPECT_THAT(toString(plan(Body, 1).takeError()),
               HasSubstr("doesn't name the rows of 'a'"));
@@ -190,12 +194,6 @@ TEST_F(Rewriting, AnIncludeGoesWhereMacrosDoNoHarm) {
             "#ifndef G\n#define G\n#include <new.h>\nint x;\n#endif\n");
   EXPECT_EQ(withInclude("\xEF\xBB\xBFint x;\n"),
             "\xEF\xBB\xBF#include <new.h>\nint x;\n");
-}
-
-TEST(Spelling, OperandsGetParenthesesOnlyWhereNeeded) {
-  EXPECT_EQ(asOperand("grid->v[k + 1]"), "grid->v[k + 1]");
-  EXPECT_EQ(asOperand("*p"), "(*p)");
-  EXPECT_EQ(asOperand("a + 1"), "(a + 1)");
 }
 
 } // namespace

@@ -8,29 +8,17 @@
 #ifndef ROWMAP_FIX_CUDA_EMIT_CUDAPLAN_H
 #define ROWMAP_FIX_CUDA_EMIT_CUDAPLAN_H
 
+#include "rules/core/Shape.h"
+#include "rules/core/Strategy.h"
 #include "rules/fix/cuda/CheckedCall.h"
-#include "rules/fix/directives/Request.h"
 
 namespace rowmap {
 
-/// `Element[Levels...][Columns]`. The extents can stand as factors of a
-/// product.
+/// A table whose rows follow each other in one block, the slab.
 struct SlabShape {
-  /// A level of pointers.
-  struct Level {
-    std::string Count;
-    /// A type that can count its slots, and be compared with Count.
-    std::string Counter;
-
-    /// Count, as a factor that needs no conversion beside a `size_t`.
-    std::string asSize() const;
-    bool operator==(const Level &) const = default;
-  };
-  std::string Element;
-  llvm::SmallVector<Level, 1> Levels;
-  /// A `size_t` or a literal. Under a single level, it may contain RowIndex.
-  /// Empty for a table whose rows need no copy.
-  std::string Columns;
+  /// Each level has the Type that counts it, and a Length that can be a factor
+  /// of a product. The rows' Length is unknown if they aren't copied whole.
+  Shape Table;
   /// The user's own spelling of the size of the table or the slab, if any.
   std::string TableBytes, SlabBytes;
   /// A slab behind its table starts at a multiple of this many slots.
@@ -39,8 +27,12 @@ struct SlabShape {
   /// and for null slots.
   bool MayRepeatRows = false, MayHaveNullRows = false;
 
+  bool isKnown() const { return Table.What != Shape::Element; }
   bool isIrregular() const { return MayRepeatRows || MayHaveNullRows; }
-  bool isJagged() const { return llvm::StringRef(Columns).contains(RowIndex); }
+  /// The number of levels of slots.
+  size_t depth() const { return Table.levels().size() - 1; }
+  const std::string &element() const { return Table.leaf().Type; }
+  const Shape &row() const { return *Table.levels().back(); }
 };
 
 /// A copy between a table of host rows and one device block, row by row.
@@ -137,7 +129,8 @@ struct SlotPlan {
 std::string pointerTo(llvm::StringRef Type, unsigned Stars = 1);
 
 /// The address of the slab that lies behind \p Table.
-std::string slabBehind(llvm::StringRef Table, const SlabShape &Shape);
+std::string slabBehind(llvm::StringRef Table, const SlabShape &Shape,
+                       bool IsConst = false);
 
 Fix emitRowCopy(const RowCopy &Plan, const UseIndex &Index);
 Fix emitSlab(const SlabPlan &Plan, CudaStrategy How, const UseIndex &Index);

@@ -68,7 +68,7 @@ Fix emitLaunch(const LaunchPlan &Plan, CudaStrategy How,
   const ASTContext &Context = Index.program().context();
   const Stmt &User = Plan.Launch.node();
   const Step Wait = {Step::Call, "cudaDeviceSynchronize()"};
-  const bool CopiesRows = !Plan.Tables.front().Shape.Columns.empty();
+  const bool CopiesRows = Plan.Tables.front().Shape.row().Length.isKnown();
   const std::string What = CopiesRows ? "rows" : "row pointers";
   Sequence All{"running the kernel",
                "The kernel works on device copies of the " + What + "."};
@@ -77,9 +77,9 @@ Fix emitLaunch(const LaunchPlan &Plan, CudaStrategy How,
   for (const LaunchPlan::Table &Next : Plan.Tables) {
     const std::string Table = freshName(Next.Stem + "_table", &User, Index);
     const std::string Slab = freshName(Next.Stem + "_slab", &User, Index);
-    const std::string &Element = Next.Shape.Element;
-    All.Declarations.push_back(
-        pointerTo(Element, Next.Shape.Levels.size() + 1) + Table + " = NULL;");
+    const std::string &Element = Next.Shape.element();
+    All.Declarations.push_back(pointerTo(Element, Next.Shape.depth() + 1) +
+                               Table + " = NULL;");
     SlabSteps Steps(Next.Shape, Slab, User, Index);
     if (CopiesRows) {
       All.Declarations.push_back(pointerTo(Element) + Slab + " = NULL;");

@@ -15,17 +15,22 @@ std::string pointerTo(StringRef Type, unsigned Stars) {
       .str();
 }
 
-std::string SlabShape::Level::asSize() const {
-  return Counter == "size_t" || llvm::all_of(Count, llvm::isDigit)
-             ? Count
-             : "(size_t)" + Count;
+/// The length of \p Level, as a factor that needs no conversion to `size_t`.
+static Bound asSize(const Shape &Level) {
+  return Level.Type == "size_t" || Level.Length.isLiteral()
+             ? Level.Length
+             : Level.Length.castTo("size_t");
+}
+
+static std::string lengthOf(const SlabShape &Shape, size_t Level) {
+  return asSize(*Shape.Table.levels()[Level]).text();
 }
 
 /// The number of slots in level \p Last.
 static std::string slotsIn(const SlabShape &Shape, size_t Last) {
-  std::string Text = Shape.Levels.front().asSize();
-  for (const SlabShape::Level &Next : ArrayRef(Shape.Levels).slice(1, Last))
-    Text += " * " + Next.asSize();
+  std::string Text = lengthOf(Shape, 0);
+  for (size_t Level = 1; Level <= Last; ++Level)
+    Text += " * " + lengthOf(Shape, Level);
   return Text;
 }
 
@@ -38,17 +43,18 @@ static std::string slotsBefore(const SlabShape &Shape, size_t Levels) {
 }
 
 static std::string slotsBeforeSlab(const SlabShape &Shape) {
-  const std::string Slots = slotsBefore(Shape, Shape.Levels.size());
+  const std::string Slots = slotsBefore(Shape, Shape.depth());
   return Shape.Alignment == 1 ? Slots
                               : formatv("({0} + {1}) / {2} * {2}", Slots,
                                         Shape.Alignment - 1, Shape.Alignment)
                                     .str();
 }
 
-std::string slabBehind(StringRef Table, const SlabShape &Shape) {
-  const bool IsPlain = Shape.Levels.size() == 1 && Shape.Alignment == 1;
-  return formatv("({0})({1} + {2})", pointerTo(Shape.Element), Table,
-                 IsPlain ? Shape.Levels.front().Count : slotsBeforeSlab(Shape));
+std::string slabBehind(StringRef Table, const SlabShape &Shape, bool IsConst) {
+  const bool IsPlain = Shape.depth() == 1 && Shape.Alignment == 1;
+  return formatv("({0}{1})({2} + {3})", IsConst ? "const " : "",
+                 pointerTo(Shape.element()), Table,
+                 IsPlain ? Shape.Table.Length.text() : slotsBeforeSlab(Shape));
 }
 
 Step allocateManaged(StringRef Address, StringRef Bytes,
@@ -62,22 +68,16 @@ SlabSteps::SlabSteps(const SlabShape &Shape, std::string Slab, const Stmt &User,
                      const UseIndex &Index)
     : Shape(Shape), Slab(std::move(Slab)), User(User), Index(Index),
       Offset(freshName("offset", &User, Index)) {
-  for (size_t Level = 0; Level < Shape.Levels.size(); ++Level)
+  for (size_t Level = 0; Level < Shape.depth(); ++Level)
     Counters.push_back(
         freshName(Twine(static_cast<char>('i' + Level)), &User, Index));
   if (!Index.program().context().getLangOpts().CPlusPlus)
     Later = freshName("j", &User, Index);
   // The loops over jagged rows count in `size_t`, but a formula needs the type
   // that it was written for.
-  const std::string &Type = Shape.Levels.front().Counter;
-  SmallVector<StringRef> Parts;
-  StringRef(Shape.Columns).split(Parts, RowIndex);
-  Columns = Parts.front();
-  for (const StringRef Part : llvm::drop_begin(Parts)) {
-    if (Type != "size_t" && !(Columns.ends_with("[") && Part.starts_with("]")))
-      Columns += "(" + Type + ")";
-    Columns += Counters.front() + Part.str();
-  }
+  const std::string &Type = Shape.Table.Type;
+  Columns =
+      asSize(Shape.row()).at(Counters.front(), Type == "size_t" ? "" : Type);
 }
 
 void SlabSteps::build(Sequence &Out, StringRef Table, StringRef Address,
@@ -105,7 +105,7 @@ void SlabSteps::build(Sequence &Out, StringRef Table, StringRef Address,
 
 std::string SlabSteps::stage(Sequence &Out, StringRef Stem) const {
   const std::string Staging = freshName(Stem + "_rows", &User, Index);
-  Out.Declarations.push_back(pointerTo(Shape.Element, Counters.size() + 1) +
+  Out.Declarations.push_back(pointerTo(Shape.element(), Counters.size() + 1) +
                              Staging + " = NULL;");
   Out.DeclaresFirst |= Out.Steps.empty();
   Out.Steps.push_back({Step::Call, formatv("cudaMallocHost((void **)&{0}, {1})",
@@ -126,7 +126,7 @@ void SlabSteps::sendSlots(Sequence &Out, StringRef Table, StringRef Stem,
 std::string SlabSteps::declareMap(Sequence &Out, StringRef Host) const {
   const std::string Map = freshName(stemOf(Host) + "_copies", &User, Index);
   Out.Declarations.push_back(formatv("std::map<const void *, {0}> {1};",
-                                     pointerTo(Shape.Element), Map));
+                                     pointerTo(Shape.element()), Map));
   Out.Headers.emplace_back("<map>");
   return Map;
 }
@@ -252,11 +252,12 @@ Step SlabSteps::copyRow(CopyKind Kind, StringRef Host, std::string Device,
   std::string Source = hostSlot(Host, Counters.size() - 1);
   if (!writesDevice(Kind))
     std::swap(Target, Source);
-  const std::string Arguments = formatv(
-      "{0}, {1}, {2}, {3}", Target, Source,
-      Bytes.empty() ? formatv("sizeof({0}) * {1}", Shape.Element, Columns).str()
-                    : Bytes.str(),
-      spelling(Kind));
+  const std::string Arguments =
+      formatv("{0}, {1}, {2}, {3}", Target, Source,
+              Bytes.empty()
+                  ? formatv("sizeof({0}) * {1}", Shape.element(), Columns).str()
+                  : Bytes.str(),
+              spelling(Kind));
   Step Result = eachRow(
       Step::Call,
       Stream.empty()
@@ -273,8 +274,8 @@ Step SlabSteps::upload(StringRef Table, StringRef Host, StringRef Bytes) {
 }
 
 std::string SlabSteps::bytesOfSlots(StringRef Slots) const {
-  const bool IsFactor = Slots == Shape.Levels.front().asSize();
-  return formatv("sizeof({0}) * {1}", pointerTo(Shape.Element),
+  const bool IsFactor = Slots == lengthOf(Shape, 0);
+  return formatv("sizeof({0}) * {1}", pointerTo(Shape.element()),
                  IsFactor ? Slots.str() : "(" + Slots.str() + ")");
 }
 
@@ -285,34 +286,32 @@ std::string SlabSteps::bytesOfTable() const {
 std::string SlabSteps::measureSlab(Sequence &Out, StringRef Stem) const {
   if (!Shape.SlabBytes.empty())
     return Shape.SlabBytes;
-  std::string Bytes = "sizeof(" + Shape.Element + ")";
-  if (Shape.isJagged()) {
+  std::string Bytes = "sizeof(" + Shape.element() + ")";
+  if (Shape.Table.isJagged()) {
     const std::string Total = freshName(Stem + "_total", &User, Index);
     Out.Declarations.push_back("size_t " + Total + " = 0;");
     Out.Steps.push_back(
         {Step::Plain,
          Total + " += " + Columns,
-         {loop("size_t", Counters.front(), Shape.Levels.front().asSize())}});
+         {loop("size_t", Counters.front(), lengthOf(Shape, 0))}});
     return Bytes + " * " + Total;
   }
-  for (const SlabShape::Level &Next : Shape.Levels)
-    Bytes += " * " + Next.asSize();
-  return Bytes + " * " + Columns;
+  return Bytes + " * " + slotsIn(Shape, Shape.depth() - 1) + " * " + Columns;
 }
 
 std::string SlabSteps::slotNumber(size_t Level) const {
   const std::string Own =
-      (Shape.Levels[Level].Counter == "size_t" ? "" : "(size_t)") +
+      (Shape.Table.levels()[Level]->Type == "size_t" ? "" : "(size_t)") +
       Counters[Level];
   return Level ? formatv("({0} * {1} + {2})", slotNumber(Level - 1),
-                         Shape.Levels[Level].asSize(), Own)
+                         lengthOf(Shape, Level), Own)
                      .str()
                : Own;
 }
 
 std::string SlabSteps::startOf(StringRef Table, size_t Level) const {
   return formatv("({0})({1} + {2})",
-                 pointerTo(Shape.Element, Counters.size() + 1 - Level), Table,
+                 pointerTo(Shape.element(), Counters.size() + 1 - Level), Table,
                  slotsBefore(Shape, Level));
 }
 
@@ -340,8 +339,9 @@ std::string SlabSteps::ifPresent(StringRef Host, size_t Levels,
 
 std::string SlabSteps::deviceRow() const {
   return Slab + " + " +
-         (Shape.isJagged() ? Offset
-                           : slotNumber(Counters.size() - 1) + " * " + Columns);
+         (Shape.Table.isJagged()
+              ? Offset
+              : slotNumber(Counters.size() - 1) + " * " + Columns);
 }
 
 Step::Loop SlabSteps::loop(const std::string &Type, const std::string &Counter,
@@ -351,8 +351,8 @@ Step::Loop SlabSteps::loop(const std::string &Type, const std::string &Counter,
 }
 
 Step::Loop SlabSteps::loop(size_t Level) const {
-  return loop(Shape.Levels[Level].Counter, Counters[Level],
-              Shape.Levels[Level].Count);
+  return loop(Shape.Table.levels()[Level]->Type, Counters[Level],
+              Shape.Table.levels()[Level]->Length.text());
 }
 
 Step SlabSteps::eachSlot(size_t Level, Step::Kind What, std::string Text,
@@ -366,19 +366,19 @@ Step SlabSteps::eachSlot(size_t Level, Step::Kind What, std::string Text,
 /// For a table of one level: a step for each slot and each one after it.
 Step SlabSteps::eachLaterSlot(Step::Kind What, std::string Text,
                               std::string If) const {
-  const SlabShape::Level &Rows = Shape.Levels.front();
+  const auto &Rows = Shape.Table;
   Step Result = eachSlot(0, What, std::move(Text), std::move(If));
   Step::Loop &Search =
-      Result.Loops.emplace_back(loop(Rows.Counter, Later, Rows.Count));
-  Search.First = formatv("{0} {1} = {2} + 1", Rows.Counter, Later, Counters[0]);
+      Result.Loops.emplace_back(loop(Rows.Type, Later, Rows.Length.text()));
+  Search.First = formatv("{0} {1} = {2} + 1", Rows.Type, Later, Counters[0]);
   return Result;
 }
 
 Step SlabSteps::eachRow(Step::Kind What, std::string Text) const {
   Step Result = eachSlot(Counters.size() - 1, What, std::move(Text), "");
-  if (Shape.isJagged()) {
+  if (Shape.Table.isJagged()) {
     Step::Loop &Loop = Result.Loops.front();
-    Loop = loop("size_t", Counters.front(), Shape.Levels.front().asSize());
+    Loop = loop("size_t", Counters.front(), lengthOf(Shape, 0));
     Loop.First += ", " + Offset + " = 0";
     Loop.Next = Offset + " += " + Columns + ", " + Loop.Next;
   }
@@ -386,7 +386,7 @@ Step SlabSteps::eachRow(Step::Kind What, std::string Text) const {
 }
 
 void SlabSteps::fill(Sequence &Out, StringRef Into, StringRef Table) const {
-  const size_t Depth = Shape.Levels.size();
+  const size_t Depth = Shape.depth();
   const std::string &Row = Counters.front();
   if (Depth == 1)
     return Out.Steps.push_back(eachRow(
@@ -398,7 +398,7 @@ void SlabSteps::fill(Sequence &Out, StringRef Into, StringRef Table) const {
          formatv("{0}[{1}] = {2} + {1} * {3}",
                  Level ? "(" + startOf(Into, Level) + ")" : Into.str(), Row,
                  IsLast ? Slab : startOf(Table, Level + 1),
-                 IsLast ? Columns : Shape.Levels[Level + 1].asSize()),
+                 IsLast ? Columns : lengthOf(Shape, Level + 1)),
          {loop("size_t", Row, slotsIn(Shape, Level))}});
   }
 }

@@ -43,18 +43,18 @@ std::string plus(const std::string &Left, const std::string &Right) {
 class RowLoops {
 public:
   RowLoops(Code &Out, const Plan &P, const TablePlan &Table)
-      : Out(Out), P(P), Table(Table) {}
+      : Out(Out), P(P), Table(Table), Levels(Table.Extents.dimensions()) {}
 
   void enter();
   void exit();
   void update() { updateRows(0); }
 
 private:
-  bool isRow(size_t K) const { return K + 1 == Table.Levels.size(); }
-  const std::string &pointer(size_t K) const { return Table.Levels[K].Pointer; }
-  const std::string &lower(size_t K) const { return Table.Levels[K].Lower; }
+  bool isRow(size_t K) const { return K + 1 == Levels.size(); }
+  const std::string &pointer(size_t K) const { return Table.Pointers[K].Name; }
+  const std::string &lower(size_t K) const { return Levels[K]->Lower.text(); }
   std::string length(size_t K) const {
-    return Table.Levels[K].lengthAt(P.Indices[0]);
+    return Levels[K]->Length.at(P.Indices[0]);
   }
   std::string end(size_t K) const { return plus(lower(K), length(K)); }
   std::string slot(size_t K) const {
@@ -79,6 +79,7 @@ private:
   Code &Out;
   const Plan &P;
   const TablePlan &Table;
+  const SmallVector<const Shape *, 3> Levels;
 };
 
 std::string RowLoops::isPresent(const std::string &Address) const {
@@ -113,7 +114,7 @@ void RowLoops::forEachSlot(size_t K, function_ref<void()> Body) {
            lower(K) + "; " +
            both(MayBeNull ? pointer(K) : "", Index + " < " + end(K)) + "; " +
            Index + "++)");
-  Out.line(declarePointer(Table.Levels[K + 1].PointerType, pointer(K + 1),
+  Out.line(declarePointer(Table.Pointers[K + 1].Type, pointer(K + 1),
                           pointer(K) + "[0]") +
            " = " + slot(K) + ";");
   Body();
@@ -139,7 +140,7 @@ void RowLoops::attach(size_t K, const std::string &Length) {
   Out.line(pragma(P, P.isOpenMP() ? "" : "serial",
                   mapClause(P, entryWord(P, MapType::Alloc), Items), Row));
   std::string Slot = slot(K);
-  if (Table.Levels[K].HasConstSlots)
+  if (Table.Pointers[K].HasConstSlots)
     Slot = "*(__typeof__(" + Row + ") *)(__UINTPTR_TYPE__)&" + Slot;
   Out.line("if (" + slot(K) + " != " + Row + ") " + Slot + " = " + Row + ";");
 }
@@ -154,7 +155,7 @@ void RowLoops::enterRows(size_t K) {
       stopIf(
           Index + " > " + lower(K) + " && " + Previous + " && " + Row +
               " == " + Previous + " + " +
-              Table.Levels[K + 1].lengthAt("(" + Index + " - 1)") + " && " +
+              Levels[K + 1]->Length.at("(" + Index + " - 1)") + " && " +
               isPresent("&" + slot(K)) + " && !" +
               isPresent(P.isStructured() ? plus(Row, lower(K + 1)) : "&" + Row),
           "the rows are one block, which they would not be on the device");

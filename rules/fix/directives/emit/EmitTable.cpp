@@ -42,17 +42,17 @@ std::string opening(const Plan &P, StringRef Name) {
 
 std::string section(const Plan &P, const TablePlan &Table) {
   SmallVector<std::string> Parts = {argument(Table.Table)};
-  for (const Level &Next : Table.Levels) {
-    if (Next.isWholeArray()) {
+  for (const Shape *Next : Table.Extents.dimensions()) {
+    if (!Next->Length.isKnown()) {
       Parts.push_back("ROWMAP_WHOLE");
       continue;
     }
-    Parts.push_back(argument(Next.Lower));
-    Parts.push_back(Next.isJagged()
+    Parts.push_back(argument(Next->Lower.text()));
+    const std::string Length = argument(Next->Length.at(P.Indices[0]));
+    Parts.push_back(Next->Length.dependsOnRow()
                         ? "ROWMAP_JAGGED(" + P.Indices[0] + ", " + Parts[1] +
-                              ", " + Parts[2] + ", " +
-                              argument(Next.lengthAt(P.Indices[0])) + ")"
-                        : argument(Next.Length));
+                              ", " + Parts[2] + ", " + Length + ")"
+                        : Length);
   }
   return join(Parts, ", ");
 }

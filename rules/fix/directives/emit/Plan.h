@@ -8,31 +8,25 @@
 #define ROWMAP_FIX_DIRECTIVES_EMIT_PLAN_H
 
 #include "rules/edit/Fix.h"
+#include "rules/edit/Spelling.h"
 #include "rules/fix/directives/Request.h"
 
 namespace rowmap {
 
-/// One dimension of a section.
-struct Level {
-  /// Both empty for a true array between two tables, which is taken whole.
-  std::string Lower, Length;
-  /// For `rows`: the variable that points to these elements, and how to declare
-  /// one: "double *", "auto *", or empty for `__typeof__`.
-  std::string Pointer, PointerType;
-  /// For `rows`: whether the elements are pointers that can't be assigned to.
+/// For `rows`: the variable that points to the elements of one dimension.
+struct LoopPointer {
+  /// \c Type is a result of pointerType().
+  std::string Name, Type;
+  /// Whether the elements are pointers that can't be assigned to.
   bool HasConstSlots = false;
-
-  bool isWholeArray() const { return Length.empty(); }
-  bool isJagged() const { return llvm::StringRef(Length).contains(RowIndex); }
-  /// The length, for the row with the index \p Index.
-  std::string lengthAt(llvm::StringRef Index) const;
 };
 
 struct TablePlan {
   /// The table, as an operand.
   std::string Table;
-  /// The outermost first. None for a bare pointer.
-  llvm::SmallVector<Level, 3> Levels;
+  /// The section, which has no dimensions for a bare pointer. A true array
+  /// between two tables is taken whole, and has no bounds.
+  Shape Extents;
   MapType Type = MapType::ToFrom;
   bool Always = false, Present = false;
   /// Whether an exit drops all references.
@@ -49,6 +43,9 @@ struct TablePlan {
 
   // For `rows` alone.
 
+  /// One for each dimension.
+  llvm::SmallVector<LoopPointer, 3> Pointers;
+
   /// Whether the entry must stop if it finds that rows are adjacent.
   bool ChecksEntry = false;
   /// Whether the exit must stop if it finds other rows than were entered.
@@ -59,14 +56,6 @@ struct TablePlan {
 struct Saved {
   /// \c Type is what precedes the name in a declaration.
   std::string Type, Name, Value;
-};
-
-/// What generated code may use of the language.
-struct Language {
-  /// Declarations must come first in a block.
-  bool IsC89 = false;
-  /// C++ that no C file can include.
-  bool IsCxx = false, IsCxx11 = false;
 };
 
 /// An item of the directive that holds a table or its rows, and so must be on

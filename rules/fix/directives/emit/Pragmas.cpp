@@ -7,10 +7,6 @@ using namespace llvm;
 
 namespace rowmap {
 
-std::string Level::lengthAt(StringRef Index) const {
-  return join(split(Length, RowIndex), Index);
-}
-
 StringRef entryWord(const Plan &P, MapType Type) {
   if (copiesIn(Type))
     return P.isOpenMP() ? "to" : "copyin";
