@@ -27,21 +27,22 @@ target_compile_definitions(rowmap_flang PRIVATE FLANG_LITTLE_ENDIAN=1)
 set_source_files_properties(flang/Flang.cpp PROPERTIES COMPILE_OPTIONS -std=c++17)
 
 add_library(rowmap_fortran STATIC
+  EmitUpdate.cpp
   Findings.cpp
   Libraries.cpp
   Options.cpp
+  PlanUpdate.cpp
   Sources.cpp
   Syntax.cpp
-  Update.cpp
   analysis/Calls.cpp
   analysis/Directives.cpp
   analysis/Expressions.cpp
   analysis/Losses.cpp
   analysis/Memory.cpp
-  analysis/Outline.cpp
-  analysis/Rescue.cpp
+  analysis/Placement.cpp
   analysis/State.cpp
   analysis/Statements.cpp
+  analysis/Summary.cpp
   analysis/Value.cpp
 )
 target_link_libraries(rowmap_fortran PUBLIC rowmap_core rowmap_flang)

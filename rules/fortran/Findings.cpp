@@ -35,7 +35,7 @@ static Finding describe(const Loss &L, Sources &Read) {
   F.Warning =
       at(L.Dropped,
          "the kernel's results in " + quoted(L.Dropped, Read) + " are lost: " +
-             (directiveName(*L.Dropped.Directive) == "targetexitdata"
+             (L.Dropped.Directive->directive() == omp::OMPD_target_exit_data
                   ? "this exit"
                   : "the end of this region") +
              " drops them " +
@@ -44,7 +44,7 @@ static Finding describe(const Loss &L, Sources &Read) {
          Read);
   F.Notes = {at(L.Mapped, "it is mapped here", Read),
              at(L.Written, "the kernel writes it here", Read)};
-  if (L.Anchor->Kind == "Statement")
+  if (L.Anchor->is(Kind::Statement))
     F.Notes.push_back(
         at({nullptr, L.Anchor}, "this call leads to the drop", Read));
   F.Notes.push_back(
@@ -56,26 +56,23 @@ static Finding describe(const Loss &L, Sources &Read) {
   return F;
 }
 
-static Gap gapAt(const Node &Place, Sources &Read, Analysis &Result) {
-  Message At = Read.locate(Place.Text.ltrim().begin());
-  StringRef Before = StringRef(Result.Texts[At.File]).take_front(At.Offset);
-  return {Gap::Kind::GaveUp, At.File,
-          static_cast<unsigned>(Before.count('\n') + 1)};
-}
+void addFindings(const LossReport &Found, Sources &Read, Analysis &Result) {
+  for (const Node *Place : Found.GaveUpAt) {
+    Message At = Read.locate(Place->Text.ltrim().begin());
+    unsigned Line = Read.textBefore(At).count('\n') + 1;
+    Result.Gaps.insert({Gap::Kind::GaveUp, At.File, Line});
+  }
 
-void addFindings(const Verdict &Found, Sources &Read, Analysis &Result) {
-  for (const Node *Place : Found.Omitted)
-    Result.Gaps.insert(gapAt(*Place, Read, Result));
-
-  // Each way to the two directives gives a loss. They may need several updates.
+  // Each chain of calls to a drop and a fetch gives a loss. They share a
+  // finding, but may need several updates.
   MapVector<std::pair<const Node *, const Node *>, std::vector<const Loss *>>
-      Ways;
+      Groups;
   for (const Loss &L : Found.Losses)
-    Ways[{L.Dropped.Item, L.Fetched.Item}].push_back(&L);
+    Groups[{L.Dropped.Item, L.Fetched.Item}].push_back(&L);
 
   // By anchor, with the index of the finding that carries the edit.
   MapVector<const Node *, std::pair<Update, size_t>> Updates;
-  for (ArrayRef<const Loss *> Same : make_second_range(Ways)) {
+  for (ArrayRef<const Loss *> Same : make_second_range(Groups)) {
     const Loss &First = *Same.front();
     size_t Index = Result.Findings.size();
     Finding &F = Result.Findings.emplace_back(describe(First, Read));
@@ -107,7 +104,7 @@ void addFindings(const Verdict &Found, Sources &Read, Analysis &Result) {
     }
   }
   for (const auto &[Plan, Owner] : make_second_range(Updates))
-    Result.Findings[Owner].Edits.push_back(writeUpdate(Plan, Read));
+    Result.Findings[Owner].Edits.push_back(emitUpdate(Plan, Read));
 }
 
 } // namespace rowmap::fortran

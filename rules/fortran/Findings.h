@@ -10,7 +10,7 @@ namespace rowmap::fortran {
 
 /// Adds to \p Result one finding for each dropped item and copy back, and a gap
 /// for each place where the analysis gave up.
-void addFindings(const Verdict &Found, Sources &Read, cli::Analysis &Result);
+void addFindings(const LossReport &Found, Sources &Read, cli::Analysis &Result);
 
 } // namespace rowmap::fortran
 

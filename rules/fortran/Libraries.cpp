@@ -39,4 +39,10 @@ bool isGnuFunction(StringRef Name) {
       Name);
 }
 
+bool isInquiry(StringRef Name) {
+  return is_contained({"allocated", "associated", "present", "size", "shape",
+                       "lbound", "ubound", "is_contiguous", "sizeof"},
+                      Name);
+}
+
 } // namespace rowmap::fortran

@@ -19,6 +19,9 @@ bool isLibraryProcedure(llvm::StringRef Name);
 /// Whether \p Name is an intrinsic function of gfortran that Flang lacks.
 bool isGnuFunction(llvm::StringRef Name);
 
+/// Whether the intrinsic \p Name asks about its argument, but doesn't read it.
+bool isInquiry(llvm::StringRef Name);
+
 } // namespace rowmap::fortran
 
 #endif

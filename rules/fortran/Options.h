@@ -23,7 +23,8 @@ struct Options {
   /// `NAME=VALUE` defines a macro, and a bare `NAME` removes one.
   std::vector<std::string> Macros;
   int IntegerKind = 4, RealKind = 4, DoubleKind = 8;
-  /// The last version that has both the old and the new spellings of clauses.
+  /// 5.2 is the last version that has both the old and the new spellings of
+  /// clauses.
   unsigned OpenMPVersion = 52;
   bool HasBackslashEscapes = false;
   bool IsCUDA = false;

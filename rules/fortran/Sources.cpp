@@ -17,30 +17,28 @@ namespace rowmap::fortran {
 
 constexpr StringLiteral ByteOrderMark = "\xef\xbb\xbf";
 
-/// Words of those errors in a directive that leave its meaning open.
-constexpr StringRef RealFaults[] = {"No explicit type", "not found",
+/// An error in a directive leaves its meaning open if it has any of these
+/// words. Flang gives its errors no other identity.
+constexpr StringRef FatalWords[] = {"No explicit type", "not found",
                                     "ubscript",         "Expected OpenMP",
                                     "Misplaced OpenMP", "Invalid OpenMP"};
 
 /// What \p Unit defines: "MODULE", "MODULE-SUBMODULE" as in the names of module
 /// files, or nothing.
 static std::string moduleOf(const Node &Unit) {
-  const Node &Inner = Unit.Children.front();
-  if (Inner.Kind != "Module" && Inner.Kind != "Submodule")
+  const Node &Inner = Unit.first();
+  if (!Inner.is(Kind::Module, Kind::Submodule))
     return {};
-  const Node &Statement = Inner.Children.front().Children.front();
-  std::string Name = Statement.child("Name")->Text.str();
-  return Inner.Kind == "Module"
+  const Node &Statement = Inner.first().first();
+  std::string Name = Statement.child(Kind::Name)->Text.str();
+  return Inner.is(Kind::Module)
              ? Name
-             : Statement.find("Name")->Text.str() + "-" + Name;
+             : Statement.find(Kind::Name)->Text.str() + "-" + Name;
 }
 
 static bool offloads(const Node &Unit) {
-  bool Found = false;
-  Unit.forEach("OmpDirectiveName", [&](const Node &Name) {
-    Found |= Name.Text.starts_with("target");
-  });
-  return Found;
+  return any_of(Unit.findAll(Kind::OmpDirectiveName),
+                [](const Node *Name) { return isTarget(Name->Names); });
 }
 
 /// Whether \p Text is worth parsing in search of \p Module.
@@ -86,6 +84,11 @@ StringRef Sources::text(const std::string &Path) {
   return Entry->second;
 }
 
+StringRef Sources::lineBefore(const Message &At) {
+  StringRef Before = textBefore(At);
+  return Before.substr(Before.rfind('\n') + 1);
+}
+
 const Options *Sources::optionsOf(const std::string &Path) const {
   auto Found = find_if(Files, [&](const File &F) { return F.Path == Path; });
   return Found == Files.end() ? nullptr : &Found->How;
@@ -113,11 +116,10 @@ Message Sources::locate(const char *Character) {
 
 void Sources::fail(const Message &Error, StringRef Remedy) {
   std::string Place = "rowmap";
-  if (!Error.File.empty()) {
-    StringRef Before = text(Error.File).take_front(Error.Offset);
-    Place = displayPath(Error.File) + ":" + utostr(Before.count('\n') + 1) +
-            ":" + utostr(Before.size() - Before.rfind('\n'));
-  }
+  if (!Error.File.empty())
+    Place = displayPath(Error.File) + ":" +
+            utostr(textBefore(Error).count('\n') + 1) + ":" +
+            utostr(lineBefore(Error).size() + 1);
   if (!Result.failed())
     Result.FirstError = Error;
   Result.Errors += Place + ": error: " + Error.Text + "\n";
@@ -126,11 +128,11 @@ void Sources::fail(const Message &Error, StringRef Remedy) {
 }
 
 void Sources::fail(ArrayRef<FlangError> Errors) {
-  constexpr size_t MostErrors = 20;
+  constexpr size_t MaxErrors = 20;
   std::set<std::pair<std::string, int>> Lines;
   for (const FlangError &E : Errors) {
-    // The parser lists all that it would have taken at a place.
-    if (Lines.size() == MostErrors ||
+    // One error a line: the parser gives one for each token that it expected.
+    if (Lines.size() == MaxErrors ||
         !Lines.emplace(E.Where.Path, E.Where.Line).second)
       continue;
     Message Error = locate(E.Where);
@@ -143,8 +145,7 @@ void Sources::fail(ArrayRef<FlangError> Errors) {
 }
 
 bool Sources::isInDirective(const Message &At) {
-  StringRef Text = text(At.File);
-  StringRef Line = Text.substr(Text.take_front(At.Offset).rfind('\n') + 1);
+  StringRef Line = text(At.File).substr(At.Offset - lineBefore(At).size());
   return Line.ltrim(" \t").substr(1).starts_with_insensitive("$omp");
 }
 
@@ -157,7 +158,7 @@ bool Sources::isHarmless(const FlangError &E) {
   if (Says("DEFAULT(NONE)"))
     return true;
   if (isInDirective(locate(E.Where)))
-    return none_of(RealFaults, Says);
+    return none_of(FatalWords, Says);
   // Any error may come from a name that the library declares.
   return LacksLibrary ||
          (Says("No explicit type") &&
@@ -167,10 +168,8 @@ bool Sources::isHarmless(const FlangError &E) {
 void Sources::resolve(const Options &How) {
   Program = Compiler.resolve(How, ModuleFolders, Scratch);
   std::vector<FlangError> Errors = Compiler.takeErrors();
-  bool IsResolved = false;
-  Program.forEach("Name",
-                  [&](const Node &N) { IsResolved |= N.Entity != nullptr; });
-  if (IsResolved)
+  if (any_of(Program.findAll(Kind::Name),
+             [](const Node *N) { return N->Entity; }))
     erase_if(Errors, [&](const FlangError &E) { return isHarmless(E); });
   fail(Errors);
 }
@@ -213,7 +212,7 @@ std::vector<Sources::UnitId> Sources::search(const std::string &Module,
     size_t Unit =
         find_if(F.Units, [&](const Node &N) { return moduleOf(N) == Module; }) -
         F.Units.begin();
-    // A file that doesn't parse is taken at its word, if nothing else is found.
+    // A file that doesn't parse counts as a definition, if there is no other.
     bool IsBroken = !F.Errors.empty();
     size_t Nearness =
         IsBroken ? 0 : commonDirectory({F.Path, Files.front().Path}).size();
@@ -294,17 +293,17 @@ void Sources::require(UnitId Unit) {
   if (!F.Errors.empty())
     return fail(F.Errors);
   const Node &Tree = F.Units[Number];
-  Tree.forEach("ParentIdentifier", [&](const Node &Parent) {
-    const Node &Ancestor = Parent.Children.front();
+  for (const Node *Parent : Tree.findAll(Kind::ParentIdentifier)) {
+    const Node &Ancestor = Parent->first();
     requireModule(Ancestor.Text.str(), Ancestor, Index);
-    if (Parent.Children.size() > 1)
-      requireModule((Ancestor.Text + "-" + Parent.Children.back().Text).str(),
-                    Ancestor, Index);
-  });
-  Tree.forEach("UseStmt", [&](const Node &Use) {
-    const Node &Name = *Use.child("Name");
+    if (Parent->Children.size() > 1)
+      requireModule((Ancestor.Text + "-" + Parent->last().Text).str(), Ancestor,
+                    Index);
+  }
+  for (const Node *Use : Tree.findAll(Kind::UseStmt)) {
+    const Node &Name = *Use->child(Kind::Name);
     requireModule(Name.Text.str(), Name, Index);
-  });
+  }
   Compiler.keep(Index, Number);
   Origins.push_back(Index);
 }
@@ -313,10 +312,10 @@ bool Sources::load() {
   const File &Own = Files[parse(Asked.Wanted)];
   Result.Files.insert(Own.Path);
   fail(Own.Errors);
-  // A main program may be all that ties the steps in its modules together.
+  // A main program without directives may still call procedures that have them.
   bool IsAskedFor = Asked.Wanted.IsNamed || any_of(Own.Units, offloads);
   if (Result.failed() || !(IsAskedFor || any_of(Own.Units, [](const Node &N) {
-                             return N.child("MainProgram");
+                             return N.child(Kind::MainProgram);
                            })))
     return false;
 
@@ -330,6 +329,7 @@ bool Sources::load() {
   if (Result.failed())
     return false;
   resolve(Own.How);
+  assert(Program.Children.size() == Origins.size());
   for (auto [Unit, Origin] : zip(Program.Children, Origins))
     if (Origin == 0)
       OwnUnits.push_back(&Unit);

@@ -13,6 +13,8 @@
 
 namespace rowmap::fortran {
 
+/// Finds and parses the files of a job, and leads from their nodes to their
+/// text.
 class Sources {
 public:
   /// Errors, and the files and texts that were read, go to \p Result.
@@ -28,7 +30,13 @@ public:
 
   /// Where a character of a node's text lies, as a message without text.
   cli::Message locate(const char *Character);
+  /// The file as it is read, edits included; empty if it can't be.
   llvm::StringRef text(const std::string &Path);
+  /// The text that precedes \p At in its file, and on its line.
+  llvm::StringRef textBefore(const cli::Message &At) {
+    return text(At.File).take_front(At.Offset);
+  }
+  llvm::StringRef lineBefore(const cli::Message &At);
   /// How \p Path was read; null for an included file.
   const Options *optionsOf(const std::string &Path) const;
   const Symbol *lookUp(llvm::StringRef Name, llvm::StringRef At) {
@@ -45,7 +53,9 @@ private:
   /// The index of a file, and that of a unit in it.
   using UnitId = std::pair<size_t, size_t>;
 
+  /// Parses a file once, and returns its index.
   size_t parse(const cli::Job &J);
+  /// Adds \p Unit to the program, after the modules that it uses.
   void require(UnitId Unit);
   void requireModule(const std::string &Module, const Node &Use, size_t User);
   /// The units that define \p Module in \p Candidates; the nearest, if several.

@@ -6,48 +6,58 @@ using namespace llvm;
 
 namespace rowmap::fortran {
 
-const Node *Node::child(StringRef OfKind) const {
+const Node *Node::child(Kind Wanted) const {
   for (const Node &Child : Children)
-    if (Child.Kind == OfKind)
+    if (Child.is(Wanted))
       return &Child;
   return nullptr;
 }
 
-const Node *Node::find(StringRef OfKind) const {
-  if (Kind == OfKind)
+const Node *Node::find(Kind Wanted) const {
+  if (is(Wanted))
     return this;
   for (const Node &Child : Children)
-    if (const Node *Found = Child.find(OfKind))
+    if (const Node *Found = Child.find(Wanted))
       return Found;
   return nullptr;
 }
 
-void Node::forEach(StringRef OfKind,
-                   function_ref<void(const Node &)> Visit) const {
-  if (Kind == OfKind)
-    return Visit(*this);
-  for (const Node &Child : Children)
-    Child.forEach(OfKind, Visit);
-}
-
-std::vector<const Node *> Node::children(StringRef OfKind) const {
+std::vector<const Node *> Node::findAll(ArrayRef<Kind> Wanted) const {
+  if (is_contained(Wanted, Tag))
+    return {this};
   std::vector<const Node *> Found;
   for (const Node &Child : Children)
-    if (Child.Kind == OfKind)
-      Found.push_back(&Child);
+    append_range(Found, Child.findAll(Wanted));
   return Found;
 }
 
-const Node *Node::as(StringRef OfKind) const {
-  if (Kind == OfKind)
-    return this;
-  return Children.size() == 1 ? Children.front().as(OfKind) : nullptr;
+const Node &Node::unwrap() const {
+  return Children.size() == 1 ? first().unwrap() : *this;
 }
 
-std::string directiveName(const Node &Directive) {
-  std::string Name = Directive.child("OmpDirectiveName")->Text.str();
-  std::erase_if(Name, [](char C) { return C == ' ' || C == '_'; });
-  return Name;
+omp::Directive Node::directive() const {
+  const Node *Name = child(Kind::OmpDirectiveName);
+  return Name ? Name->Names : omp::OMPD_unknown;
+}
+
+bool isTarget(omp::Directive D) {
+  using namespace omp;
+  return is_contained({OMPD_target, OMPD_target_data, OMPD_target_enter_data,
+                       OMPD_target_exit_data, OMPD_target_update},
+                      getLeafConstructsOrSelf(D).front());
+}
+
+const Symbol *lastEntity(const Node &Designator) {
+  const Node &N = Designator.unwrap();
+  if (N.is(Kind::StructureComponent))
+    return N.last().Entity;
+  return N.Children.empty() ? N.Entity : lastEntity(N.first());
+}
+
+bool isSlot(const Node &Designator) {
+  const Symbol *Last = lastEntity(Designator);
+  return Designator.unwrap().is(Kind::Name, Kind::StructureComponent) && Last &&
+         Last->Kind == Symbol::Variable && Last->isSlot();
 }
 
 } // namespace rowmap::fortran

@@ -1,22 +1,22 @@
 //===- Syntax.h - A Fortran program as plain data ---------------*- C++ -*-===//
 //
 // Flang's parse tree and symbols, copied into two structs, so that only the
-// files in flang/ pay for Flang's headers. A node's kind is the name of its
-// class in flang/Parser/parse-tree.h, which is the grammar's reference.
+// files in flang/ pay for Flang's headers. A node's kind stands for its class
+// in flang/Parser/parse-tree.h, which says what children it has.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef ROWMAP_FORTRAN_SYNTAX_H
 #define ROWMAP_FORTRAN_SYNTAX_H
 
-#include "llvm/ADT/STLFunctionalExtras.h"
-#include "llvm/ADT/StringRef.h"
+#include "llvm/Frontend/OpenMP/OMP.h"
 #include <optional>
 #include <vector>
 
 namespace rowmap::fortran {
 
-/// An entity, whatever name a `use` or a host gives it.
+/// A declared entity. All names that `use` or host association give it share
+/// one Symbol.
 struct Symbol {
   enum Category { Variable, Constant, Association, Procedure, Binding, Other };
   struct Bounds {
@@ -37,7 +37,9 @@ struct Symbol {
   std::optional<llvm::StringRef> PassedAs;
 
   bool IsPointer = false, IsAllocatable = false, IsTarget = false;
-  bool IsDummy = false, IsValue = false, IsIntentIn = false, IsSaved = false;
+  bool IsDummy = false, IsValue = false, IsSaved = false;
+  /// Whether it is `intent(in)` or `value`, and so leaves its actual unchanged.
+  bool IsInput = false;
   bool IsDerived = false, IsPolymorphic = false, IsModule = false;
   bool IsPure = false, IsInCommon = false, IsDeclareTarget = false;
   /// Whether it shares storage by `equivalence` or through a Cray pointer.
@@ -47,38 +49,68 @@ struct Symbol {
   /// Whether it is the component that stands for the type that was extended.
   bool IsParent = false;
   bool IsAssumedShape = false;
+
+  /// Whether it holds the address of its data, and not the data itself.
+  bool isSlot() const { return IsPointer || IsAllocatable; }
+};
+
+enum class Kind {
+  Other,      ///< A class that NodeKinds.def doesn't list.
+  Absent,     ///< A part of a subscript triplet that is left out.
+  Block,      ///< A list of statements and constructs.
+  Label,      ///< The label that a statement refers to.
+  LoopBounds, ///< Any instance of Flang's template of that name.
+  Statement,  ///< Likewise.
+  MapAlloc,   ///< The map types `alloc`, `release` and `storage`.
+  MapFrom,
+  MapTo,
+  MapToFrom,
+#define NODE(Class) Class,
+#define NESTED_NODE(Outer, Class) Outer##Class,
+#include "rules/fortran/NodeKinds.def"
 };
 
 struct Node {
-  /// As in "IfConstruct" or "Expr::Add". A list of statements is a "Block", and
-  /// a part of a subscript triplet that is left out is "Absent".
-  llvm::StringRef Kind;
+  Kind Tag = Kind::Other;
   /// The source, preprocessed, in lower case and on one line. Empty for kinds
   /// of which Flang keeps none.
   llvm::StringRef Text;
-  /// What a "Name" stands for, once names are resolved.
+  /// What a Name stands for, once names are resolved.
   const Symbol *Entity = nullptr;
-  /// The value of a constant integer or logical "Expr", of a "Label", or of a
-  /// "Statement"'s label.
+  /// The value of a constant integer or logical Expr, of a Label, or of a
+  /// Statement's label.
   std::optional<int64_t> Value;
+  /// What an OmpDirectiveName or an OmpDirectiveNameModifier names.
+  llvm::omp::Directive Names = llvm::omp::OMPD_unknown;
   std::vector<Node> Children;
 
+  template <typename... Kinds> bool is(Kinds... Any) const {
+    return ((Tag == Any) || ...);
+  }
+  const Node &first() const { return Children.front(); }
+  const Node &last() const { return Children.back(); }
   /// The first child of a kind, or null.
-  const Node *child(llvm::StringRef OfKind) const;
+  const Node *child(Kind Wanted) const;
   /// The first node of a kind in this tree, its root included, or null.
-  const Node *find(llvm::StringRef OfKind) const;
-  /// Visits the nodes of a kind in this tree, but none inside another.
-  void forEach(llvm::StringRef OfKind,
-               llvm::function_ref<void(const Node &)> Visit) const;
-  /// The children of a kind.
-  std::vector<const Node *> children(llvm::StringRef OfKind) const;
-  /// The first node of a kind on the chain of only children, or null.
-  const Node *as(llvm::StringRef OfKind) const;
+  const Node *find(Kind Wanted) const;
+  /// The nodes of some kinds in this tree, in order, but none inside another.
+  std::vector<const Node *> findAll(llvm::ArrayRef<Kind> Wanted) const;
+  /// The node at the end of the chain of only children. For a designator, that
+  /// is a name, a component, an element or a substring.
+  const Node &unwrap() const;
+  /// The OpenMP directive whose name and clauses are this node's children, or
+  /// else OMPD_unknown.
+  llvm::omp::Directive directive() const;
 };
 
-/// The name of an OpenMP directive without its blanks, as in "targetexitdata".
-/// \p Directive is the node that holds the name and the clauses.
-std::string directiveName(const Node &Directive);
+/// Whether the name of \p D starts with `target`.
+bool isTarget(llvm::omp::Directive D);
+
+/// The entity of the last name in a designator, or null.
+const Symbol *lastEntity(const Node &Designator);
+
+/// Whether \p Designator is the whole of a pointer or of an allocatable.
+bool isSlot(const Node &Designator);
 
 } // namespace rowmap::fortran
 

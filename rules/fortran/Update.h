@@ -1,4 +1,4 @@
-//===- Update.h - Writes a `target update` directive ------------*- C++ -*-===//
+//===- Update.h - Plans and prints a `target update` ------------*- C++ -*-===//
 
 #ifndef ROWMAP_FORTRAN_UPDATE_H
 #define ROWMAP_FORTRAN_UPDATE_H
@@ -12,7 +12,7 @@ namespace rowmap::fortran {
 struct Update {
   /// The first word of the directive or the statement that it precedes.
   cli::Message Before;
-  /// The first word of the directive whose looks it takes.
+  /// The first word of the directive whose upper or lower case it follows.
   cli::Message Like;
   struct Item {
     std::string Text;
@@ -32,7 +32,8 @@ std::string spelling(const Node &N, Sources &Read);
 /// there is none.
 llvm::Expected<Update> planUpdate(const Loss &L, Sources &Read);
 
-cli::Edit writeUpdate(const Update &Plan, Sources &Read);
+/// The lines of \p Plan, in the form and the layout of their file.
+cli::Edit emitUpdate(const Update &Plan, Sources &Read);
 
 } // namespace rowmap::fortran
 

@@ -118,6 +118,23 @@ class WithFlang(harness.Case):
         text = "".join(procedure(body, f"run{i}") for i, body in enumerate(bodies))
         self.assert_fixed(text.replace("@", ""), text.replace("@", UPDATE))
 
+    def test_every_kind_of_kernel_writes(self):
+        kinds = ("parallel do", "simd", "teams loop", "teams distribute parallel do simd")
+        loop = "do i = 1, 8\np(i) = i\nend do\n"
+        text = "".join(procedure(f"{ENTER}!$omp target {kind}\n{loop}@{DROP}{FETCH}", f"run{i}")
+                       for i, kind in enumerate(kinds))
+        self.assert_fixed(text.replace("@", ""), text.replace("@", UPDATE))
+
+    def test_modifiers_are_read_in_each_version(self):
+        drops = {"map(delete: p)": 1, "map(present, release: p)": 1, "map(always, from: p)": 0,
+                 "map(p)": 0, "map(iterator(k = 1:8), delete: p(k))": 0,
+                 "map(delete: p) if(target exit data: .false.)": 0}
+        for drop, status in drops.items():
+            self.write("a.f90", procedure(f"{START}!$omp target exit data {drop}\n{FETCH}"))
+            for version in (52, 60):
+                with self.subTest(drop, version=version):
+                    self.rowmap("a.f90", "--", f"-fopenmp-version={version}", status=status)
+
     def test_components_of_elements_and_bound_procedures(self):
         text = """module m
 type field

@@ -1,7 +1,7 @@
-//===- Calls.cpp - Follows calls ------------------------------------------===//
+//===- Calls.cpp - Transfer functions of calls ----------------------------===//
 
 #include "rules/fortran/Libraries.h"
-#include "rules/fortran/analysis/Walker.h"
+#include "rules/fortran/analysis/Interpreter.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -10,41 +10,37 @@ using namespace llvm;
 namespace rowmap::fortran {
 
 /// Beyond this, a callee is not followed.
-constexpr unsigned MostDepth = 12;
-/// The statements that a host-only call may take if it only computes.
+constexpr unsigned MaxDepth = 12;
+/// The statements that a host-only call may take if it changes no pointer.
 constexpr unsigned SmallAllowance = 200;
 
-bool isInquiry(StringRef Name) {
-  return is_contained({"allocated", "associated", "present", "size", "shape",
-                       "lbound", "ubound", "is_contiguous", "sizeof"},
-                      Name);
-}
-
-std::vector<const Node *> Walker::writtenBy(const Node &Call) const {
-  const Symbol *Callee = calleeOf(Call).Entity;
-  if (Callee && Callee->Bound)
-    Callee = Callee->Bound;
-  Outline::Procedure Body = Program.bodyOf(Callee);
+std::vector<const Node *> Interpreter::writtenBy(const Node &Call) const {
+  const Symbol *Callee = procedureOf(Call);
+  Summary::Procedure Body = Program.bodyOf(Callee);
   std::vector<const Node *> Written;
   for (const Argument &A : argumentsOf(Call, Body.Tree ? Body.Entity : Callee))
-    if (A.Variable && A.Dummy && !A.Dummy->IsIntentIn && !A.Dummy->IsValue &&
-        A.Variable->Kind == "Designator" &&
+    if (A.Variable && A.Dummy && !A.Dummy->IsInput &&
+        A.Variable->is(Kind::Designator) &&
         (!Body.Tree || Program.effectsOf(Body).Written.contains(A.Dummy)))
       Written.push_back(A.Variable);
   return Written;
 }
 
+Extent Interpreter::dataAt(const Node &Address) {
+  const Node *Inner = Address.child(Kind::FunctionReference);
+  if (Inner && calleeOf(Inner->first()).Text == "c_loc")
+    for (const Argument &A : argumentsOf(Inner->first(), nullptr))
+      if (A.Variable)
+        return locate(*A.Variable);
+  return {};
+}
+
 /// A program that asks whether dropped data is present knows that it may not
 /// be, and its `from` may depend on the answer.
-void Walker::testPresence(ArrayRef<Argument> Arguments) {
-  if (Arguments.empty() || Statement->find("OutputItem"))
+void Interpreter::testPresence(ArrayRef<Argument> Arguments) {
+  if (Arguments.empty() || Statement->find(Kind::OutputItem))
     return;
-  Extent Asked;
-  const Node *Inner = Arguments.front().Tree->child("FunctionReference");
-  if (Inner && calleeOf(Inner->Children.front()).Text == "c_loc")
-    for (const Argument &A : argumentsOf(Inner->Children.front(), nullptr))
-      if (A.Variable)
-        Asked = locate(*A.Variable);
+  Extent Asked = dataAt(*Arguments.front().Tree);
   for (auto &[Key, Life] : Now.Copies)
     if (Life.isUnmapped() &&
         (!Asked.Of || mayOverlap(Key.Where, Extent{Asked.Of})))
@@ -52,21 +48,18 @@ void Walker::testPresence(ArrayRef<Argument> Arguments) {
 }
 
 /// `c_f_pointer`, which is followed where its address is a plain `c_loc`.
-void Walker::convertAddress(const Node &Address, const Node &Pointer) {
-  ++Events;
+void Interpreter::convertAddress(const Node &Address, const Node &Pointer) {
+  ++Transitions;
   std::optional<Reference> Target;
-  const Node *Inner = Address.child("FunctionReference");
-  if (Inner && calleeOf(Inner->Children.front()).Text == "c_loc")
-    for (const Argument &A : argumentsOf(Inner->Children.front(), nullptr))
-      if (Extent Data = A.Variable ? locate(*A.Variable) : Extent(); Data.Of)
-        Target = {{Data.Of, Data.Begin, Mem.fresh()}, Mem.fresh(), Mem.fresh()};
-  if (!Target)
+  if (Extent Data = dataAt(Address); Data.Of)
+    Target = {{Data.Of, Data.Begin, Mem.fresh()}, Mem.fresh(), Mem.fresh()};
+  else
     evaluate(Address);
-  if (Block *Slot = locateSlot(Pointer).Of)
-    Now.point(Slot, Target);
+  point(Pointer, Target);
 }
 
-void Walker::callIntrinsic(const Node &Call, StringRef Name, bool IsFunction) {
+void Interpreter::callIntrinsic(const Node &Call, StringRef Name,
+                                bool IsFunction) {
   std::vector<Argument> Arguments = argumentsOf(Call, nullptr);
   if (Name == "move_alloc" && Arguments.size() >= 2) {
     if (Arguments[0].Keyword == "to")
@@ -78,7 +71,7 @@ void Walker::callIntrinsic(const Node &Call, StringRef Name, bool IsFunction) {
     return release(*From, /*Frees=*/false);
   }
   if (Name == "omp_set_default_device" && !Arguments.empty()) {
-    ++Events;
+    ++Transitions;
     Now.DefaultDevice = valueOf(*Arguments.front().Tree);
     return;
   }
@@ -102,7 +95,7 @@ void Walker::callIntrinsic(const Node &Call, StringRef Name, bool IsFunction) {
   }
 }
 
-void Walker::callUnseen(const Node &Call, const Symbol *Callee) {
+void Interpreter::callUnseen(const Node &Call, const Symbol *Callee) {
   // Without an interface, a pointer is passed as its target.
   bool IsImplicit = Callee && Callee->Kind == Symbol::Procedure &&
                     !Callee->IsPointer && !Callee->IsDummy;
@@ -116,32 +109,31 @@ void Walker::callUnseen(const Node &Call, const Symbol *Callee) {
         Passed && Passed->Kind == Symbol::Procedure && Passed->Owner &&
         !Passed->Owner->IsModule && Program.Procedures.contains(Passed))
       Now.forgetEverything();
-    if (!A.Dummy || !(A.Dummy->IsIntentIn || A.Dummy->IsValue))
+    if (!A.Dummy || !A.Dummy->IsInput)
       write(*A.Variable);
     Reached.push_back(locate(*A.Variable).Of);
-    if (A.Dummy ? A.Dummy->IsPointer || A.Dummy->IsAllocatable : !IsImplicit)
+    if (A.Dummy ? A.Dummy->isSlot() : !IsImplicit)
       Reached.push_back(locateSlot(*A.Variable).Of);
   }
   erase(Reached, nullptr);
   if (isLibraryProcedure(calleeOf(Call).Text) && !Program.bodyOf(Callee).Tree)
-    Now.surrender(std::move(Reached));
+    Now.escape(std::move(Reached));
   else
     Now.runUnseenCode(std::move(Reached));
 }
 
-Reference Walker::bind(const Argument &Actual) {
+Reference Interpreter::bind(const Argument &Actual) {
   const Symbol &Dummy = *Actual.Dummy;
-  bool WantsSlot = Dummy.IsPointer || Dummy.IsAllocatable;
   if (!Actual.Variable || Dummy.IsValue || Actual.Tree->Value) {
     evaluate(*Actual.Tree);
-    Block *Temporary = Mem.addRoot({.Born = Mem.tick()});
+    Block *Temporary = Mem.addRoot({.CreatedAt = Mem.tick()});
     Temporary->Content = valueOf(*Actual.Tree);
     return Mem.whole(Temporary, Dummy);
   }
-  if (WantsSlot && isSlot(*Actual.Variable))
+  if (Dummy.isSlot() && isSlot(*Actual.Variable))
     return locateSlot(*Actual.Variable);
   Reference Meant = locate(*Actual.Variable);
-  if (WantsSlot) {
+  if (Dummy.isSlot()) {
     Block *Temporary = Mem.addRoot({});
     Now.point(Temporary, Meant);
     return {{Temporary}};
@@ -161,24 +153,26 @@ Reference Walker::bind(const Argument &Actual) {
 }
 
 /// The name of the variable that holds the result of \p Callee.
-static StringRef resultName(const Outline::Procedure &Callee) {
-  const Node *Suffix = Callee.Tree->Children.front().find("Suffix");
-  if (const Node *Name = Suffix ? Suffix->child("Name") : nullptr)
+static StringRef resultName(const Summary::Procedure &Callee) {
+  const Node *Suffix = Callee.Tree->first().find(Kind::Suffix);
+  if (const Node *Name = Suffix ? Suffix->child(Kind::Name) : nullptr)
     return Name->Text;
   return Callee.Entity ? Callee.Entity->Name : "";
 }
 
-std::optional<Reference> Walker::invoke(const Outline::Procedure &Callee) {
+std::optional<Reference> Interpreter::invoke(const Summary::Procedure &Callee) {
+  assert(Callee.Tree && mayEnter(Callee));
   const Node *Caller = Statement;
   Calls.push_back({Callee, Caller, Mem.tick()});
   // Labels and constructs are each procedure's own.
   auto OuterJumps = std::exchange(Jumps, {});
-  execute(*Callee.Tree->child("ExecutionPart"));
-  execute(Callee.Tree->Children.back());
-  arrive({Callee.Tree, 0});
+  execute(*Callee.Tree->child(Kind::ExecutionPart));
+  execute(Callee.Tree->last());
+  arrive({Callee.Tree});
   Jumps = std::move(OuterJumps);
-  JumpTimes.erase(JumpTimes.lower_bound({Calls.size(), {nullptr, 0}}),
-                  JumpTimes.end());
+  std::erase_if(JumpTimes, [&](const auto &Jump) {
+    return Jump.first.first >= Calls.size();
+  });
   Calls.pop_back();
   Statement = Caller;
   std::optional<Reference> Result;
@@ -197,48 +191,45 @@ std::optional<Reference> Walker::invoke(const Outline::Procedure &Callee) {
   return Result;
 }
 
-void Walker::call(const Node &Call, bool IsFunction,
-                  std::optional<Reference> *Target) {
+void Interpreter::call(const Node &Call, bool IsFunction,
+                       std::optional<Reference> *Target) {
   const Symbol *Callee = calleeOf(Call).Entity;
   if (Callee && (Callee->IsIntrinsic || Callee->Name.starts_with("omp_")))
     return callIntrinsic(Call, Callee->Name, IsFunction);
-  bool MayBeOverridden = false;
-  if (Callee && Callee->Kind == Symbol::Binding) {
-    const Symbol *Object = lastEntity(
-        Call.Children.front().find("StructureComponent")->Children.front());
-    auto Bindings = Program.Bindings.find(Callee->Name);
-    MayBeOverridden =
-        (!Object || Object->IsPolymorphic) &&
-        (Bindings == Program.Bindings.end() || Bindings->second > 1);
-    Callee = Callee->Bound;
+  bool MayBeOverridden = Program.mayBeOverridden(Callee);
+  if (MayBeOverridden) {
+    const Symbol *Object =
+        lastEntity(Call.first().find(Kind::StructureComponent)->first());
+    MayBeOverridden = !Object || Object->IsPolymorphic;
   }
+  Callee = procedureOf(Call);
   if (IsFunction && !Target && Callee && Callee->IsPure) {
     for (const Node &Child : Call.Children)
       evaluate(Child);
     return;
   }
 
-  Outline::Procedure Body = Program.bodyOf(Callee);
+  Summary::Procedure Body = Program.bodyOf(Callee);
   if (!Body.Tree || MayBeOverridden)
     return callUnseen(Call, Callee);
   if (!Program.effectsOf(Body).Offloads)
-    return followOnHost(Call, Body, Target);
+    return callOnHost(Call, Body, Target);
   if (mayEnter(Body) && Steps <= Budget.Offload)
-    return follow(Call, Body, Target);
-  Omitted.push_back(Statement);
+    return inlineCall(Call, Body, Target);
+  GaveUpAt.push_back(Statement);
   if (Body.Entity->Owner && !Body.Entity->Owner->IsModule)
     Now.forgetEverything();
   callUnseen(Call, Callee);
 }
 
-bool Walker::mayEnter(const Outline::Procedure &Callee) const {
-  return Calls.size() <= MostDepth && none_of(Calls, [&](const Frame &F) {
+bool Interpreter::mayEnter(const Summary::Procedure &Callee) const {
+  return Calls.size() <= MaxDepth && none_of(Calls, [&](const Frame &F) {
            return F.Running.Tree == Callee.Tree;
          });
 }
 
-void Walker::follow(const Node &Call, const Outline::Procedure &Callee,
-                    std::optional<Reference> *Target) {
+void Interpreter::inlineCall(const Node &Call, const Summary::Procedure &Callee,
+                             std::optional<Reference> *Target) {
   // An absent argument refers to nothing.
   std::map<const Symbol *, Reference> Bound;
   for (const Symbol *Dummy : Callee.Entity->Dummies)
@@ -252,30 +243,31 @@ void Walker::follow(const Node &Call, const Outline::Procedure &Callee,
     *Target = Result;
 }
 
-/// A host-only call has an allowance of its own, which its callees share. One
-/// that only computes needs little, and takes none of a caller's that does
-/// more.
-void Walker::followOnHost(const Node &Call, const Outline::Procedure &Callee,
-                          std::optional<Reference> *Target) {
-  bool MovesPointers = Target || Program.effectsOf(Callee).movesPointers();
-  bool IsNested = HostCall && (MovesPointers || !HostCall->MovesPointers);
-  unsigned Share = MovesPointers ? Budget.Host : Budget.Host / 2;
+/// A host-only call has its own allowance of statements, which its callees
+/// share. But a callee that changes no pointer gets a small allowance of its
+/// own, so that it can't use up that of a caller which does.
+void Interpreter::callOnHost(const Node &Call, const Summary::Procedure &Callee,
+                             std::optional<Reference> *Target) {
+  bool MayRepoint = Target || Program.effectsOf(Callee).mayRepoint();
+  bool IsNested = HostCall && (MayRepoint || !HostCall->MayRepoint);
+  unsigned Share = MayRepoint ? Budget.Host : Budget.Host / 2;
   if (!mayEnter(Callee) ||
       (IsNested ? Steps > HostCall->Until : HostSteps > Share))
-    return summarize(Call, Callee);
+    return applySummary(Call, Callee);
   if (IsNested)
-    return follow(Call, Callee, Target);
+    return inlineCall(Call, Callee, Target);
   unsigned Start = Steps;
   SaveAndRestore<std::optional<Allowance>> Own(
       HostCall,
-      Allowance{Start + (MovesPointers ? Budget.Host / 2 : SmallAllowance),
-                MovesPointers});
-  follow(Call, Callee, Target);
+      Allowance{Start + (MayRepoint ? Budget.Host / 2 : SmallAllowance),
+                MayRepoint});
+  inlineCall(Call, Callee, Target);
   HostSteps += std::exchange(Steps, Start) - Start;
 }
 
-/// Does what the text of a host-only \p Callee says that it may do.
-void Walker::summarize(const Node &Call, const Outline::Procedure &Callee) {
+/// Applies the effects of a host-only \p Callee without entering it.
+void Interpreter::applySummary(const Node &Call,
+                               const Summary::Procedure &Callee) {
   auto CountKnown = [&] {
     return count_if(make_second_range(Now.Copies),
                     [](const MapLifetime &Life) { return Life.hasResults(); }) +
@@ -283,45 +275,46 @@ void Walker::summarize(const Node &Call, const Outline::Procedure &Callee) {
   };
   size_t Known = CountKnown();
   const Effects &May = Program.effectsOf(Callee);
-  std::vector<Block *> Moved;
+  std::vector<Block *> Escaped;
   for (const Argument &A : argumentsOf(Call, Callee.Entity)) {
     evaluate(*A.Tree);
     if (!A.Variable || !May.changes(A.Dummy))
       continue;
     write(*A.Variable);
-    if (May.Moved.contains(A.Dummy))
-      append_values(Moved, locate(*A.Variable).Of, locateSlot(*A.Variable).Of);
+    if (May.Escaped.contains(A.Dummy))
+      append_values(Escaped, locate(*A.Variable).Of,
+                    locateSlot(*A.Variable).Of);
   }
   for (const Symbol *Outer :
-       concat<const Symbol *const>(May.Written, May.Moved)) {
+       concat<const Symbol *const>(May.Written, May.Escaped)) {
     Block *Own = Outer->Owner == Callee.Entity && Outer->IsDummy
                      ? nullptr
                      : storageOf(*Outer).Of;
     if (!Own)
       continue;
-    bool IsSlot = Outer->IsPointer || Outer->IsAllocatable;
-    if (Block *Data = IsSlot ? Now.follow(Own, *Outer).Of : Own)
+    if (Block *Data = Outer->isSlot() ? Now.dereference(Own, *Outer).Of : Own)
       Now.write({Data});
-    if (May.Moved.contains(Outer))
-      Moved.push_back(Own);
+    if (May.Escaped.contains(Outer))
+      Escaped.push_back(Own);
   }
-  erase(Moved, nullptr);
-  Now.surrender(std::move(Moved));
+  erase(Escaped, nullptr);
+  Now.escape(std::move(Escaped));
   if (May.RunsUnseen)
     Now.runUnseenCode({});
   SummarizedAt = Mem.tick();
-  // Recursion is as opaque as unseen code, and counts only for what it costs.
-  bool IsRecursive = !mayEnter(Callee) && Calls.size() <= MostDepth;
-  if (CountKnown() < Known || (May.movesPointers() && !IsRecursive))
-    Omitted.push_back(Statement);
+  // A recursive call is like unseen code: it is listed only if facts were lost.
+  bool IsRecursive = !mayEnter(Callee) && Calls.size() <= MaxDepth;
+  if (CountKnown() < Known || (May.mayRepoint() && !IsRecursive))
+    GaveUpAt.push_back(Statement);
 }
 
-void Walker::run(const Outline::Procedure &Start) {
+void Interpreter::run(const Summary::Procedure &Start) {
   bool Assumes = Assumed.first;
   invoke(Start);
+  assert(Calls.empty() && Constructs.empty() && Guards.empty());
   if (HasAssociations)
     Losses.clear();
-  // What is assumed may rule out the way to such a `from`.
+  // The assumption may rule out every path to a conditional `from`.
   if (Assumes)
     erase_if(Losses, [](const Loss &L) { return L.IsConditional; });
 }

@@ -1,12 +1,11 @@
-//===- Directives.cpp - Feeds OpenMP's directives to MapLifetime ----------===//
+//===- Directives.cpp - Transfer functions of OpenMP directives -----------===//
 //
-// Each device copy has a life of its own, so every step is on a whole block.
+// Each device copy has its own MapLifetime, so every step is on a whole block.
 //
 //===----------------------------------------------------------------------===//
 
-#include "rules/fortran/analysis/Walker.h"
+#include "rules/fortran/analysis/Interpreter.h"
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/SaveAndRestore.h"
 #include <set>
 
@@ -17,50 +16,61 @@ namespace rowmap::fortran {
 /// The condition under which \p Directive involves the device, or null.
 static const Node *conditionOf(const Node &Directive) {
   const Node *Condition = nullptr;
-  Directive.forEach("OmpIfClause", [&](const Node &Clause) {
-    if (Clause.Children.size() == 1 ||
-        Clause.Children.front().Text.starts_with("target"))
-      Condition = Clause.child("Expr");
-  });
+  for (const Node *Clause : Directive.findAll(Kind::OmpIfClause))
+    if (const Node *Only = Clause->find(Kind::OmpDirectiveNameModifier);
+        !Only || isTarget(Only->Names))
+      Condition = Clause->child(Kind::Expr);
   return Condition;
 }
 
-/// Adds the entities that the clauses of \p Kinds name in \p N to \p Into.
-static void addListed(const Node &N, ArrayRef<StringRef> Kinds,
-                      std::set<const Symbol *> &Into) {
-  for (StringRef Kind : Kinds)
-    N.forEach(Kind, [&](const Node &Clause) {
-      Clause.forEach("OmpObject", [&](const Node &Object) {
-        Into.insert(lastEntity(Object));
-      });
-    });
+/// The entities that are listed in the \p Clauses within \p N.
+static std::set<const Symbol *> listedIn(const Node &N,
+                                         ArrayRef<Kind> Clauses) {
+  std::set<const Symbol *> Listed;
+  for (const Node *Clause : N.findAll(Clauses))
+    for (const Node *Object : Clause->findAll(Kind::OmpObject))
+      Listed.insert(lastEntity(*Object));
+  return Listed;
 }
 
 /// Whether each subscript of \p Element is `:` or follows a loop of \p Kernel.
 static bool sweeps(const Node &Element, const Node &Kernel) {
   std::set<StringRef> Counters;
-  for (StringRef Kind : {"ConcurrentControl", "LoopBounds"})
-    Kernel.forEach(Kind, [&](const Node &Control) {
-      if (const Node *Counter = Control.child("Name"))
-        Counters.insert(Counter->Text);
-    });
+  for (const Node *Loop :
+       Kernel.findAll({Kind::ConcurrentControl, Kind::LoopBounds}))
+    if (const Node *Counter = Loop->child(Kind::Name))
+      Counters.insert(Counter->Text);
   return all_of(drop_begin(Element.Children), [&](const Node &Subscript) {
-    bool Varies = !Subscript.find("Expr");
-    Subscript.forEach(
-        "Name", [&](const Node &N) { Varies |= Counters.contains(N.Text); });
-    return Varies;
+    return !Subscript.find(Kind::Expr) ||
+           any_of(Subscript.findAll(Kind::Name),
+                  [&](const Node *N) { return Counters.contains(N->Text); });
   });
 }
 
-constexpr StringRef PrivateClauses[] = {
-    "OmpClause::Private", "OmpClause::Firstprivate", "OmpClause::Lastprivate"};
-
-Value Walker::deviceOf(const Node &Directive) {
-  const Node *Clause = Directive.find("OmpDeviceClause");
-  return Clause ? valueOf(Clause->Children.back()) : Now.DefaultDevice;
+/// What a `map`, `to` or `from` \p Clause copies. A bare `delete` copies
+/// nothing.
+static MapType typeOf(const Node &Clause, MapType Default) {
+  if (Clause.find(Kind::MapTo))
+    return MapType::To;
+  if (Clause.find(Kind::MapFrom))
+    return MapType::From;
+  if (Clause.find(Kind::MapToFrom))
+    return MapType::ToFrom;
+  bool CopiesNothing =
+      Clause.find(Kind::MapAlloc) || Clause.find(Kind::OmpDeleteModifier);
+  return CopiesNothing ? MapType::Alloc : Default;
 }
 
-SiteId Walker::visit(const Node &Directive, const Node &Object) {
+constexpr Kind PrivateClauses[] = {Kind::OmpClausePrivate,
+                                   Kind::OmpClauseFirstprivate,
+                                   Kind::OmpClauseLastprivate};
+
+Value Interpreter::deviceOf(const Node &Directive) {
+  const Node *Clause = Directive.find(Kind::OmpDeviceClause);
+  return Clause ? valueOf(Clause->last()) : Now.DefaultDevice;
+}
+
+SiteId Interpreter::visit(const Node &Directive, const Node &Object) {
   std::vector<const Node *> Key = {&Object};
   for (const Frame &F : Calls)
     Key.push_back(F.Caller);
@@ -79,36 +89,27 @@ SiteId Walker::visit(const Node &Directive, const Node &Object) {
   return Entry->second;
 }
 
-std::vector<Walker::Item> Walker::itemsOf(const Node &Directive,
-                                          StringRef Clause, MapType Default) {
+std::vector<Interpreter::Item>
+Interpreter::itemsOf(const Node &Directive, Kind Clause, MapType Default) {
   std::vector<Item> Items;
   Value Device = deviceOf(Directive);
-  Directive.forEach(Clause, [&](const Node &List) {
-    MapStep Step;
-    MapType Type = Default;
-    bool IsPlain = true, HasType = false;
-    for (const Node &Modifier : drop_end(List.Children)) {
-      StringRef Word = Modifier.Text.trim(" ,:");
-      if (auto Named =
-              StringSwitch<std::optional<MapType>>(Word)
-                  .Case("to", MapType::To)
-                  .Case("from", MapType::From)
-                  .Case("tofrom", MapType::ToFrom)
-                  .Cases({"alloc", "release", "storage"}, MapType::Alloc)
-                  .Default(std::nullopt)) {
-        Type = *Named;
-        HasType = true;
-        continue;
-      }
-      Step.Deletes |= Word == "delete";
-      Step.Always |= Word == "always";
-      Step.Holds |= Word == "ompx_hold";
-      IsPlain &= is_contained(
-          {"delete", "always", "ompx_hold", "close", "present"}, Word);
-    }
-    Step.Fetches = copiesOut(Type) && (HasType || !Step.Deletes);
-    for (const Node &Object : List.Children.back().Children) {
-      const Node *Designator = Object.child("Designator");
+  for (const Node *List : Directive.findAll(Clause)) {
+    auto Has = [&](Kind Modifier) { return List->find(Modifier) != nullptr; };
+    MapType Type = typeOf(*List, Default);
+    MapStep Step{.Fetches = copiesOut(Type),
+                 .Always = Has(Kind::OmpAlwaysModifier),
+                 .Deletes = Has(Kind::OmpDeleteModifier),
+                 .Holds = Has(Kind::OmpxHoldModifier)};
+    // Others, such as a mapper or an iterator, change what the items mean.
+    bool IsPlain = all_of(drop_end(List->Children), [](const Node &Modifier) {
+      return Modifier.first().is(
+          Kind::MapTo, Kind::MapFrom, Kind::MapToFrom, Kind::MapAlloc,
+          Kind::OmpAlwaysModifier, Kind::OmpCloseModifier,
+          Kind::OmpDeleteModifier, Kind::OmpExpectation,
+          Kind::OmpPresentModifier, Kind::OmpxHoldModifier);
+    });
+    for (const Node &Object : List->last().Children) {
+      const Node *Designator = Object.child(Kind::Designator);
       if (!Designator) {
         Now.runUnseenCode({}); // A common block.
         continue;
@@ -118,18 +119,19 @@ std::vector<Walker::Item> Walker::itemsOf(const Node &Directive,
       if (!Where.Of)
         continue;
       if (!IsPlain || (Program.HasMappers && lastEntity(Object)->IsDerived)) {
-        Now.surrender({Where.Of->Root->Blocks.front()});
+        Now.escape({Where.Of->Root->Blocks.front()});
         continue;
       }
       Items.push_back({{Where, Device}, Step, copiesIn(Type) && Step.Always});
     }
-  });
+  }
   return Items;
 }
 
-/// The copies that an item surely means, among \p All of its directive.
-std::vector<Mapping> Walker::copiesFor(const Mapping &Named, Phase When,
-                                       ArrayRef<Item> All) const {
+/// The device copies that \p Named surely refers to. On entry there is one, and
+/// a new one is as wide as the widest of \p All the items that cover it.
+std::vector<Mapping> Interpreter::copiesFor(const Mapping &Named, Phase When,
+                                            ArrayRef<Item> All) const {
   std::vector<Mapping> Found;
   for (const auto &[Key, Life] : Now.Copies) {
     if (Key.Device != Named.Device)
@@ -150,7 +152,7 @@ std::vector<Mapping> Walker::copiesFor(const Mapping &Named, Phase When,
   return {Widest};
 }
 
-void Walker::apply(ArrayRef<Item> Items, Phase When) {
+void Interpreter::apply(ArrayRef<Item> Items, Phase When) {
   auto Do = [&](MapLifetime &Life,
                 const MapStep &Step) -> std::optional<LostCopy> {
     if (When == Phase::Enter)
@@ -170,8 +172,9 @@ void Walker::apply(ArrayRef<Item> Items, Phase When) {
         Entry->second.merge(I.Step);
   std::map<Mapping, MapLifetime> Lives;
   for (const Mapping &Key : make_first_range(Sure))
-    Lives[Key] = Now.life(Key);
+    Lives[Key] = Now.lifetime(Key);
 
+  // A copy that an item only may refer to gets a weak update.
   for (auto &[Key, Life] : Now.Copies)
     for (const Item &I : Items)
       if (!Sure.contains(Key) && mayOverlap(Key, I.Named)) {
@@ -196,72 +199,69 @@ void Walker::apply(ArrayRef<Item> Items, Phase When) {
       discardResults(I.Named);
 }
 
-void Walker::discardResults(const Mapping &Named) {
+void Interpreter::discardResults(const Mapping &Named) {
   for (auto &[Key, Life] : Now.Copies)
     if (mayOverlap(Key, Named))
       Life.discardResults();
 }
 
-void Walker::runKernel(const Node &Construct, const Node &Directive) {
+void Interpreter::runKernel(const Node &Construct, const Node &Directive) {
   RanKernel = true;
-  std::set<const Symbol *> Private, Mapped;
-  addListed(Construct, PrivateClauses, Private);
-  addListed(Directive, {"OmpClause::Map", "OmpClause::Reduction"}, Mapped);
-  Construct.forEach("PointerAssignmentStmt", [&](const Node &Assignment) {
-    Private.insert(lastEntity(Assignment.Children.front()));
-  });
+  auto Private = listedIn(Construct, PrivateClauses);
+  auto Mapped =
+      listedIn(Directive, {Kind::OmpClauseMap, Kind::OmpClauseReduction});
+  for (const Node *Assignment : Construct.findAll(Kind::PointerAssignmentStmt))
+    Private.insert(lastEntity(Assignment->first()));
   Value Device = deviceOf(Directive);
   auto Write = [&](const Node &Designator) {
-    const Symbol *Base = Designator.find("Name")->Entity;
+    const Symbol *Base = Designator.find(Kind::Name)->Entity;
     if (!Base || Private.contains(Base))
       return;
     // A scalar is firstprivate unless the directive says otherwise.
     if (Base->Kind == Symbol::Variable && Base->Shape.empty() &&
-        !Base->IsDerived && !Base->IsPointer && !Base->IsAllocatable &&
-        !Mapped.contains(Base) && !Directive.find("OmpDefaultmapClause"))
+        !Base->IsDerived && !Base->isSlot() && !Mapped.contains(Base) &&
+        !Directive.find(Kind::OmpDefaultmapClause))
       return;
-    const Node *Element = Designator.as("ArrayElement");
+    const Node &Part = Designator.unwrap();
+    bool IsElement = Part.is(Kind::ArrayElement);
     SiteId Id = visit(Directive, Designator);
-    Mapping Named{locate(Element ? Element->Children.front() : Designator),
-                  Device};
+    Mapping Named{locate(IsElement ? Part.first() : Designator), Device};
     if (!Named.Where.Of)
       return;
-    Named.Where.Of->Root->HasNarrowWrite |=
-        !Named.Where.isWhole() || (Element && !sweeps(*Element, Construct));
+    Named.Where.Of->Root->HasPartialWrite |=
+        !Named.Where.isWhole() || (IsElement && !sweeps(Part, Construct));
     std::vector<Mapping> Meant = copiesFor(Named, Phase::Fetch, {});
-    // Pointers that swap their targets in a loop get to write each of them.
-    if (Meant.empty() && Named.Where.Of->Root->isLoose())
+    // Pointers that swap their targets in a loop write each of those targets.
+    if (Meant.empty() && Named.Where.Of->Root->isUnknownTarget())
       for (auto &[Key, Life] : Now.Copies)
-        if (Key.Where.Of->Root->HasLostPointer && mayOverlap(Key, Named))
+        if (Key.Where.Of->Root->LostPointerAtJoin && mayOverlap(Key, Named))
           Life.kernelWrites(Id);
     for (const Mapping &Key : Meant) {
       MapLifetime &Life = Now.Copies[Key];
-      // What is not mapped yet goes both ways.
+      // Data that is not mapped yet is mapped `tofrom` by the kernel itself.
       if (Life.isMapped())
         Life.kernelWrites(Id);
       else
         Life.discardResults();
     }
   };
-  Construct.forEach("Variable", [&](const Node &Variable) {
-    if (const Node *Designator = Variable.child("Designator"))
+  for (const Node *Variable : Construct.findAll(Kind::Variable))
+    if (const Node *Designator = Variable->child(Kind::Designator))
       Write(*Designator);
-  });
-  Construct.forEach("CallStmt", [&](const Node &Statement) {
-    for (const Node *Variable : writtenBy(Statement.Children.front()))
+  for (const Node *Call : Construct.findAll(Kind::CallStmt))
+    for (const Node *Variable : writtenBy(Call->first()))
       Write(*Variable);
-  });
 }
 
 /// A kernel, or `target data`.
-void Walker::executeRegion(const Node &Construct, const Node &Directive) {
+void Interpreter::executeRegion(const Node &Construct, const Node &Directive) {
   Value Test = decide(conditionOf(Directive));
   std::vector<Item> Items;
   auto Enter = [&] {
-    Items = itemsOf(Directive, "OmpMapClause", MapType::ToFrom);
+    Items = itemsOf(Directive, Kind::OmpMapClause, MapType::ToFrom);
     for (Item &I : Items) {
       I.Step.IsStructured = true;
-      Sites[I.Step.Site].End = &Construct.Children.back();
+      Sites[I.Step.Site].End = &Construct.last();
     }
     apply(Items, Phase::Enter);
   };
@@ -270,18 +270,15 @@ void Walker::executeRegion(const Node &Construct, const Node &Directive) {
       Sites[I.Step.Site].LeftAt = Mem.tick();
     apply(Items, Phase::Exit);
   };
-  auto RunOnHost = [&] { execute(*Construct.child("Block")); };
-  if (directiveName(Directive) == "targetdata") {
+  auto RunOnHost = [&] { execute(*Construct.child(Kind::Block)); };
+  if (Directive.directive() == omp::OMPD_target_data) {
     split(Test, Enter, [] {});
     // In the region, these names are device addresses.
-    for (StringRef Kind :
-         {"OmpClause::UseDevicePtr", "OmpClause::UseDeviceAddr"})
-      Directive.forEach(Kind, [&](const Node &Clause) {
-        Clause.forEach("Designator", [&](const Node &Shown) {
-          if (Block *Data = locate(Shown).Of)
-            Now.surrender({Data});
-        });
-      });
+    for (const Node *Clause : Directive.findAll(
+             {Kind::OmpClauseUseDevicePtr, Kind::OmpClauseUseDeviceAddr}))
+      for (const Node *Listed : Clause->findAll(Kind::Designator))
+        if (Block *Data = locate(*Listed).Of)
+          Now.escape({Data});
     RunOnHost();
     split(Test, Leave, [] {});
     return;
@@ -294,49 +291,49 @@ void Walker::executeRegion(const Node &Construct, const Node &Directive) {
   split(Test, RunOnDevice, RunOnHost);
 }
 
-void Walker::executeStandalone(const Node &Directive) {
-  std::string Name = directiveName(Directive);
-  if (Name == "targetenterdata")
-    return apply(itemsOf(Directive, "OmpMapClause", MapType::To), Phase::Enter);
+void Interpreter::executeStandalone(const Node &Directive) {
+  omp::Directive Name = Directive.directive();
+  if (Name == omp::OMPD_target_enter_data)
+    return apply(itemsOf(Directive, Kind::OmpMapClause, MapType::To),
+                 Phase::Enter);
   for (Outcome Guard : Guards)
-    if (Guard.first->Kind == "Expr" && !is_contained(Decisive, Guard))
-      Decisive.push_back(Guard);
-  if (Name == "targetexitdata")
-    return apply(itemsOf(Directive, "OmpMapClause", MapType::From),
+    if (Guard.first->is(Kind::Expr) && !is_contained(Controlling, Guard))
+      Controlling.push_back(Guard);
+  if (Name == omp::OMPD_target_exit_data)
+    return apply(itemsOf(Directive, Kind::OmpMapClause, MapType::From),
                  Phase::Exit);
-  auto Moved = [&](StringRef Clause, MapType Type) {
+  assert(Name == omp::OMPD_target_update);
+  // An update of a boundary leaves the rest of the results where they are.
+  auto Moved = [&](Kind Clause, MapType Type) {
     std::vector<Item> Items = itemsOf(Directive, Clause, Type);
     erase_if(Items, [&](const Item &I) {
       std::vector<Mapping> Meant = copiesFor(I.Named, Phase::Fetch, {});
-      return Meant.size() == 1 && Now.life(Meant.front()).isMapped() &&
-             isEdge(*Sites[I.Step.Site].Item);
+      return Meant.size() == 1 && Now.lifetime(Meant.front()).isMapped() &&
+             isBoundary(*Sites[I.Step.Site].Item);
     });
     return Items;
   };
-  apply(Moved("OmpFromClause", MapType::From), Phase::Fetch);
-  for (const Item &I : Moved("OmpToClause", MapType::To))
+  apply(Moved(Kind::OmpFromClause, MapType::From), Phase::Fetch);
+  for (const Item &I : Moved(Kind::OmpToClause, MapType::To))
     discardResults(I.Named);
 }
 
-void Walker::executeDirective(const Node &Construct, const Node &Directive) {
-  std::string Name = directiveName(Directive);
-  if (Name.ends_with("metadirective"))
+void Interpreter::executeDirective(const Node &Construct,
+                                   const Node &Directive) {
+  if (Directive.directive() == omp::OMPD_metadirective)
     return Now.forgetEverything();
-  if (Name.starts_with("target")) {
-    ++Events;
-    if (Construct.child("Block"))
+  if (isTarget(Directive.directive())) {
+    ++Transitions;
+    if (Construct.child(Kind::Block))
       return executeRegion(Construct, Directive);
     branch(
         conditionOf(Directive), [&] { executeStandalone(Directive); }, [] {});
     return;
   }
 
-  // On the host, a private variable is another one for the length of the
-  // construct.
-  std::set<const Symbol *> Private;
-  addListed(Directive, PrivateClauses, Private);
+  // On the host, a private variable has storage of its own in the construct.
   std::map<const Symbol *, Reference> Outer;
-  for (const Symbol *Variable : Private)
+  for (const Symbol *Variable : listedIn(Directive, PrivateClauses))
     if (Variable && Variable->Kind == Symbol::Variable) {
       Outer[Variable] = storageOf(*Variable);
       Variables[Variable] = Mem.whole(Mem.addRoot({}), *Variable);

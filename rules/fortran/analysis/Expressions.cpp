@@ -1,6 +1,7 @@
-//===- Expressions.cpp - What designators and expressions mean ------------===//
+//===- Expressions.cpp - Transfer functions of expressions ----------------===//
 
-#include "rules/fortran/analysis/Walker.h"
+#include "rules/fortran/Libraries.h"
+#include "rules/fortran/analysis/Interpreter.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -10,30 +11,7 @@ namespace rowmap::fortran {
 
 constexpr Value One = {0, 1};
 
-/// The name, component, element or substring that \p N wraps.
-static const Node &unwrap(const Node &N) {
-  const Node *Inner = &N;
-  while (Inner->Children.size() == 1)
-    Inner = &Inner->Children.front();
-  return *Inner;
-}
-
-const Symbol *lastEntity(const Node &Designator) {
-  const Node &N = unwrap(Designator);
-  if (N.Kind == "StructureComponent")
-    return N.Children.back().Entity;
-  return N.Children.empty() ? N.Entity : lastEntity(N.Children.front());
-}
-
-bool isSlot(const Node &Designator) {
-  const Symbol *Last = lastEntity(Designator);
-  StringRef Kind = unwrap(Designator).Kind;
-  return (Kind == "Name" || Kind == "StructureComponent") && Last &&
-         Last->Kind == Symbol::Variable &&
-         (Last->IsPointer || Last->IsAllocatable);
-}
-
-Reference Walker::storageOf(const Symbol &Variable) {
+Reference Interpreter::storageOf(const Symbol &Variable) {
   auto [Entry, IsNew] = Variables.try_emplace(&Variable);
   if (!IsNew)
     return Entry->second;
@@ -42,40 +20,40 @@ Reference Walker::storageOf(const Symbol &Variable) {
   });
   bool IsLocal =
       Owner != Calls.end() && !Variable.IsDummy && !Variable.IsInCommon &&
-      (!Variable.IsSaved || Owner->Running.Tree->Kind == "MainProgram");
-  bool StartsHere = Calls.front().Running.Tree->Kind == "MainProgram";
-  bool IsSlot = Variable.IsPointer || Variable.IsAllocatable;
+      (!Variable.IsSaved || Owner->Running.Tree->is(Kind::MainProgram));
+  bool StartsHere = Calls.front().Running.Tree->is(Kind::MainProgram);
   Block *Root = Mem.addRoot(
       {.Variable = &Variable,
        .IsTarget = Variable.IsTarget,
-       .IsGuessed = Variable.IsDummy && !IsSlot,
+       .IsSymbolic = Variable.IsDummy && !Variable.isSlot(),
        .IsShared = !IsLocal && (!Variable.IsDummy || Variable.IsTarget),
        .MayBeMapped = !IsLocal && !StartsHere,
-       .Born = IsLocal ? Owner->Start : 0});
+       .CreatedAt = IsLocal ? Owner->Start : 0});
   return Entry->second = Mem.whole(Root, Variable);
 }
 
-Reference Walker::subscript(Reference Array, ArrayRef<Node> Subscripts) {
+Reference Interpreter::subscript(Reference Array, ArrayRef<Node> Subscripts) {
+  assert(!Subscripts.empty());
   // The first and the last subscript in each dimension.
   std::vector<Value> Bounds;
   bool HasStride = false, InnerAreAll = true, InnerAreRanges = true;
   unsigned Rank = 0;
   for (const Node &Subscript : Subscripts) {
-    const Node *Triplet = Subscript.child("SubscriptTriplet");
+    const Node *Triplet = Subscript.child(Kind::SubscriptTriplet);
     bool IsLast = &Subscript == &Subscripts.back();
     if (!Triplet) {
-      Bounds.insert(Bounds.end(), 2, valueOf(Subscript.Children.front()));
+      Bounds.insert(Bounds.end(), 2, valueOf(Subscript.first()));
       InnerAreRanges &= IsLast;
       continue;
     }
     ++Rank;
     for (auto [Part, Default] :
          zip(Triplet->Children, std::array{Array.Lower, Array.Upper})) {
-      Bounds.push_back(Part.Kind == "Absent" ? Default : valueOf(Part));
-      InnerAreAll &= IsLast || Part.Kind == "Absent";
+      Bounds.push_back(Part.is(Kind::Absent) ? Default : valueOf(Part));
+      InnerAreAll &= IsLast || Part.is(Kind::Absent);
     }
-    const Node &Stride = Triplet->Children.back();
-    HasStride |= Stride.Kind != "Absent" && Stride.Value != 1;
+    const Node &Stride = Triplet->last();
+    HasStride |= !Stride.is(Kind::Absent) && Stride.Value != 1;
   }
 
   Value First = Bounds[Bounds.size() - 2], Last = Bounds.back();
@@ -102,40 +80,45 @@ Reference Walker::subscript(Reference Array, ArrayRef<Node> Subscripts) {
   return Result;
 }
 
-Reference Walker::locateSlot(const Node &Designator) {
-  const Node &N = unwrap(Designator);
+Reference Interpreter::locateSlot(const Node &Designator) {
+  const Node &N = Designator.unwrap();
   const Symbol *Last = lastEntity(N);
-  if (N.Kind == "Name" && Last) {
+  if (N.is(Kind::Name) && Last) {
     if (Last->Kind == Symbol::Variable)
       return storageOf(*Last);
     for (const auto &[Name, Meant] : reverse(Associations))
       if (Last->Kind == Symbol::Association && Name == N.Text)
         return Meant;
   }
-  if (N.Children.empty() || N.Kind == "CoindexedNamedObject")
+  if (N.Children.empty() || N.is(Kind::CoindexedNamedObject))
     return {};
-  Reference Base = locate(N.Children.front());
+  Reference Base = locate(N.first());
   if (!Base.Of)
     return {};
-  if (N.Kind == "ArrayElement")
+  if (N.is(Kind::ArrayElement))
     return subscript(Base, ArrayRef(N.Children).drop_front());
-  if (N.Kind != "StructureComponent")
+  if (!N.is(Kind::StructureComponent))
     return {{Base.Of, Mem.fresh(), Mem.fresh()}};
   if (!Last || Last->IsParent)
     return Base;
   return Mem.whole(Mem.component(Base, Last->Name), *Last);
 }
 
-Reference Walker::locate(const Node &N) {
+Reference Interpreter::locate(const Node &N) {
   Reference Found = locateSlot(N);
   if (!Found.Of || !isSlot(N))
     return Found;
   if (Inputs)
     Inputs->push_back(Found.Of);
-  return Now.follow(Found.Of, *lastEntity(N));
+  return Now.dereference(Found.Of, *lastEntity(N));
 }
 
-Value Walker::resultOf(const Node &Call) {
+void Interpreter::point(const Node &N, std::optional<Reference> Target) {
+  if (Block *Slot = locateSlot(N).Of; Slot && isSlot(N))
+    Now.point(Slot, Target);
+}
+
+Value Interpreter::resultOf(const Node &Call) {
   const Symbol *Callee = calleeOf(Call).Entity;
   if (!Callee || !Callee->IsIntrinsic)
     return Mem.fresh();
@@ -153,7 +136,7 @@ Value Walker::resultOf(const Node &Call) {
     }
     Reference Asked =
         Name == "present" ? locateSlot(*A.Variable) : locate(*A.Variable);
-    if (Arguments.size() == 1 && (!Asked.Of || !Asked.Of->Root->IsGuessed) &&
+    if (Arguments.size() == 1 && (!Asked.Of || !Asked.Of->Root->IsSymbolic) &&
         is_contained({"allocated", "associated", "present"}, Name))
       return Value::constant(Asked.Of != nullptr);
     Operands = {Asked.Of ? Asked.Of->Identity : Mem.fresh(), Asked.Begin,
@@ -162,17 +145,17 @@ Value Walker::resultOf(const Node &Call) {
   return Mem.apply(Name, Operands);
 }
 
-Value Walker::valueOf(const Node &N) {
-  if (N.Kind != "Expr")
+Value Interpreter::valueOf(const Node &N) {
+  if (!N.is(Kind::Expr))
     return Mem.fresh();
   if (N.Value)
     return Mem.number(*N.Value);
-  const Node &Inner = N.Children.front();
-  if (Inner.Kind == "LiteralConstant")
+  const Node &Inner = N.first();
+  if (Inner.is(Kind::LiteralConstant))
     return Mem.apply(N.Text);
-  if (Inner.Kind == "FunctionReference")
-    return resultOf(Inner.Children.front());
-  if (Inner.Kind == "Designator") {
+  if (Inner.is(Kind::FunctionReference))
+    return resultOf(Inner.first());
+  if (Inner.is(Kind::Designator)) {
     Reference Read = locate(Inner);
     if (!Read.Of)
       return Mem.fresh();
@@ -188,19 +171,14 @@ Value Walker::valueOf(const Node &N) {
   Operands.reserve(Inner.Children.size());
   for (const Node &Operand : Inner.Children)
     Operands.push_back(valueOf(Operand));
-  return Mem.calculate(Inner.Kind, Operands);
+  return Mem.calculate(Inner.Tag, Operands);
 }
 
-Value Walker::currentValueOf(const Node &N) {
-  SaveAndRestore Wanted(WantsConstants, true);
-  return valueOf(N);
-}
-
-void Walker::assign(const Node &Assignment) {
-  const Node &Variable = Assignment.Children.front();
-  const Node &Source = Assignment.Children.back();
+void Interpreter::assign(const Node &Assignment) {
+  const Node &Variable = Assignment.first();
+  const Node &Source = Assignment.last();
   evaluate(Assignment);
-  if (!Source.Value || !Variable.child("Designator"))
+  if (!Source.Value || !Variable.child(Kind::Designator))
     return;
   const Symbol *Last = lastEntity(Variable);
   Reference Flag = locate(Variable);
@@ -209,46 +187,42 @@ void Walker::assign(const Node &Assignment) {
       Now.Constants[Flag.Of] = Given;
 }
 
-bool Walker::isEdge(const Node &Designator) {
-  const Node &Element = unwrap(Designator);
-  // Implied and concurrent loops are not walked round.
+bool Interpreter::isBoundary(const Node &Designator) {
+  const Node &Element = Designator.unwrap();
+  // Implied and concurrent loops are not iterated, so their counters look
+  // fixed.
   auto Counts = [](const Node *N) {
-    return N->find("ConcurrentHeader") || N->find("InputImpliedDo");
+    return N->find(Kind::ConcurrentHeader) || N->find(Kind::InputImpliedDo);
   };
-  if (Element.Kind != "ArrayElement" || Counts(Statement) ||
-      any_of(Constructs,
-             [&](const Node *N) { return Counts(&N->Children.front()); }))
+  if (!Element.is(Kind::ArrayElement) || Counts(Statement) ||
+      any_of(Constructs, [&](const Node *N) { return Counts(&N->first()); }))
     return false;
-  Block *Array = locate(Element.Children.front()).Of;
-  if (!Array || Array->Root->HasNarrowWrite)
+  Block *Array = locate(Element.first()).Of;
+  if (!Array || Array->Root->HasPartialWrite)
     return false;
   return any_of(drop_begin(Element.Children), [&](const Node &Subscript) {
-    const Node *Range = Subscript.child("SubscriptTriplet");
-    const Node &First = (Range ? *Range : Subscript).Children.front();
+    const Node *Range = Subscript.child(Kind::SubscriptTriplet);
+    const Node &First = (Range ? *Range : Subscript).first();
     const Symbol *Index = lastEntity(First);
     if (!Range && Index && !Index->Shape.empty())
       return false;
     std::vector<Block *> Read;
     SaveAndRestore Listing(Inputs, &Read);
-    // Equal twice, so that no call or the like is part of it.
+    // A subscript is evaluated twice, since a call would give two values.
     return valueOf(First) == valueOf(Range ? Range->Children[1] : First) &&
            (!LoopStart || all_of(Read, [&](const Block *Input) {
              return Input->ChangedAt < LoopStart &&
-                    Input->Root->Born < LoopStart;
+                    Input->Root->CreatedAt < LoopStart;
            }));
   });
 }
 
-void Walker::write(const Node &Variable) {
+void Interpreter::write(const Node &Variable) {
   Reference Written = locate(Variable);
-  if (!Written.Of) {
-    // Assignment allocates.
-    if (Block *Slot = locateSlot(Variable).Of; Slot && isSlot(Variable))
-      Now.point(Slot, std::nullopt);
-    return;
-  }
+  if (!Written.Of) // The assignment allocates it.
+    return point(Variable, std::nullopt);
   Written.Of->UsedAt = Mem.tick();
-  if (isEdge(Variable))
+  if (isBoundary(Variable))
     Mem.change(Written.Of);
   else
     Now.write(Written);
@@ -256,51 +230,50 @@ void Walker::write(const Node &Variable) {
     Now.forgetPointers(Written.Of);
 }
 
-void Walker::evaluate(const Node &N) {
-  if (N.Kind == "FunctionReference" || N.Kind == "CallStmt")
-    return call(N.Children.front(), N.Kind == "FunctionReference");
+void Interpreter::evaluate(const Node &N) {
+  if (N.is(Kind::FunctionReference, Kind::CallStmt))
+    return call(N.first(), N.is(Kind::FunctionReference));
   // An assignment's variable comes first, and is written last.
   for (const Node &Child : reverse(N.Children))
     evaluate(Child);
-  if (N.Kind == "Designator") {
+  if (N.is(Kind::Designator)) {
     if (Block *Read = locate(N).Of)
       Read->UsedAt = Mem.tick();
-  } else if (N.Kind == "Variable" && N.child("Designator")) {
+  } else if (N.is(Kind::Variable) && N.child(Kind::Designator)) {
     write(N);
   }
 }
 
-void Walker::assignPointer(const Node &N) {
-  ++Events;
-  const Node &Pointer = N.Children.front(), &Source = N.Children.back();
+void Interpreter::assignPointer(const Node &N) {
+  ++Transitions;
+  const Node &Pointer = N.first(), &Source = N.last();
   std::optional<Reference> Target;
-  if (const Node *Variable = Source.child("Designator"))
+  if (const Node *Variable = Source.child(Kind::Designator))
     Target = locate(*Variable);
-  else if (const Node *Result = Source.child("FunctionReference"); !Result)
+  else if (const Node *Result = Source.child(Kind::FunctionReference); !Result)
     evaluate(Source);
-  else if (calleeOf(Result->Children.front()).Text == "null")
+  else if (calleeOf(Result->first()).Text == "null")
     Target.emplace();
   else
-    call(Result->Children.front(), /*IsFunction=*/true, &Target);
+    call(Result->first(), /*IsFunction=*/true, &Target);
 
   const Node &Bounds = N.Children[1];
   if (Target && Target->Of && !Bounds.Children.empty()) {
-    const Node &Last = Bounds.Children.back();
-    Value Lower = valueOf(Last.Children.front());
-    if (Last.Kind == "BoundsSpec")
+    const Node &Last = Bounds.last();
+    Value Lower = valueOf(Last.first());
+    if (Last.is(Kind::BoundsSpec))
       *Target = {*Target, Lower,
                  Mem.add(Lower, Mem.subtract(Target->Upper, Target->Lower)),
                  Target->Rank};
     else // Its subscripts no longer count the target's last dimension.
       *Target = {*Target, Mem.fresh(), Mem.fresh()};
   }
-  if (Block *Slot = locateSlot(Pointer).Of; Slot && isSlot(Pointer))
-    Now.point(Slot, Target);
+  point(Pointer, Target);
 }
 
-void Walker::allocate(const Node &Allocation) {
-  ++Events;
-  const Node &Object = Allocation.Children.front();
+void Interpreter::allocate(const Node &Allocation) {
+  ++Transitions;
+  const Node &Object = Allocation.first();
   Block *Slot = locateSlot(Object).Of;
   if (!Slot || !isSlot(Object))
     return;
@@ -309,22 +282,20 @@ void Walker::allocate(const Node &Allocation) {
       Mem.addRoot({.Holder = Declared.IsPointer ? nullptr : Slot,
                    .IsTarget = Declared.IsPointer || Slot->Root->IsTarget,
                    .IsShared = Slot->Root->IsShared,
-                   .Born = Mem.tick()}),
+                   .CreatedAt = Mem.tick()}),
       Declared);
-  for (const Node *Shape : Allocation.children("AllocateShapeSpec")) {
-    New.Lower =
-        Shape->Children.size() == 2 ? valueOf(Shape->Children.front()) : One;
-    New.Upper = valueOf(Shape->Children.back());
+  for (const Node *Shape : Allocation.findAll(Kind::AllocateShapeSpec)) {
+    New.Lower = Shape->Children.size() == 2 ? valueOf(Shape->first()) : One;
+    New.Upper = valueOf(Shape->last());
   }
   Now.point(Slot, New);
 }
 
-void Walker::release(const Node &Object, bool Frees) {
-  ++Events;
+void Interpreter::release(const Node &Object, bool Frees) {
+  ++Transitions;
   if (Frees)
     write(Object);
-  if (Block *Slot = locateSlot(Object).Of; Slot && isSlot(Object))
-    Now.point(Slot, Reference());
+  point(Object, Reference());
 }
 
 } // namespace rowmap::fortran

@@ -1,7 +1,7 @@
 //===- Losses.cpp - Finds results that never reach the host ---------------===//
 
 #include "rules/fortran/analysis/Losses.h"
-#include "rules/fortran/analysis/Walker.h"
+#include "rules/fortran/analysis/Interpreter.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;
@@ -9,44 +9,46 @@ using namespace llvm;
 namespace rowmap::fortran {
 
 /// How many conditions of a procedure get a run of their own.
-constexpr size_t MostAssumptions = 16;
-/// Calls in loops multiply the statements to walk. Once a file has had its
-/// share, only its main program still gets long runs.
+constexpr size_t MaxAssumptions = 16;
+/// Calls in loops multiply the statements to interpret. Once a file has taken
+/// StepsOfFile of them, only its main program still gets long runs.
 constexpr unsigned StepsOfFile = 100000, StepsOfLongRun = 20000,
                    StepsOfShortRun = 300;
 
-Verdict findLosses(const Node &Program,
-                   const std::vector<const Node *> &Units) {
-  Verdict Result;
+LossReport findLosses(const Node &Program,
+                      const std::vector<const Node *> &Units) {
+  LossReport Result;
   // With one memory, there are no copies to lose.
-  if (Program.find("OmpClause::UnifiedSharedMemory") ||
-      Program.find("OmpClause::SelfMaps"))
+  if (Program.find(Kind::OmpClauseUnifiedSharedMemory) ||
+      Program.find(Kind::OmpClauseSelfMaps))
     return Result;
-  const Outline Known(Program);
+  const Summary Known(Program);
   Work Spent;
   for (const Node *Unit : Units)
-    forProcedures(*Unit, [&](Outline::Procedure Start) {
+    forEachProcedure(*Unit, [&](Summary::Procedure Start) {
       if (!Known.effectsOf(Start).Offloads)
         return;
       auto Share = [&](unsigned Used) {
-        bool IsLong = Used < StepsOfFile || Start.Tree->Kind == "MainProgram";
+        bool IsLong = Used < StepsOfFile || Start.Tree->is(Kind::MainProgram);
         return IsLong ? StepsOfLongRun : StepsOfShortRun;
       };
-      auto Run = [&](Outcome Assumed) {
-        Walker Walk(Known, Assumed, {Share(Spent.Offload), Share(Spent.Host)});
-        Walk.run(Start);
-        Spent.Offload += Walk.spent().Offload;
-        Spent.Host += Walk.spent().Host;
-        append_range(Result.Losses, Walk.Losses);
-        Result.Omitted.insert(Walk.Omitted.begin(), Walk.Omitted.end());
-        return Walk.RanKernel ? Walk.Decisive : std::vector<Outcome>();
+      auto Analyze = [&](Outcome Assumed) {
+        Interpreter Run(Known, Assumed,
+                        {Share(Spent.Offload), Share(Spent.Host)});
+        Run.run(Start);
+        Spent.Offload += Run.spent().Offload;
+        Spent.Host += Run.spent().Host;
+        append_range(Result.Losses, Run.Losses);
+        Result.GaveUpAt.insert(Run.GaveUpAt.begin(), Run.GaveUpAt.end());
+        return Run.RanKernel ? Run.Controlling : std::vector<Outcome>();
       };
-      // Directives often share a condition, which a join would forget.
-      std::vector<Outcome> Decisive = Run({});
-      for (Outcome Assumed : ArrayRef(Decisive).take_front(MostAssumptions))
-        Run(Assumed);
-      if (Decisive.size() > MostAssumptions)
-        Result.Omitted.insert(Decisive[MostAssumptions].first);
+      // Directives often share a condition, which a join would forget. So each
+      // outcome that controls an exit or an update is assumed in a further run.
+      std::vector<Outcome> Controlling = Analyze({});
+      for (Outcome Assumed : ArrayRef(Controlling).take_front(MaxAssumptions))
+        Analyze(Assumed);
+      if (Controlling.size() > MaxAssumptions)
+        Result.GaveUpAt.insert(Controlling[MaxAssumptions].first);
     });
   return Result;
 }

@@ -1,7 +1,7 @@
 //===- Losses.h - Finds results that never reach the host -------*- C++ -*-===//
 //
-// Runs through each procedure, into its callees, and feeds what the directives
-// do to MapLifetime, which holds the rule.
+// The analysis's public header. Interpreter.h says how it works, and
+// rules/core/MapLifetime.h holds the rule that it shares with C and C++.
 //
 //===----------------------------------------------------------------------===//
 
@@ -14,14 +14,16 @@
 namespace rowmap::fortran {
 
 /// The clauses that say whether, where and when a directive takes effect.
-constexpr llvm::StringRef ControlClauses[] = {
-    "OmpClause::If", "OmpClause::Device", "OmpClause::Depend"};
+constexpr Kind ControlClauses[] = {Kind::OmpClauseIf, Kind::OmpClauseDevice,
+                                   Kind::OmpClauseDepend};
 
 /// A list item with its directive, or a variable that a kernel assigns.
 struct Mention {
   const Node *Directive = nullptr, *Item = nullptr;
 };
 
+/// Results that a kernel writes, and that are dropped before a `from` gets
+/// them.
 struct Loss {
   Mention Mapped, Written, Dropped, Fetched;
   /// As in LostCopy.
@@ -38,16 +40,16 @@ struct Loss {
   llvm::StringRef Obstacle;
 };
 
-struct Verdict {
+struct LossReport {
   /// One loss may come several times, from different callers.
   std::vector<Loss> Losses;
   /// The statements and conditions at which the analysis gave up.
-  std::set<const Node *> Omitted;
+  std::set<const Node *> GaveUpAt;
 };
 
-/// What the runs of all procedures in \p Units show, which are children of
-/// \p Program.
-Verdict findLosses(const Node &Program, const std::vector<const Node *> &Units);
+/// Analyses each procedure in \p Units, which are children of \p Program.
+LossReport findLosses(const Node &Program,
+                      const std::vector<const Node *> &Units);
 
 } // namespace rowmap::fortran
 

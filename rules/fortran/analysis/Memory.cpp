@@ -12,8 +12,9 @@ bool Block::liesIn(const Block *Outer) const {
   return this == Outer || (Parent && Parent->liesIn(Outer));
 }
 
-/// Whether the paths to two blocks of one root surely part.
+/// Whether two blocks of one root lie in different components or elements.
 static bool diverge(const Block *A, const Block *B) {
+  assert(A->Root == B->Root);
   auto PathTo = [](const Block *Last) {
     SmallVector<const Block *> Path;
     for (; Last->Parent; Last = Last->Parent)
@@ -33,14 +34,15 @@ static bool diverge(const Block *A, const Block *B) {
 /// Whether \p A may be reached as, or along with, \p B of another root.
 static bool mayAlias(Block *A, Block *B) {
   const Storage &One = *A->Root, &Other = *B->Root;
-  if (One.IsTarget && Other.IsTarget && One.isLoose())
+  if (One.IsTarget && Other.IsTarget && One.isUnknownTarget())
     return true;
   if (const Symbol *X = One.Variable, *Y = Other.Variable; X && Y)
     return (X->IsOverlaid && Y->IsOverlaid) ||
            (X->IsInCommon && Y->IsInCommon && X->Owner != Y->Owner);
   if (!One.Holder)
     return false;
-  if (One.IsGuessed && Other.Holder && mayOverlap({One.Holder}, {Other.Holder}))
+  if (One.IsSymbolic && Other.Holder &&
+      mayOverlap({One.Holder}, {Other.Holder}))
     return true;
   // Some compilers map an object's allocatable components along with it.
   return One.Holder->Parent && mayOverlap({One.Holder}, {B});
@@ -58,6 +60,7 @@ bool mayOverlap(const Extent &A, const Extent &B) {
 }
 
 bool covers(const Extent &Outer, const Extent &Inner) {
+  assert(Inner.Of && "an extent of nothing");
   if (Outer.isWhole())
     return Inner.Of->liesIn(Outer.Of);
   return Outer.Of == Inner.Of && isAtMost(Outer.Begin, Inner.Begin) &&
@@ -93,8 +96,9 @@ Block *Memory::component(const Extent &Object, StringRef Name) {
   if (Object.End == add(Object.Begin, Value::constant(1)))
     Parent = PartOf(Parent, {}, Object.Begin);
   else if (!Object.isWhole())
-    Parent = PartOf(Parent, {},
-                    apply("run", {Object.Begin, Object.End.value_or(Value())}));
+    Parent =
+        PartOf(Parent, {},
+               apply("range", {Object.Begin, Object.End.value_or(Value())}));
   return PartOf(Parent, Name, {});
 }
 

@@ -1,20 +1,21 @@
 //===- Memory.h - Pieces of host memory, and how they overlap ---*- C++ -*-===//
 //
-// A root is a variable's storage, or what a pointer or an allocatable leads to.
-// Its components, and the elements that have components, are blocks below it.
+// Host memory is a forest of blocks. A root is a variable's storage, or what a
+// slot leads to. A slot is a pointer or an allocatable itself, as opposed to
+// its data. Components, and elements that have components, lie below their
+// root.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef ROWMAP_FORTRAN_ANALYSIS_MEMORY_H
 #define ROWMAP_FORTRAN_ANALYSIS_MEMORY_H
 
-#include "rules/fortran/Syntax.h"
 #include "rules/fortran/analysis/Value.h"
 #include <deque>
 
 namespace rowmap::fortran {
 
-/// A point of one run through a procedure. Later ones are greater.
+/// A logical clock, which orders the steps of one run of the interpreter.
 using Time = unsigned;
 
 /// What holds for all blocks of a root.
@@ -24,21 +25,22 @@ struct Storage {
   struct Block *Holder = nullptr;
   /// Whether a pointer may lead to it.
   bool IsTarget = false;
-  /// Whether it stands for what a pointer or an argument leads to, unseen.
-  bool IsGuessed = false;
+  /// Whether it stands for the unknown data of a slot or of a dummy argument.
+  bool IsSymbolic = false;
   /// Whether code in other files can reach it.
   bool IsShared = false;
+  /// Whether it may have a device copy of which the analysis knows nothing.
   bool MayBeMapped = false;
-  /// Whether a pointer led to it on just one of two paths that have met.
-  bool HasLostPointer = false;
-  /// Whether a kernel has written what may be just an edge of it.
-  bool HasNarrowWrite = false;
-  Time Born = 0;
+  /// Whether a join has dropped the fact that a pointer leads to it.
+  bool LostPointerAtJoin = false;
+  /// Whether a kernel may have written only a part of it.
+  bool HasPartialWrite = false;
+  Time CreatedAt = 0;
   /// The root first, and then all blocks below it.
   std::vector<Block *> Blocks;
 
   /// Whether it is a pointer's unknown target, which may be any other.
-  bool isLoose() const { return IsGuessed && !Variable && !Holder; }
+  bool isUnknownTarget() const { return IsSymbolic && !Variable && !Holder; }
 };
 
 struct Block {
@@ -47,7 +49,7 @@ struct Block {
   /// Which part of its parent it is: a component, or else an element.
   llvm::StringRef Component;
   Value Index;
-  /// A name for the block, and one for what it holds now.
+  /// Unknowns that stand for its address, and for what it holds now.
   Value Identity, Content;
   Time ChangedAt = 0, UsedAt = 0;
   /// Whether it is an allocatable that has ever had storage.
@@ -57,7 +59,7 @@ struct Block {
   bool liesIn(const Block *Outer) const;
 };
 
-/// A run of a block's last dimension, counted from 0.
+/// A range of a block's last dimension, counted from 0.
 struct Extent {
   Block *Of = nullptr;
   Value Begin;
@@ -71,7 +73,7 @@ struct Extent {
 /// What a designator or a pointer refers to. No block means nothing, as for a
 /// disassociated pointer.
 struct Reference : Extent {
-  /// The subscripts that give the ends of the run.
+  /// The subscripts that give the ends of the range.
   Value Lower, Upper;
   unsigned Rank = 0;
   bool operator==(const Reference &) const = default;
@@ -96,8 +98,8 @@ public:
   /// Gives all that overlaps \p Of an unknown content.
   void change(Block *Of);
 
-  /// When unseen code last ran, and when the analysis last lost track of all.
-  Time UnseenCodeAt = 0, LostAt = 0;
+  /// When unseen code last ran, and when State::forgetEverything() last did.
+  Time UnseenCodeAt = 0, ForgottenAt = 0;
 
 private:
   Block *addBlock(Block New);

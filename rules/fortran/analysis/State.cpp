@@ -1,4 +1,4 @@
-//===- State.cpp - What is known at one point of a run --------------------===//
+//===- State.cpp - The abstract state at a program point ------------------===//
 
 #include "rules/fortran/analysis/State.h"
 #include "llvm/ADT/STLExtras.h"
@@ -12,37 +12,38 @@ bool mayOverlap(const Mapping &A, const Mapping &B) {
          mayOverlap(A.Where, B.Where);
 }
 
-MapLifetime State::life(const Mapping &Key) const {
+MapLifetime State::lifetime(const Mapping &Key) const {
   if (auto Known = Copies.find(Key); Known != Copies.end())
     return Known->second;
   const Storage &Root = *Key.Where.Of->Root;
   if (Root.Variable && Root.Variable->IsDeclareTarget)
     return MapLifetime::permanent(0);
   bool MayBeMapped =
-      Root.MayBeMapped || Mem->LostAt > Root.Born ||
-      (Root.IsShared && Mem->UnseenCodeAt > Root.Born) ||
+      Root.MayBeMapped || Mem->ForgottenAt > Root.CreatedAt ||
+      (Root.IsShared && Mem->UnseenCodeAt > Root.CreatedAt) ||
       any_of(Copies, [&](const auto &Other) {
         return !Other.second.isUnmapped() && mayOverlap(Key, Other.first);
       });
   return MayBeMapped ? MapLifetime::unknown() : MapLifetime();
 }
 
-Reference State::follow(Block *Slot, const Symbol &Declared) {
+Reference State::dereference(Block *Slot, const Symbol &Declared) {
+  assert(Declared.isSlot());
   auto [Entry, IsNew] = Targets.try_emplace(Slot);
   if (!IsNew)
     return Entry->second;
   // The first use of an allocatable may be the assignment that allocates it.
   bool IsFresh = !Declared.IsPointer && !Slot->Root->MayBeMapped &&
                  !Slot->ChangedAt && !std::exchange(Slot->WasAllocated, true);
-  Entry->second = Mem->whole(
-      Mem->addRoot({.Holder = Declared.IsPointer ? nullptr : Slot,
-                    .IsTarget = Declared.IsPointer || Slot->Root->IsTarget,
-                    .IsGuessed = true,
-                    .IsShared = Declared.IsPointer || Slot->Root->IsShared,
-                    .MayBeMapped = !IsFresh,
-                    .Born = Slot->Root->Born}),
-      Declared);
-  return Entry->second;
+  return Entry->second = Mem->whole(
+             Mem->addRoot(
+                 {.Holder = Declared.IsPointer ? nullptr : Slot,
+                  .IsTarget = Declared.IsPointer || Slot->Root->IsTarget,
+                  .IsSymbolic = true,
+                  .IsShared = Declared.IsPointer || Slot->Root->IsShared,
+                  .MayBeMapped = !IsFresh,
+                  .CreatedAt = Slot->Root->CreatedAt}),
+             Declared);
 }
 
 void State::point(Block *Slot, std::optional<Reference> Target) {
@@ -78,7 +79,7 @@ void State::forgetPointers(Block *Object) {
   });
 }
 
-void State::surrender(std::vector<Block *> Reached) {
+void State::escape(std::vector<Block *> Reached) {
   while (!Reached.empty()) {
     Block *Next = Reached.back();
     Reached.pop_back();
@@ -109,21 +110,22 @@ void State::runUnseenCode(std::vector<Block *> Arguments) {
   for (Block *Slot : make_first_range(Targets))
     if (Slot->Root->IsShared)
       Arguments.push_back(Slot);
-  surrender(std::move(Arguments));
+  escape(std::move(Arguments));
   std::erase_if(Copies, [](const auto &Copy) {
     return Copy.first.Where.Of->Root->IsShared;
   });
 }
 
 void State::forgetEverything() {
-  Mem->LostAt = Mem->tick();
+  Mem->ForgottenAt = Mem->tick();
   Targets.clear();
   Constants.clear();
   Copies.clear();
 }
 
-void State::join(const State &Other,
-                 void (MapLifetime::*Merge)(const MapLifetime &)) {
+void State::merge(const State &Other,
+                  void (MapLifetime::*Merge)(const MapLifetime &)) {
+  assert(Mem == Other.Mem && "states of different runs");
   if (!Other.IsReachable)
     return;
   if (!IsReachable) {
@@ -134,7 +136,7 @@ void State::join(const State &Other,
   for (const Mapping &Key : concat<const Mapping>(
            make_first_range(Copies), make_first_range(Other.Copies)))
     if (!Joined.contains(Key))
-      ((Joined[Key] = life(Key)).*Merge)(Other.life(Key));
+      ((Joined[Key] = lifetime(Key)).*Merge)(Other.lifetime(Key));
   Copies = std::move(Joined);
   std::erase_if(Targets, [&](const auto &Entry) {
     auto Same = Other.Targets.find(Entry.first);
@@ -143,7 +145,7 @@ void State::join(const State &Other,
       return false;
     for (Block *Target : {Entry.second.Of, Theirs.Of})
       if (Target)
-        Target->Root->HasLostPointer = true;
+        Target->Root->LostPointerAtJoin = true;
     return true;
   });
   std::erase_if(Constants, [&](const auto &Entry) {

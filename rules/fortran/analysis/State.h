@@ -1,6 +1,10 @@
-//===- State.h - What is known at one point of a run ------------*- C++ -*-===//
+//===- State.h - The abstract state at a program point ----------*- C++ -*-===//
 //
-// What pointers refer to, and the life of each device copy.
+// The state holds what is true on every path to a program point. Its lattice is
+// a product. Each slot's target, each scalar's constant and the default device
+// are flat: a join keeps those on which both sides agree. Each device copy has
+// a MapLifetime, with its own join. An unreachable state is the bottom, and
+// forgetEverything() takes the targets, constants and copies to the top.
 //
 //===----------------------------------------------------------------------===//
 
@@ -28,18 +32,19 @@ public:
   explicit State(Memory &Mem) : Mem(&Mem) {}
 
   bool IsReachable = true;
-  /// By pointer or allocatable. One with no entry may refer to anything.
+  /// What each slot refers to. One with no entry may refer to anything.
   std::map<Block *, Reference> Targets;
   std::map<Mapping, MapLifetime> Copies;
   /// The scalars that were last given a constant.
   std::map<Block *, Value> Constants;
   Value DefaultDevice = Mem->apply("default device");
 
-  /// The life of a copy, whether or not it has an entry in \c Copies.
-  MapLifetime life(const Mapping &Key) const;
+  /// The lifetime of a copy, whether or not it has an entry in \c Copies.
+  MapLifetime lifetime(const Mapping &Key) const;
 
-  /// What the pointer or allocatable \p Slot refers to.
-  Reference follow(Block *Slot, const Symbol &Declared);
+  /// What \p Slot refers to. Symbolic storage is made for it, if that is
+  /// unknown.
+  Reference dereference(Block *Slot, const Symbol &Declared);
   /// Makes \p Slot refer to \p Target, or else to something unknown.
   void point(Block *Slot, std::optional<Reference> Target);
   /// The host stores something in \p Where.
@@ -48,16 +53,20 @@ public:
   /// Forgets what the pointers in \p Object refer to.
   void forgetPointers(Block *Object);
 
-  /// Unseen code does as it likes with \p Reached and all that it leads to.
-  void surrender(std::vector<Block *> Reached);
+  /// Lets \p Reached, and all that it leads to, escape to unseen code.
+  void escape(std::vector<Block *> Reached);
   /// The same, for code that also reaches all that is shared.
   void runUnseenCode(std::vector<Block *> Arguments);
   void forgetEverything();
 
-  /// Keeps what holds here and in \p Other. \p Merge is join or widen.
-  void
-  join(const State &Other,
-       void (MapLifetime::*Merge)(const MapLifetime &) = &MapLifetime::join);
+  /// Keeps what holds both here and in \p Other.
+  void join(const State &Other) { merge(Other, &MapLifetime::join); }
+  /// A join that reaches a fixed point in a few iterations of a loop.
+  void widen(const State &Next) { merge(Next, &MapLifetime::widen); }
+
+private:
+  void merge(const State &Other,
+             void (MapLifetime::*Merge)(const MapLifetime &));
 };
 
 } // namespace rowmap::fortran

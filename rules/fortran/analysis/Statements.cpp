@@ -1,6 +1,6 @@
-//===- Statements.cpp - Follows the flow of control -----------------------===//
+//===- Statements.cpp - Transfer functions of control flow ----------------===//
 
-#include "rules/fortran/analysis/Walker.h"
+#include "rules/fortran/analysis/Interpreter.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -8,29 +8,29 @@ using namespace llvm;
 
 namespace rowmap::fortran {
 
-/// Far more rounds than the lives of copies need to settle.
-constexpr unsigned MostRounds = 8;
+/// Far more than widening needs to reach a fixed point.
+constexpr unsigned MaxIterations = 8;
 
 /// Calls \p Visit with each label to which \p N may jump.
-static void forJumps(const Node &N, function_ref<void(int64_t)> Visit) {
-  bool Jumps = N.Kind.ends_with("GotoStmt") ||
-               is_contained({"ArithmeticIfStmt", "AltReturnSpec", "ErrLabel",
-                             "EndLabel", "EorLabel"},
-                            N.Kind);
+static void forEachJump(const Node &N, function_ref<void(int64_t)> Visit) {
+  bool Jumps =
+      N.is(Kind::GotoStmt, Kind::ComputedGotoStmt, Kind::AssignedGotoStmt,
+           Kind::ArithmeticIfStmt, Kind::AltReturnSpec, Kind::ErrLabel,
+           Kind::EndLabel, Kind::EorLabel);
   for (const Node &Child : N.Children)
-    if (Jumps && Child.Kind == "Label")
+    if (Jumps && Child.is(Kind::Label))
       Visit(*Child.Value);
-    else if (Child.Kind != "Variable")
-      forJumps(Child, Visit);
+    else if (!Child.is(Kind::Variable))
+      forEachJump(Child, Visit);
 }
 
 /// The label of the statement that \p N is, or starts with.
 static std::optional<int64_t> labelOf(const Node &N) {
-  if (N.Kind == "Statement")
+  if (N.is(Kind::Statement))
     return N.Value;
-  if (N.Children.empty() || N.Kind == "OpenMPConstruct")
+  if (N.Children.empty() || N.is(Kind::OpenMPConstruct))
     return std::nullopt;
-  return labelOf(N.Children.front());
+  return labelOf(N.first());
 }
 
 /// How many of \p Statements form a loop by jumping back to the first.
@@ -41,7 +41,7 @@ static size_t lengthOfLoop(ArrayRef<Node> Statements) {
   for (size_t Head = 0; Head == 0 || Head < Length; ++Head)
     if (std::optional<int64_t> Label = labelOf(Statements[Head]))
       for (size_t I = std::max(Head, Length); I < Statements.size(); ++I)
-        forJumps(Statements[I], [&](int64_t To) {
+        forEachJump(Statements[I], [&](int64_t To) {
           if (To == *Label)
             Length = I + 1;
         });
@@ -49,56 +49,58 @@ static size_t lengthOfLoop(ArrayRef<Node> Statements) {
 }
 
 static StringRef nameOf(const Node &Construct) {
-  const Node *Name = Construct.Children.back().find("Name");
+  const Node *Name = Construct.last().find(Kind::Name);
   return Name ? Name->Text : "";
 }
 
-void Walker::giveUp(const Node &At) {
+void Interpreter::giveUp(const Node &At) {
   if (!Now.Copies.empty())
-    Omitted.push_back(At.find("Statement"));
+    GaveUpAt.push_back(At.find(Kind::Statement));
   Now.forgetEverything();
 }
 
-void Walker::jump(Destination To) {
+void Interpreter::jump(Destination To) {
   if (Now.IsReachable)
     JumpTimes[{Calls.size(), To}] = Mem.tick();
   if (auto [Entry, IsNew] = Jumps.try_emplace(To, Now); !IsNew)
     Entry->second.join(Now);
 }
 
-void Walker::arrive(Destination At) {
+void Interpreter::arrive(Destination At) {
   JumpTimes.erase({Calls.size(), At});
   if (auto Entry = Jumps.extract(At))
     Now.join(Entry.mapped());
 }
 
-Value Walker::decide(const Node *Condition) {
+Value Interpreter::decide(const Node *Condition) {
   if (!Condition)
     return Value::constant(true);
   evaluate(*Condition);
-  Value Test = currentValueOf(*Condition);
+  SaveAndRestore Constants(WantsConstants, true);
+  Value Test = valueOf(*Condition);
   FirstTests.try_emplace(Test.Base, Condition, Test.Offset == 0);
-  if (Condition == Assumed.first && Test.Base && !Facts.contains(Test.Base)) {
-    Facts[Test.Base] = Assumed.second == (Test.Offset == 0);
-    // In a loop's later rounds, a condition that varies is open again.
+  if (Condition == Assumed.first && Test.Base &&
+      !PathCondition.contains(Test.Base)) {
+    PathCondition[Test.Base] = Assumed.second == (Test.Offset == 0);
+    // If the condition varies, later iterations may have either outcome.
     Assumed.first = nullptr;
   }
   return Test;
 }
 
-void Walker::split(Value Test, Action Then, Action Else) {
-  if (auto Fact = Facts.find(Test.Base); Fact != Facts.end())
+void Interpreter::split(Value Test, Action Then, Action Else) {
+  if (auto Fact = PathCondition.find(Test.Base); Fact != PathCondition.end())
     Test = Value::constant(Fact->second == (Test.Offset == 0));
   if (Test.isConstant()) {
-    ++Events;
+    ++Transitions;
     return Test.Offset ? Then() : Else();
   }
   auto Take = [&](bool Result, Action Way) {
-    bool Holds = Facts[Test.Base] = Result == (Test.Offset == 0);
+    bool Holds = PathCondition[Test.Base] = Result == (Test.Offset == 0);
     auto [Condition, Sense] = FirstTests.at(Test.Base);
     Guards.emplace_back(Condition, Holds == Sense);
     Way();
-    Facts.erase(Test.Base);
+    PathCondition.erase(Test.Base);
     Guards.pop_back();
   };
   State Other = Now;
@@ -108,40 +110,41 @@ void Walker::split(Value Test, Action Then, Action Else) {
   Now.join(Other);
 }
 
-void Walker::branch(const Node *Condition, Action Then, Action Else) {
+void Interpreter::branch(const Node *Condition, Action Then, Action Else) {
   split(decide(Condition), Then, Else);
 }
 
-void Walker::loop(const Node &N, Action Body) {
+void Interpreter::loop(const Node &N, Action Body) {
   Guards.emplace_back(&N, true);
   SaveAndRestore Outermost(LoopStart, LoopStart ? LoopStart : Mem.tick());
   size_t Reported = Losses.size();
-  // Later rounds bring only further elements that the first one stands for.
+  // Copies that later iterations add are only further elements, which those of
+  // the first stand for. So only the latter need to reach a fixed point.
   std::vector<Mapping> Watched;
-  for (unsigned Round = 0;; ++Round) {
-    if (Round == MostRounds)
+  for (unsigned Iteration = 0;; ++Iteration) {
+    if (Iteration == MaxIterations)
       giveUp(N);
     Losses.resize(Reported);
     State Head = Now;
-    unsigned EventsBefore = Events;
+    unsigned TransitionsBefore = Transitions;
     Body();
     State End = std::exchange(Now, Head);
-    Now.join(End, &MapLifetime::widen);
-    if (Round == 0)
+    Now.widen(End);
+    if (Iteration == 0)
       append_range(Watched, make_first_range(Now.Copies));
-    bool IsSettled = Now.Targets == Head.Targets &&
-                     Now.Constants == Head.Constants &&
-                     (Round > 0 || Events == EventsBefore) &&
-                     all_of(Watched, [&](const Mapping &Key) {
-                       return Now.life(Key) == Head.life(Key);
-                     });
-    if (IsSettled || Round == MostRounds)
+    bool IsFixedPoint = Now.Targets == Head.Targets &&
+                        Now.Constants == Head.Constants &&
+                        (Iteration > 0 || Transitions == TransitionsBefore) &&
+                        all_of(Watched, [&](const Mapping &Key) {
+                          return Now.lifetime(Key) == Head.lifetime(Key);
+                        });
+    if (IsFixedPoint || Iteration == MaxIterations)
       break;
   }
   Guards.pop_back();
 }
 
-void Walker::executeBlock(ArrayRef<Node> Statements) {
+void Interpreter::executeBlock(ArrayRef<Node> Statements) {
   while (!Statements.empty()) {
     size_t Length = lengthOfLoop(Statements);
     ArrayRef<Node> Span = Statements.take_front(std::max<size_t>(Length, 1));
@@ -151,139 +154,141 @@ void Walker::executeBlock(ArrayRef<Node> Statements) {
       continue;
     }
     const Node &First = Span.front();
-    arrive({nullptr, *labelOf(First)});
+    arrive({.Label = *labelOf(First)});
     loop(First, [&] {
       for (const Node &Inner : Span) {
-        // The inner loops of such a tangle are not followed.
+        // A loop of jumps inside another is not followed.
         if (&Inner != &First && lengthOfLoop({&Inner, Span.end()})) {
           Now.IsReachable = true;
           giveUp(Inner);
         }
         execute(Inner);
       }
-      jump({&First, 0});
+      jump({&First});
       Now.IsReachable = false;
-      arrive({nullptr, *labelOf(First)});
+      arrive({.Label = *labelOf(First)});
     });
     Now.IsReachable = false;
-    arrive({&First, 0});
+    arrive({&First});
   }
 }
 
-void Walker::executeAction(const Node &N) {
+void Interpreter::executeAction(const Node &N) {
   ++Steps;
   auto Leave = [&](Destination To) {
     jump(To);
     Now.IsReachable = false;
   };
-  if (N.Kind == "IfStmt") {
+  if (N.is(Kind::IfStmt)) {
     branch(
-        &N.Children.front(),
-        [&] { executeAction(N.find("ActionStmt")->Children.front()); }, [] {});
+        &N.first(), [&] { executeAction(N.find(Kind::ActionStmt)->first()); },
+        [] {});
     return;
   }
-  if (N.Kind == "ExitStmt" || N.Kind == "CycleStmt") {
-    const Node *Name = N.child("Name");
+  if (N.is(Kind::ExitStmt, Kind::CycleStmt)) {
+    const Node *Name = N.child(Kind::Name);
     auto Left = find_if(reverse(Constructs), [&](const Node *Construct) {
       return Name ? nameOf(*Construct) == Name->Text
-                  : Construct->Kind == "DoConstruct";
+                  : Construct->is(Kind::DoConstruct);
     });
     if (Left != Constructs.rend())
-      Leave({*Left, N.Kind == "CycleStmt"});
+      Leave({*Left, N.is(Kind::CycleStmt)});
     return;
   }
 
-  if (N.Kind == "PointerAssignmentStmt")
+  if (N.is(Kind::PointerAssignmentStmt))
     return assignPointer(N);
-  if (N.Kind == "AssignmentStmt")
+  if (N.is(Kind::AssignmentStmt))
     return assign(N);
   evaluate(N);
   for (const Node &Child : N.Children)
-    if (Child.Kind == "Allocation")
+    if (Child.is(Kind::Allocation))
       allocate(Child);
-    else if (Child.Kind == "AllocateObject" || Child.Kind == "PointerObject")
-      release(Child, /*Frees=*/N.Kind == "DeallocateStmt");
+    else if (Child.is(Kind::AllocateObject, Kind::PointerObject))
+      release(Child, /*Frees=*/N.is(Kind::DeallocateStmt));
 
-  forJumps(N, [&](int64_t Label) { jump({nullptr, Label}); });
-  if (N.Kind == "ReturnStmt")
-    Leave({Calls.back().Running.Tree, 0});
-  if (is_contained({"GotoStmt", "AssignedGotoStmt", "ArithmeticIfStmt",
-                    "StopStmt", "FailImageStmt"},
-                   N.Kind))
+  forEachJump(N, [&](int64_t Label) { jump({.Label = Label}); });
+  if (N.is(Kind::ReturnStmt))
+    Leave({Calls.back().Running.Tree});
+  if (N.is(Kind::GotoStmt, Kind::AssignedGotoStmt, Kind::ArithmeticIfStmt,
+           Kind::StopStmt, Kind::FailImageStmt))
     Now.IsReachable = false;
 }
 
 /// \p Parts are a statement and a block, and then any further branches.
-void Walker::executeIf(ArrayRef<Node> Parts) {
+void Interpreter::executeIf(ArrayRef<Node> Parts) {
   if (Parts.empty())
     return;
-  bool IsFirst = Parts.front().Kind == "Statement";
+  bool IsFirst = Parts.front().is(Kind::Statement);
   const Node *Head = IsFirst ? Parts.data() : Parts.front().Children.data();
   Statement = Head;
   branch(
-      Head->find("Expr"), [&] { execute(Head[1]); },
+      Head->find(Kind::Expr), [&] { execute(Head[1]); },
       [&] { executeIf(Parts.drop_front(IsFirst ? 2 : 1)); });
 }
 
-void Walker::executeDo(const Node &N) {
-  const Node *Control = N.Children.front().find("LoopControl");
+void Interpreter::executeDo(const Node &N) {
+  const Node *Control = N.first().find(Kind::LoopControl);
   auto Advance = [&] {
     if (!Control)
       return;
-    Statement = &N.Children.front();
+    Statement = &N.first();
     evaluate(*Control);
-    if (const Node *Counter = Control->Children.front().child("Name"))
+    if (const Node *Counter = Control->first().child(Kind::Name))
       write(*Counter);
   };
   SaveAndRestore Counting(LoopStart, LoopStart ? LoopStart : Mem.tick());
   Advance();
   loop(N, [&] {
-    execute(*N.child("Block"));
-    execute(N.Children.back());
-    arrive({&N, 1});
+    execute(*N.child(Kind::Block));
+    execute(N.last());
+    arrive({&N, /*IsCycle=*/true});
     Advance();
   });
   Now.IsReachable &= Control != nullptr;
 }
 
 /// A `select case`, a `select type`, a `select rank` or an `associate`.
-void Walker::executeSelect(const Node &N) {
-  const Node &Head = N.Children.front().Children.front();
+void Interpreter::executeSelect(const Node &N) {
+  const Node &Head = N.first().first();
   size_t Outer = Associations.size();
   std::vector<std::pair<StringRef, Reference>> Named;
   auto Associate = [&](const Node *Name, const Node &Selector) {
-    const Node *Variable = Selector.Children.front().child("Designator");
+    const Node *Variable = Selector.first().child(Kind::Designator);
     Reference Meant;
     if (Variable)
       Meant = locate(*Variable);
     else
       evaluate(Selector);
     if (Name || Variable)
-      Named.emplace_back((Name ? Name : Variable->find("Name"))->Text, Meant);
+      Named.emplace_back((Name ? Name : Variable->find(Kind::Name))->Text,
+                         Meant);
   };
-  for (const Node *Association : Head.children("Association"))
-    Associate(Association->child("Name"), *Association->child("Selector"));
-  if (const Node *Selector = Head.child("Selector")) {
-    std::vector<const Node *> Names = Head.children("Name");
-    bool HasOwnName = Names.size() > (nameOf(N).empty() ? 0 : 1);
-    Associate(HasOwnName ? Names.back() : nullptr, *Selector);
-  } else if (const Node *Choice = Head.child("Expr")) {
+  for (const Node *Association : Head.findAll(Kind::Association))
+    Associate(Association->child(Kind::Name),
+              *Association->child(Kind::Selector));
+  if (const Node *Selector = Head.child(Kind::Selector)) {
+    // Before the selector come the construct's name and the associate name.
+    size_t Place = Selector - Head.Children.data();
+    bool HasOwnName = Place > (nameOf(N).empty() ? 0 : 1);
+    Associate(HasOwnName ? &Head.Children[Place - 1] : nullptr, *Selector);
+  } else if (const Node *Choice = Head.child(Kind::Expr)) {
     evaluate(*Choice);
   }
   append_range(Associations, Named);
 
-  if (const Node *Only = N.child("Block")) {
+  if (const Node *Only = N.child(Kind::Block)) {
     execute(*Only);
   } else {
     State Before = Now;
     ArrayRef<Node> Cases = ArrayRef(N.Children).drop_front().drop_back();
     Now.IsReachable &= none_of(Cases, [](const Node &Case) {
-      return Case.Children.front().find("Default");
+      return Case.first().find(Kind::Default);
     });
     for (const Node &Case : Cases) {
       State Others = std::exchange(Now, Before);
       Guards.emplace_back(&Case, true);
-      execute(*Case.child("Block"));
+      execute(*Case.child(Kind::Block));
       Guards.pop_back();
       Now.join(Others);
     }
@@ -291,46 +296,48 @@ void Walker::executeSelect(const Node &N) {
   Associations.resize(Outer);
 }
 
-void Walker::executeConstruct(const Node &N) {
-  Statement = &N.Children.front();
+void Interpreter::executeConstruct(const Node &N) {
+  Statement = &N.first();
   if (Statement->Value)
-    arrive({nullptr, *Statement->Value});
+    arrive({.Label = *Statement->Value});
   if (!Now.IsReachable)
     return;
   Constructs.push_back(&N);
-  if (N.Kind == "IfConstruct")
+  if (N.is(Kind::IfConstruct))
     executeIf(ArrayRef(N.Children).drop_back());
-  else if (N.Kind == "DoConstruct")
+  else if (N.is(Kind::DoConstruct))
     executeDo(N);
-  else if (N.Kind.starts_with("Select") || N.Kind == "CaseConstruct" ||
-           N.Kind == "AssociateConstruct")
+  else if (N.is(Kind::SelectRankConstruct, Kind::SelectTypeConstruct,
+                Kind::CaseConstruct, Kind::AssociateConstruct))
     executeSelect(N);
-  else if (const Node *Body = N.child("Block"))
+  else if (const Node *Body = N.child(Kind::Block))
     execute(*Body);
   else
     evaluate(N);
+  assert(Constructs.back() == &N);
   Constructs.pop_back();
-  execute(N.Children.back());
-  arrive({&N, 0});
+  execute(N.last());
+  arrive({&N});
 }
 
-void Walker::execute(const Node &N) {
-  if (N.Kind == "Block")
+void Interpreter::execute(const Node &N) {
+  if (N.is(Kind::Block))
     return executeBlock(N.Children);
-  if (N.Kind == "Statement") {
+  if (N.is(Kind::Statement)) {
     if (N.Value)
-      arrive({nullptr, *N.Value});
+      arrive({.Label = *N.Value});
     Statement = &N;
-    if (const Node *Simple = N.child("ActionStmt"); Simple && Now.IsReachable)
-      executeAction(Simple->Children.front());
+    if (const Node *Simple = N.child(Kind::ActionStmt);
+        Simple && Now.IsReachable)
+      executeAction(Simple->first());
     return;
   }
   if (N.Children.empty())
     return;
-  const Node &First = N.Children.front();
-  if (First.Kind == "Statement" && N.Children.size() > 1)
+  const Node &First = N.first();
+  if (First.is(Kind::Statement) && N.Children.size() > 1)
     return executeConstruct(N);
-  if (!First.child("OmpDirectiveName")) {
+  if (!First.child(Kind::OmpDirectiveName)) {
     for (const Node &Child : N.Children)
       execute(Child);
   } else if (Now.IsReachable) {

@@ -1,4 +1,4 @@
-//===- Value.cpp - Integers and conditions, known or not ------------------===//
+//===- Value.cpp - Symbolic integers and conditions -----------------------===//
 
 #include "rules/fortran/analysis/Value.h"
 
@@ -35,43 +35,45 @@ Value Values::subtract(Value A, Value B) {
              number(A.Offset - B.Offset));
 }
 
-Value Values::binary(StringRef Kind, Value A, Value B) {
-  bool AreConstant = A.isConstant() && B.isConstant();
-  if (Kind == "Expr::Add")
+Value Values::calculate(Kind Operator, ArrayRef<Value> Operands) {
+  if (Operator == Kind::Other || Operands.empty())
+    return fresh();
+  const Value A = Operands.front(), B = Operands.back();
+  const bool AreConstant = A.isConstant() && B.isConstant();
+  switch (Operator) {
+  case Kind::ExprParentheses:
+  case Kind::ExprUnaryPlus:
+    return A;
+  case Kind::ExprNegate:
+    return subtract({}, A);
+  case Kind::ExprNOT:
+    return A.negation();
+  case Kind::ExprAdd:
     return add(A, B);
-  if (Kind == "Expr::Subtract")
+  case Kind::ExprSubtract:
     return subtract(A, B);
-  if (Kind == "Expr::Multiply" && AreConstant)
+  case Kind::ExprNE:
+    return calculate(Kind::ExprEQ, {A, B}).negation();
+  case Kind::ExprGE:
+    return calculate(Kind::ExprLT, {A, B}).negation();
+  case Kind::ExprGT:
+    return calculate(Kind::ExprLT, {B, A});
+  case Kind::ExprLE:
+    return calculate(Kind::ExprLT, {B, A}).negation();
+  default:
+    break;
+  }
+  if (Operator == Kind::ExprMultiply && AreConstant)
     return number(A.Offset * B.Offset);
   // Only an exact quotient is the same for integers and reals.
-  if (Kind == "Expr::Divide" && AreConstant && B.Offset &&
+  if (Operator == Kind::ExprDivide && AreConstant && B.Offset &&
       A.Offset % B.Offset == 0)
     return number(A.Offset / B.Offset);
-  if (Kind == "Expr::EQ" && A.Base == B.Base)
+  if (Operator == Kind::ExprEQ && A.Base == B.Base)
     return Value::constant(A == B);
-  if (Kind == "Expr::LT" && A.Base == B.Base)
+  if (Operator == Kind::ExprLT && A.Base == B.Base)
     return Value::constant(isBelow(A, B));
-  if (Kind == "Expr::NE")
-    return binary("Expr::EQ", A, B).negation();
-  if (Kind == "Expr::GE")
-    return binary("Expr::LT", A, B).negation();
-  if (Kind == "Expr::GT")
-    return binary("Expr::LT", B, A);
-  if (Kind == "Expr::LE")
-    return binary("Expr::LT", B, A).negation();
-  return apply(Kind, {A, B});
-}
-
-Value Values::calculate(StringRef Kind, const std::vector<Value> &Operands) {
-  if (Operands.empty())
-    return fresh();
-  if (Operands.size() == 2)
-    return binary(Kind, Operands[0], Operands[1]);
-  if (Kind == "Expr::Parentheses" || Kind == "Expr::UnaryPlus")
-    return Operands.front();
-  if (Kind == "Expr::Negate")
-    return subtract({}, Operands.front());
-  return Kind == "Expr::NOT" ? Operands.front().negation() : fresh();
+  return apply("operator", {Value::constant(static_cast<int>(Operator)), A, B});
 }
 
 } // namespace rowmap::fortran

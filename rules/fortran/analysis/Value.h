@@ -1,4 +1,4 @@
-//===- Value.h - Integers and conditions, known or not ----------*- C++ -*-===//
+//===- Value.h - Symbolic integers and conditions ---------------*- C++ -*-===//
 //
 // Enough symbolic arithmetic to tell that `t(1:n)` and `t(n+1:)` lie apart, or
 // that two directives test the same condition.
@@ -8,11 +8,9 @@
 #ifndef ROWMAP_FORTRAN_ANALYSIS_VALUE_H
 #define ROWMAP_FORTRAN_ANALYSIS_VALUE_H
 
-#include "llvm/ADT/StringRef.h"
+#include "rules/fortran/Syntax.h"
 #include <compare>
 #include <map>
-#include <optional>
-#include <vector>
 
 namespace rowmap::fortran {
 
@@ -35,7 +33,7 @@ inline bool isBelow(Value A, Value B) {
 
 inline bool isAtMost(Value A, Value B) { return A == B || isBelow(A, B); }
 
-/// Numbers the unknowns.
+/// Makes the unknowns, by value numbering.
 class Values {
 public:
   /// A value that equals no other.
@@ -47,12 +45,11 @@ public:
 
   Value add(Value A, Value B);
   Value subtract(Value A, Value B);
-  /// Applies the operator of a node kind such as "Expr::Add".
-  Value calculate(llvm::StringRef Kind, const std::vector<Value> &Operands);
+  /// Applies an operator such as Kind::ExprAdd. Kind::Other gives a fresh
+  /// value.
+  Value calculate(Kind Operator, llvm::ArrayRef<Value> Operands);
 
 private:
-  Value binary(llvm::StringRef Kind, Value A, Value B);
-
   unsigned Count = 0;
   std::map<std::pair<llvm::StringRef, std::vector<Value>>, Value> Applied;
 };

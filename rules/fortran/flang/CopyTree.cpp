@@ -6,7 +6,6 @@
 
 #include "rules/fortran/flang/CopyTree.h"
 #include "flang/Parser/parse-tree-visitor.h"
-#include "llvm/Support/TypeName.h"
 
 namespace parser = Fortran::parser;
 
@@ -23,13 +22,64 @@ constexpr bool IsTransparent<std::variant<T...>> = true;
 template <> constexpr bool IsTransparent<parser::CharBlock> = true;
 template <> constexpr bool IsTransparent<std::string> = true;
 
+template <typename T> Kind kindOf(const T &) { return Kind::Other; }
+template <typename T> Kind kindOf(const parser::Statement<T> &) {
+  return Kind::Statement;
+}
+template <typename... T> Kind kindOf(const parser::LoopBounds<T...> &) {
+  return Kind::LoopBounds;
+}
+Kind kindOf(const parser::Block &) { return Kind::Block; }
+
+#define NODE(Class)                                                            \
+  Kind kindOf(const parser::Class &) { return Kind::Class; }
+#define NESTED_NODE(Outer, Class)                                              \
+  Kind kindOf(const parser::Outer::Class &) { return Kind::Outer##Class; }
+#include "rules/fortran/NodeKinds.def"
+
+// Before OpenMP 6.0, Flang gives the modifiers of `map` as enumerators. Each
+// gets the kind of the class that it has from 6.0 on.
+Kind kindOf(const parser::OmpMapType &Type) {
+  switch (Type.v) {
+    using enum parser::OmpMapType::Value;
+  case To:
+    return Kind::MapTo;
+  case From:
+    return Kind::MapFrom;
+  case Tofrom:
+    return Kind::MapToFrom;
+  case Delete:
+    return Kind::OmpDeleteModifier;
+  case Alloc:
+  case Release:
+  case Storage:
+    return Kind::MapAlloc;
+  }
+  llvm_unreachable("unknown map type");
+}
+
+Kind kindOf(const parser::OmpMapTypeModifier &Modifier) {
+  switch (Modifier.v) {
+    using enum parser::OmpMapTypeModifier::Value;
+  case Always:
+    return Kind::OmpAlwaysModifier;
+  case Close:
+    return Kind::OmpCloseModifier;
+  case Present:
+    return Kind::OmpPresentModifier;
+  case Ompx_Hold:
+    return Kind::OmpxHoldModifier;
+  }
+  llvm_unreachable("unknown modifier");
+}
+
 class Copier {
 public:
   explicit Copier(const Meanings &Known) : Known(Known) {}
 
   template <typename T> bool Pre([[maybe_unused]] const T &From) {
     if constexpr (!IsTransparent<T>) {
-      [[maybe_unused]] Node &To = open(llvm::getTypeName<T>());
+      [[maybe_unused]] Node &To = open(kindOf(From));
       if constexpr (requires { From.source.begin(); })
         To.Text = {From.source.begin(), From.source.size()};
       if constexpr (requires { From.statement, From.label; })
@@ -38,6 +88,8 @@ public:
         To.Entity = Known.EntityOf(From);
       if constexpr (std::is_same_v<T, parser::Expr>)
         To.Value = Known.ValueOf(From);
+      if constexpr (std::is_base_of_v<parser::OmpDirectiveName, T>)
+        To.Names = From.v;
     }
     return true;
   }
@@ -47,24 +99,19 @@ public:
       close();
   }
 
-  bool Pre(const parser::Block &) {
-    open("Block");
-    return true;
-  }
-
   bool Pre(const parser::Label &Label) {
-    open("Label").Value = Label;
+    open(Kind::Label).Value = Label;
     close();
     return false;
   }
 
   bool Pre(const parser::SubscriptTriplet &Triplet) {
-    open("SubscriptTriplet");
+    open(kindOf(Triplet));
     const auto &[Lower, Upper, Stride] = Triplet.t;
     for (const auto *Part : {&Lower, &Upper, &Stride}) {
       parser::Walk(*Part, *this);
       if (!*Part)
-        Open.back().Children.push_back({"Absent"});
+        Open.back().Children.push_back({Kind::Absent});
     }
     close();
     return false;
@@ -73,10 +120,7 @@ public:
   Node take() { return std::move(Open.front().Children.front()); }
 
 private:
-  Node &open(llvm::StringRef Type) {
-    Type.consume_front("Fortran::parser::");
-    return Open.emplace_back(Node{Type.take_front(Type.find('<'))});
-  }
+  Node &open(Kind Tag) { return Open.emplace_back(Node{Tag}); }
 
   void close() {
     Open[Open.size() - 2].Children.push_back(std::move(Open.back()));
@@ -84,7 +128,7 @@ private:
   }
 
   const Meanings &Known;
-  /// The nodes from the root down to the current one, below a holder.
+  /// The path from the root to the current node, after a parent for the root.
   std::vector<Node> Open{1};
 };
 

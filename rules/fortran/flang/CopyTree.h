@@ -13,7 +13,8 @@ struct Program;
 
 namespace rowmap::fortran {
 
-/// What semantics has found out about a tree.
+/// The results of semantic analysis. They come as callbacks, since only
+/// Flang.cpp can include the headers that declare them.
 struct Meanings {
   llvm::function_ref<const Symbol *(const Fortran::parser::Name &)> EntityOf;
   llvm::function_ref<std::optional<int64_t>(const Fortran::parser::Expr &)>

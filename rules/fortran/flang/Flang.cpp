@@ -74,7 +74,7 @@ private:
     To.IsAllocatable = Has.test(Attr::ALLOCATABLE);
     To.IsTarget = Has.test(Attr::TARGET);
     To.IsValue = Has.test(Attr::VALUE);
-    To.IsIntentIn = Has.test(Attr::INTENT_IN);
+    To.IsInput = To.IsValue || Has.test(Attr::INTENT_IN);
     To.IsPure = semantics::IsPureProcedure(From);
     To.IsIntrinsic = Has.test(Attr::INTRINSIC);
     To.IsDummy = semantics::IsDummy(From);
@@ -162,7 +162,7 @@ struct Flang::State {
   parser::AllSources Sources;
   parser::AllCookedSources Cooked{Sources};
   std::list<parser::Parsing> Parses;
-  /// The units of each parse that are still to be had.
+  /// The units of each parse; null once keep() has moved one to \c Program.
   std::vector<std::vector<parser::ProgramUnit *>> Units;
   parser::Program Program{std::list<parser::ProgramUnit>()};
   common::IntrinsicTypeDefaultKinds Kinds;
@@ -214,13 +214,15 @@ std::vector<Node> Flang::parse(const std::string &Path, const Options &How) {
 }
 
 void Flang::keep(size_t File, size_t Unit) {
-  if (parser::ProgramUnit *Kept = std::exchange(S->Units[File][Unit], nullptr))
-    S->Program.v.push_back(std::move(*Kept));
+  parser::ProgramUnit *Kept = std::exchange(S->Units[File][Unit], nullptr);
+  assert(Kept && "the unit is in the program already");
+  S->Program.v.push_back(std::move(*Kept));
 }
 
 Node Flang::resolve(const Options &How,
                     const std::vector<std::string> &ModuleFolders,
                     const std::string &Scratch) {
+  assert(!S->Context && "semantics runs once");
   S->Kinds.set_defaultIntegerKind(How.IntegerKind)
       .set_defaultLogicalKind(How.IntegerKind)
       .set_sizeIntegerKind(How.IntegerKind)

@@ -1,12 +1,12 @@
-//===- Outline.h - What all runs need to know of a program ------*- C++ -*-===//
+//===- Summary.h - A program's procedures and their effects -----*- C++ -*-===//
 //
-// The procedures, and what the text of each says that it may do. That is enough
-// to step over a host-only call that would be too much work to follow.
+// A flow-insensitive summary of each procedure's side effects. The interpreter
+// applies it in place of a host-only call that would be too costly to follow.
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef ROWMAP_FORTRAN_ANALYSIS_OUTLINE_H
-#define ROWMAP_FORTRAN_ANALYSIS_OUTLINE_H
+#ifndef ROWMAP_FORTRAN_ANALYSIS_SUMMARY_H
+#define ROWMAP_FORTRAN_ANALYSIS_SUMMARY_H
 
 #include "rules/fortran/Syntax.h"
 #include "llvm/ADT/SetVector.h"
@@ -19,20 +19,21 @@ namespace rowmap::fortran {
 struct Effects {
   /// Whether it has a `target` directive, or calls a routine for devices.
   bool Offloads = false;
+  /// Whether it calls code whose source is not in the program.
   bool RunsUnseen = false;
   /// The variables that it is seen to assign.
   llvm::SetVector<const Symbol *> Written;
-  /// Those that it allocates, associates, or hands to code that isn't in sight.
-  llvm::SetVector<const Symbol *> Moved;
+  /// Those that it allocates, associates, or passes to unseen code.
+  llvm::SetVector<const Symbol *> Escaped;
 
   bool changes(const Symbol *Variable) const {
-    return Written.contains(Variable) || Moved.contains(Variable);
+    return Written.contains(Variable) || Escaped.contains(Variable);
   }
-  /// Whether Moved has more than plain scalars.
-  bool movesPointers() const;
+  /// Whether \c Escaped has more than plain scalars.
+  bool mayRepoint() const;
 };
 
-class Outline {
+class Summary {
 public:
   struct Procedure {
     const Node *Tree = nullptr;
@@ -40,7 +41,7 @@ public:
     const Symbol *Entity = nullptr;
   };
 
-  explicit Outline(const Node &Program);
+  explicit Summary(const Node &Program);
 
   /// The code that a call of \p Callee runs; it has no tree if that is unseen.
   Procedure bodyOf(const Symbol *Callee) const;
@@ -48,9 +49,10 @@ public:
     return EffectsByTree.at(Callee.Tree);
   }
 
+  /// Whether \p Callee is a binding that another type may bind differently.
+  bool mayBeOverridden(const Symbol *Callee) const;
+
   std::map<const Symbol *, Procedure> Procedures;
-  /// How many types bind each name.
-  std::map<llvm::StringRef, unsigned> Bindings;
   bool HasMappers = false;
 
 private:
@@ -58,22 +60,28 @@ private:
 
   /// External and separate module procedures, which callers know by name.
   std::map<llvm::StringRef, Procedure> ByName;
+  /// How many types bind each name.
+  std::map<llvm::StringRef, unsigned> Bindings;
   std::map<const Node *, Effects> EffectsByTree;
 };
 
 /// Calls \p Visit for each procedure in \p N, those that it contains included.
-void forProcedures(const Node &N,
-                   llvm::function_ref<void(Outline::Procedure)> Visit);
+void forEachProcedure(const Node &N,
+                      llvm::function_ref<void(Summary::Procedure)> Visit);
 
 struct Argument {
   llvm::StringRef Keyword;
-  /// The variable that \c Tree is, if it is one.
+  /// The actual argument, and its designator if it is a variable.
   const Node *Tree = nullptr, *Variable = nullptr;
   const Symbol *Dummy = nullptr;
 };
 
-/// The name by which \p Call calls.
+/// The name of the procedure or the binding in \p Call.
 const Node &calleeOf(const Node &Call);
+/// The procedure that \p Call runs, unless a type overrides it; or null.
+const Symbol *procedureOf(const Node &Call);
+/// Pairs the arguments of \p Call with the dummies of \p Callee, if there is
+/// one.
 std::vector<Argument> argumentsOf(const Node &Call, const Symbol *Callee);
 
 } // namespace rowmap::fortran

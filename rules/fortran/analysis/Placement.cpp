@@ -1,22 +1,18 @@
-//===- Rescue.cpp - Decides where an update would save lost results -------===//
+//===- Placement.cpp - Where an update would save lost results ------------===//
 
-#include "rules/fortran/analysis/Walker.h"
+#include "rules/fortran/analysis/Interpreter.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;
 
 namespace rowmap::fortran {
 
-/// Whether \p Directive says when or where it takes effect.
-static bool hasControls(const Node &Directive) {
-  return any_of(ControlClauses,
-                [&](StringRef Kind) { return Directive.find(Kind); });
-}
-
-void Walker::report(const LostCopy &Lost, const Extent &Copy) {
+void Interpreter::report(const LostCopy &Lost, const Extent &Copy) {
+  assert(Lost.Dropped && Lost.Fetched && "a loss without its directives");
   const Site &Map = Sites[Lost.Mapped], &Write = Sites[Lost.Written],
              &Drop = Sites[Lost.Dropped], &Fetch = Sites[Lost.Fetched];
   Loss L{Map, Write, Drop, Fetch, Lost.FetchIsEarly};
+  // The calls that the drop and the fetch are both in.
   size_t Common = 0;
   while (Common < std::min(Drop.Calls.size(), Fetch.Calls.size()) &&
          Drop.Calls[Common].Start == Fetch.Calls[Common].Start)
@@ -61,7 +57,7 @@ void Walker::report(const LostCopy &Lost, const Extent &Copy) {
     L.Obstacle = "one call both runs the kernel and drops its results";
   else if (L.IsConditional)
     L.Obstacle = "the copy back depends on a condition that the drop does not";
-  else if (!L.Model && hasControls(*Drop.Directive))
+  else if (!L.Model && !Drop.Directive->findAll(ControlClauses).empty())
     L.Obstacle = "the clauses of the drop can't be repeated before it";
   else if (SummarizedAt > Before ||
            any_of(Copy.Of->Root->Blocks, [&](Block *Part) {

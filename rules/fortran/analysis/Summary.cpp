@@ -1,6 +1,6 @@
-//===- Outline.cpp - What all runs need to know of a program --------------===//
+//===- Summary.cpp - A program's procedures and their effects -------------===//
 
-#include "rules/fortran/analysis/Outline.h"
+#include "rules/fortran/analysis/Summary.h"
 #include "rules/core/Routines.h"
 #include "rules/fortran/Libraries.h"
 #include "llvm/ADT/STLExtras.h"
@@ -10,9 +10,14 @@ using namespace llvm;
 namespace rowmap::fortran {
 
 const Node &calleeOf(const Node &Call) {
-  const Node &Designator = Call.Children.front();
-  const Node *Component = Designator.find("StructureComponent");
-  return (Component ? *Component : Designator).Children.back();
+  const Node &Designator = Call.first();
+  const Node *Component = Designator.find(Kind::StructureComponent);
+  return (Component ? *Component : Designator).last();
+}
+
+const Symbol *procedureOf(const Node &Call) {
+  const Symbol *Callee = calleeOf(Call).Entity;
+  return Callee && Callee->Bound ? Callee->Bound : Callee;
 }
 
 std::vector<Argument> argumentsOf(const Node &Call, const Symbol *Callee) {
@@ -31,39 +36,39 @@ std::vector<Argument> argumentsOf(const Node &Call, const Symbol *Callee) {
   };
 
   std::vector<Argument> Arguments;
-  if (const Node *Component =
-          Call.Children.front().find("StructureComponent")) {
-    const Node *Object = &Component->Children.front();
+  if (const Node *Component = Call.first().find(Kind::StructureComponent)) {
+    const Node *Object = &Component->first();
     const Symbol *Binding = calleeOf(Call).Entity;
     if (Binding && Binding->PassedAs)
       Arguments.push_back({{}, Object, Object, Take(*Binding->PassedAs)});
     else if (!Binding || Binding->Kind != Symbol::Binding)
       Arguments.push_back({{}, Object, Object});
   }
-  for (const Node *Spec : Call.children("ActualArgSpec")) {
-    const Node *Keyword = Spec->child("Keyword");
-    StringRef Name = Keyword ? Keyword->Children.front().Text : "";
-    const Node &Tree = Spec->Children.back().Children.front();
-    Arguments.push_back({Name, &Tree, Tree.child("Designator"), Take(Name)});
+  for (const Node &Spec : drop_begin(Call.Children)) {
+    assert(Spec.is(Kind::ActualArgSpec));
+    const Node *Keyword = Spec.child(Kind::Keyword);
+    StringRef Name = Keyword ? Keyword->first().Text : "";
+    const Node &Tree = Spec.last().first();
+    Arguments.push_back(
+        {Name, &Tree, Tree.child(Kind::Designator), Take(Name)});
   }
   return Arguments;
 }
 
-void forProcedures(const Node &N,
-                   function_ref<void(Outline::Procedure)> Visit) {
-  if (N.child("ExecutionPart")) {
-    const Node &First = N.Children.front();
-    const Node *Name = First.Kind == "Statement"
-                           ? First.Children.front().child("Name")
-                           : nullptr;
+void forEachProcedure(const Node &N,
+                      function_ref<void(Summary::Procedure)> Visit) {
+  if (N.child(Kind::ExecutionPart)) {
+    const Node &First = N.first();
+    const Node *Name =
+        First.is(Kind::Statement) ? First.first().child(Kind::Name) : nullptr;
     Visit({&N, Name ? Name->Entity : nullptr});
   }
-  if (N.Kind != "ExecutionPart" && N.Kind != "SpecificationPart")
+  if (!N.is(Kind::ExecutionPart, Kind::SpecificationPart))
     for (const Node &Child : N.Children)
-      forProcedures(Child, Visit);
+      forEachProcedure(Child, Visit);
 }
 
-Outline::Procedure Outline::bodyOf(const Symbol *Callee) const {
+Summary::Procedure Summary::bodyOf(const Symbol *Callee) const {
   if (auto Own = Procedures.find(Callee); Own != Procedures.end())
     return Own->second;
   if (Callee && !Callee->IsDummy && !Callee->IsPointer)
@@ -72,25 +77,32 @@ Outline::Procedure Outline::bodyOf(const Symbol *Callee) const {
   return {};
 }
 
-bool Effects::movesPointers() const {
-  return any_of(Moved, [](const Symbol *S) {
-    return !S->Shape.empty() || S->IsDerived || S->IsPointer ||
-           S->IsAllocatable;
+bool Summary::mayBeOverridden(const Symbol *Callee) const {
+  if (!Callee || Callee->Kind != Symbol::Binding)
+    return false;
+  auto Count = Bindings.find(Callee->Name);
+  return Count == Bindings.end() || Count->second > 1;
+}
+
+bool Effects::mayRepoint() const {
+  return any_of(Escaped, [](const Symbol *S) {
+    return !S->Shape.empty() || S->IsDerived || S->isSlot();
   });
 }
 
 /// Reads the effects of one procedure.
-class Outline::EffectReader {
+class Summary::EffectReader {
 public:
-  EffectReader(Outline &Program, Procedure Own)
+  EffectReader(Summary &Program, Procedure Own)
       : Program(Program), Own(Own), Result(Program.EffectsByTree[Own.Tree]) {
-    read(*Own.Tree->child("ExecutionPart"));
+    read(*Own.Tree->child(Kind::ExecutionPart));
   }
 
-  /// Adds what is known so far of its callees. Returns whether that is news.
+  /// Adds what is known so far of its callees. Returns whether that changed
+  /// anything.
   bool addCallees() {
     auto Size = [&] {
-      return Result.Written.size() + Result.Moved.size() + Result.Offloads +
+      return Result.Written.size() + Result.Escaped.size() + Result.Offloads +
              Result.RunsUnseen;
     };
     size_t Before = Size();
@@ -102,10 +114,10 @@ public:
       for (const Argument &A : argumentsOf(*Call, Callee.Entity)) {
         if (A.Variable && Theirs.Written.contains(A.Dummy))
           write(*A.Variable);
-        if (A.Variable && Theirs.Moved.contains(A.Dummy))
-          move(*A.Variable);
+        if (A.Variable && Theirs.Escaped.contains(A.Dummy))
+          escape(*A.Variable);
       }
-      for (const auto List : {&Effects::Written, &Effects::Moved})
+      for (const auto List : {&Effects::Written, &Effects::Escaped})
         for (const Symbol *Variable : Theirs.*List)
           if (!Variable->IsDummy || Variable->Owner != Callee.Entity)
             add(Variable, Result.*List);
@@ -121,36 +133,29 @@ private:
       Into.insert(Variable);
   }
 
-  void move(const Node &Designator) {
-    if (const Node *Base = Designator.find("Name"))
-      add(Base->Entity, Result.Moved);
+  void escape(const Node &Designator) {
+    if (const Node *Base = Designator.find(Kind::Name))
+      add(Base->Entity, Result.Escaped);
   }
 
   void write(const Node &Designator) {
-    const Node *Base = Designator.find("Name");
+    const Node *Base = Designator.find(Kind::Name);
     if (!Base)
       return;
     add(Base->Entity, Result.Written);
     // What a pointer component leads to is no part of its variable.
-    Designator.forEach("Name", [&](const Node &Part) {
-      if (&Part != Base && Part.Entity && Part.Entity->IsPointer)
-        move(Designator);
-    });
+    for (const Node *Part : Designator.findAll(Kind::Name))
+      if (Part != Base && Part->Entity && Part->Entity->IsPointer)
+        escape(Designator);
   }
 
   void readCall(const Node &Call, bool IsFunction) {
     const Node &Name = calleeOf(Call);
-    const Symbol *Callee = Name.Entity;
-    bool MayBeOverridden = false;
-    if (Callee && Callee->Kind == Symbol::Binding) {
-      auto Count = Program.Bindings.find(Callee->Name);
-      MayBeOverridden = Count == Program.Bindings.end() || Count->second > 1;
-      Callee = Callee->Bound;
-    }
+    const Symbol *Callee = procedureOf(Call);
     Procedure Body = Program.bodyOf(Callee);
     if (Body.Tree)
       Calls.emplace_back(&Call, Body);
-    if (Body.Tree && !MayBeOverridden)
+    if (Body.Tree && !Program.mayBeOverridden(Name.Entity))
       return;
     StringRef Routine = Callee ? Callee->Name : "";
     Result.Offloads |= isOffloadRoutine(Routine, Runtime::OpenMP);
@@ -163,52 +168,51 @@ private:
     for (const Argument &A : argumentsOf(Call, Callee)) {
       if (!A.Variable)
         continue;
-      move(*A.Variable);
-      if (!IsFunction && A.Dummy && !A.Dummy->IsIntentIn && !A.Dummy->IsValue)
+      escape(*A.Variable);
+      if (!IsFunction && A.Dummy && !A.Dummy->IsInput)
         write(*A.Variable);
     }
   }
 
   void read(const Node &N) {
-    if (N.child("OmpDirectiveName")) {
-      std::string Name = directiveName(N);
-      Result.Offloads |=
-          Name.starts_with("target") || Name.ends_with("metadirective");
-    } else if (N.Kind == "CallStmt" || N.Kind == "FunctionReference") {
-      readCall(N.Children.front(), N.Kind == "FunctionReference");
-    } else if (N.Kind == "Variable" || N.Kind == "LoopBounds") {
+    if (omp::Directive D = N.directive(); D != omp::OMPD_unknown) {
+      Result.Offloads |= isTarget(D) || D == omp::OMPD_metadirective;
+    } else if (N.is(Kind::CallStmt, Kind::FunctionReference)) {
+      readCall(N.first(), N.is(Kind::FunctionReference));
+    } else if (N.is(Kind::Variable, Kind::LoopBounds)) {
       write(N);
-    } else if (N.Kind == "PointerAssignmentStmt") {
-      move(N.Children.front());
-      move(N.Children.back());
-    } else if (is_contained({"AllocateObject", "PointerObject", "Selector"},
-                            N.Kind)) {
-      move(N);
+    } else if (N.is(Kind::PointerAssignmentStmt)) {
+      escape(N.first());
+      escape(N.last());
+    } else if (N.is(Kind::AllocateObject, Kind::PointerObject,
+                    Kind::Selector)) {
+      escape(N);
     }
     for (const Node &Child : N.Children)
       read(Child);
   }
 
-  const Outline &Program;
+  const Summary &Program;
   Procedure Own;
   Effects &Result;
   std::vector<std::pair<const Node *, Procedure>> Calls;
 };
 
-Outline::Outline(const Node &Program)
-    : HasMappers(Program.find("OpenMPDeclareMapperConstruct")) {
-  forProcedures(Program, [&](Procedure P) {
+Summary::Summary(const Node &Program)
+    : HasMappers(Program.find(Kind::OpenMPDeclareMapperConstruct)) {
+  forEachProcedure(Program, [&](Procedure P) {
     if (!P.Entity)
       return;
     Procedures[P.Entity] = P;
-    if (!P.Entity->Owner || P.Tree->Kind == "SeparateModuleSubprogram")
+    if (!P.Entity->Owner || P.Tree->is(Kind::SeparateModuleSubprogram))
       ByName[P.Entity->Name] = P;
   });
-  Program.forEach("TypeBoundProcDecl", [&](const Node &Binding) {
-    ++Bindings[Binding.Children.front().Text];
-  });
+  for (const Node *Binding : Program.findAll(Kind::TypeBoundProcDecl))
+    ++Bindings[Binding->first().Text];
   std::vector<EffectReader> Readers;
-  forProcedures(Program, [&](Procedure P) { Readers.emplace_back(*this, P); });
+  forEachProcedure(Program,
+                   [&](Procedure P) { Readers.emplace_back(*this, P); });
+  // Effects pass from callees to callers, up to a fixed point.
   for (bool HasChanged = true; std::exchange(HasChanged, false);)
     for (EffectReader &Reader : Readers)
       HasChanged |= Reader.addCallees();

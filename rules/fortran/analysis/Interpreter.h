@@ -1,65 +1,74 @@
-//===- Walker.h - One run through a procedure -------------------*- C++ -*-===//
+//===- Interpreter.h - An abstract interpreter for Fortran ------*- C++ -*-===//
 //
-// Fortran's control flow is structured but for jumps, so the tree is walked as
-// it is: both ways at a branch, and round a loop until nothing changes.
+// A run starts at one procedure, and applies the transfer function of each
+// statement to the abstract state (State.h). Fortran's control flow is
+// structured but for jumps, so there is no graph: the interpreter takes both
+// ways at a branch and joins them, iterates a loop to a fixed point, and keeps
+// the state of a jump until it reaches the destination. Calls are inlined.
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef ROWMAP_FORTRAN_ANALYSIS_WALKER_H
-#define ROWMAP_FORTRAN_ANALYSIS_WALKER_H
+#ifndef ROWMAP_FORTRAN_ANALYSIS_INTERPRETER_H
+#define ROWMAP_FORTRAN_ANALYSIS_INTERPRETER_H
 
 #include "rules/fortran/analysis/Losses.h"
-#include "rules/fortran/analysis/Outline.h"
 #include "rules/fortran/analysis/State.h"
-#include "llvm/ADT/ArrayRef.h"
+#include "rules/fortran/analysis/Summary.h"
 
 namespace rowmap::fortran {
 
 /// A condition, and one of its outcomes.
 using Outcome = std::pair<const Node *, bool>;
 
-/// Statements walked: in code that leads to directives, and in host-only calls.
+/// Statements interpreted: in code that leads to directives, and in host-only
+/// calls.
 struct Work {
   unsigned Offload = 0, Host = 0;
 };
 
-class Walker {
+class Interpreter {
 public:
   /// Takes \p Assumed as given, for as long as its variables keep their values.
   /// Callees of either kind are followed until its \p Budget is spent.
-  Walker(const Outline &Program, Outcome Assumed, Work Budget)
+  Interpreter(const Summary &Program, Outcome Assumed, Work Budget)
       : Program(Program), Assumed(Assumed), Budget(Budget) {}
 
-  void run(const Outline::Procedure &Start);
+  void run(const Summary::Procedure &Start);
   Work spent() const { return {Steps, HostSteps}; }
 
   std::vector<Loss> Losses;
   /// The statements at which it gave up.
-  std::vector<const Node *> Omitted;
+  std::vector<const Node *> GaveUpAt;
   /// The outcomes on which exits and updates were seen to depend.
-  std::vector<Outcome> Decisive;
+  std::vector<Outcome> Controlling;
   bool RanKernel = false;
 
 private:
   using Action = llvm::function_ref<void()>;
 
   struct Frame {
-    Outline::Procedure Running;
+    Summary::Procedure Running;
     /// The statement that called it, and when.
     const Node *Caller = nullptr;
     Time Start = 0;
   };
-  /// A label; or a construct or procedure, with 0 for its end and 1 for
-  /// `cycle`.
-  using Destination = std::pair<const Node *, int64_t>;
+  /// Where a jump leads: to the end of a construct or a procedure, to the next
+  /// iteration of a loop, or else to a label.
+  struct Destination {
+    const Node *Construct = nullptr;
+    bool IsCycle = false;
+    int64_t Label = 0;
+    auto operator<=>(const Destination &) const = default;
+  };
 
-  /// An item of a directive, as it was last met.
+  /// A Mention in one calling context, as it was at the last visit.
   struct Site : Mention {
     Extent Where;
-    /// The pointers and scalars that say what the item means.
+    /// The pointers and scalars on which \c Where depends.
     std::vector<Block *> Inputs;
+    /// When it was visited, and when its region ended, if it has one.
     Time When = 0, LeftAt = 0;
-    /// When the last jump was made that passes it by.
+    /// When the last jump that bypasses it was made.
     Time BypassedAt = 0;
     std::vector<Frame> Calls;
     std::vector<Outcome> Guards;
@@ -83,32 +92,36 @@ private:
   void executeDo(const Node &N);
   void executeSelect(const Node &N);
   void branch(const Node *Condition, Action Then, Action Else);
+  /// Runs the actions that \p Test allows, and joins their states.
   void split(Value Test, Action Then, Action Else);
+  /// Evaluates \p Condition. A null one is true.
   Value decide(const Node *Condition);
   void loop(const Node &N, Action Body);
   void jump(Destination To);
+  /// Joins the states of the jumps that lead to \p At.
   void arrive(Destination At);
   /// Forgets all that is known, because \p At is too hard to follow.
   void giveUp(const Node &At);
 
   // Expressions.cpp
+  /// The data that the designator \p N refers to.
   Reference locate(const Node &N);
-  /// Like locate(), but a final pointer or allocatable is meant itself.
+  /// Like locate(), but doesn't dereference a final slot.
   Reference locateSlot(const Node &N);
+  /// If \p N is a slot, makes it refer to \p Target, or to something unknown.
+  void point(const Node &N, std::optional<Reference> Target);
   Reference storageOf(const Symbol &Variable);
   Reference subscript(Reference Array, llvm::ArrayRef<Node> Subscripts);
-  /// A name for the value of \p N. Has no effects.
+  /// The symbolic value of \p N, without its side effects.
   Value valueOf(const Node &N);
   Value resultOf(const Node &Call);
-  /// As valueOf(), but with the constants that scalars were last given.
-  Value currentValueOf(const Node &N);
   void assign(const Node &Assignment);
-  /// Does the reads, the writes and the calls in \p N.
+  /// Applies the reads, the writes and the calls in \p N.
   void evaluate(const Node &N);
   void write(const Node &Variable);
   /// Whether \p Designator is a fixed element or face of an array whose kernels
   /// write more than that, as in the exchange of a halo.
-  bool isEdge(const Node &Designator);
+  bool isBoundary(const Node &Designator);
   void assignPointer(const Node &N);
   void allocate(const Node &Allocation);
   void release(const Node &Object, bool Frees);
@@ -122,15 +135,17 @@ private:
   void callIntrinsic(const Node &Call, llvm::StringRef Name, bool IsFunction);
   void callUnseen(const Node &Call, const Symbol *Callee);
   void testPresence(llvm::ArrayRef<Argument> Arguments);
-  void follow(const Node &Call, const Outline::Procedure &Callee,
-              std::optional<Reference> *Target);
-  void followOnHost(const Node &Call, const Outline::Procedure &Callee,
-                    std::optional<Reference> *Target);
-  bool mayEnter(const Outline::Procedure &Callee) const;
-  void summarize(const Node &Call, const Outline::Procedure &Callee);
+  void inlineCall(const Node &Call, const Summary::Procedure &Callee,
+                  std::optional<Reference> *Target);
+  void callOnHost(const Node &Call, const Summary::Procedure &Callee,
+                  std::optional<Reference> *Target);
+  bool mayEnter(const Summary::Procedure &Callee) const;
+  void applySummary(const Node &Call, const Summary::Procedure &Callee);
   Reference bind(const Argument &Actual);
   /// Returns what the callee's result points to, if that is known.
-  std::optional<Reference> invoke(const Outline::Procedure &Callee);
+  std::optional<Reference> invoke(const Summary::Procedure &Callee);
+  /// The data of `x` if \p Address is `c_loc(x)`, and else nothing.
+  Extent dataAt(const Node &Address);
   void convertAddress(const Node &Address, const Node &Pointer);
 
   // Directives.cpp
@@ -139,7 +154,7 @@ private:
   void executeStandalone(const Node &Directive);
   void runKernel(const Node &Construct, const Node &Directive);
   Value deviceOf(const Node &Directive);
-  std::vector<Item> itemsOf(const Node &Directive, llvm::StringRef Clause,
+  std::vector<Item> itemsOf(const Node &Directive, Kind Clause,
                             MapType Default);
   SiteId visit(const Node &Directive, const Node &Object);
   std::vector<Mapping> copiesFor(const Mapping &Named, Phase When,
@@ -147,10 +162,10 @@ private:
   void apply(llvm::ArrayRef<Item> Items, Phase When);
   void discardResults(const Mapping &Named);
 
-  // Rescue.cpp
+  // Placement.cpp
   void report(const LostCopy &Lost, const Extent &Copy);
 
-  const Outline &Program;
+  const Summary &Program;
   Outcome Assumed;
   Work Budget;
   Memory Mem;
@@ -159,16 +174,17 @@ private:
   std::vector<Frame> Calls;
   const Node *Statement = nullptr;
   std::vector<const Node *> Constructs;
-  /// The branches and the loops that the walk is in, but for sure ones.
+  /// The enclosing loops, and the enclosing branches whose outcome is unknown.
   std::vector<Outcome> Guards;
   /// When the outermost of those loops began; 0 outside loops.
   Time LoopStart = 0;
-  /// The outcomes that are known, by the conditions' unknowns.
-  std::map<unsigned, bool> Facts;
-  /// The first outcome met that makes each of these unknowns true.
+  /// Whether each of these unknowns is true on the current path.
+  std::map<unsigned, bool> PathCondition;
+  /// For each unknown that was tested, the first outcome that makes it true.
   std::map<unsigned, Outcome> FirstTests;
+  /// The joined states of the pending jumps of the current procedure.
   std::map<Destination, State> Jumps;
-  /// When each of the jumps that are under way was last made, by call depth.
+  /// When each pending jump was last made, by call depth.
   std::map<std::pair<size_t, Destination>, Time> JumpTimes;
   std::map<const Symbol *, Reference> Variables;
   std::vector<std::pair<llvm::StringRef, Reference>> Associations;
@@ -178,30 +194,24 @@ private:
   std::map<std::vector<const Node *>, SiteId> SiteIds;
   /// Where locate() and valueOf() list what they consult, if anywhere.
   std::vector<Block *> *Inputs = nullptr;
-  /// Statements walked, and those that a loop's next round may do otherwise.
-  unsigned Steps = 0, Events = 0;
+  /// Statements interpreted, and those of them that may have another effect in
+  /// a loop's next iteration.
+  unsigned Steps = 0, Transitions = 0;
   /// The statements of host-only calls that have ended, which Steps leaves out.
   unsigned HostSteps = 0;
   /// The host-only call under way follows its callees until Steps is here.
   struct Allowance {
     unsigned Until = 0;
-    bool MovesPointers = false;
+    bool MayRepoint = false;
   };
   std::optional<Allowance> HostCall;
   /// When the last call that wasn't followed may have read any of the data.
   Time SummarizedAt = 0;
-  /// Whether valueOf() works for currentValueOf().
+  /// Whether valueOf() replaces scalars by the constants that they hold.
   bool WantsConstants = false;
-  /// Whether the program has tied host memory to device memory by hand.
+  /// Whether the program has called `omp_target_associate_ptr`.
   bool HasAssociations = false;
 };
-
-/// The entity of the last name in a designator, or null.
-const Symbol *lastEntity(const Node &Designator);
-/// Whether that entity is a pointer or an allocatable.
-bool isSlot(const Node &Designator);
-/// Whether the intrinsic \p Name asks about its argument, but doesn't read it.
-bool isInquiry(llvm::StringRef Name);
 
 } // namespace rowmap::fortran
 
