@@ -61,8 +61,7 @@ private:
     for (Finding &Other : llvm::drop_begin(Findings, First + 1))
       if (Other.FixKey == Key) {
         Other.FixKey = nullptr;
-        llvm::append_range(Other.Notes,
-                           ArrayRef(Findings[First].Notes).take_back(2));
+        Other.Refused = Findings[First].Refused;
       }
   }
 

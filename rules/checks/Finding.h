@@ -16,8 +16,13 @@ struct Finding {
   std::optional<rowmap::Fix> Fix;
   /// Findings with the same key share the fix that one of them has.
   const void *FixKey = nullptr;
+  std::optional<Refusal> Refused;
+  /// Whether it is refused because its directive was only seen as text.
+  bool WasNotParsed = false;
+  /// The place of the finding that holds this one's fix, once fixes are merged.
+  clang::SourceLocation FixedWith;
 
-  /// Takes the fix, or the refusal's reason and remedy as notes.
+  /// Takes the fix, or the refusal.
   void resolve(llvm::Expected<rowmap::Fix> Result) {
     if (Result)
       Fix = std::move(*Result);
@@ -26,9 +31,10 @@ struct Finding {
                             [&](const Refusal &Why) { leave(Why); });
   }
 
+  /// Leaves the fault as it is, and drops any fix.
   void leave(const Refusal &Why) {
-    Notes.push_back({Why.Location, "not fixed: " + Why.Reason});
-    Notes.push_back({Why.Location, Why.Remedy});
+    Fix.reset();
+    Refused = Why;
   }
 };
 

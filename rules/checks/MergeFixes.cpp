@@ -86,7 +86,6 @@ private:
   }
 
   void drop(size_t I, size_t Winner) {
-    Findings[I].Fix.reset();
     Findings[I].leave({Findings[Winner].Range.getBegin(),
                        "the fix for this other finding edits the same text",
                        "apply that fix, and run rowmap again"});
@@ -116,8 +115,7 @@ private:
       if (InEditor)
         Findings[I].Fix = Joined;
       else
-        Findings[I].Notes.push_back(
-            {Owner.Range.getBegin(), "fixed together with this"});
+        Findings[I].FixedWith = Owner.Range.getBegin();
     Owner.Fix = std::move(Joined);
   }
 
@@ -150,12 +148,10 @@ std::vector<Finding> withoutRepeats(std::vector<Finding> Findings) {
       continue;
     }
     Finding &First = Kept[*Same];
-    if (First.Fix && !(Next.Fix && sameEdits(*First.Fix, *Next.Fix))) {
-      First.Fix.reset();
+    if (First.Fix && !(Next.Fix && sameEdits(*First.Fix, *Next.Fix)))
       First.leave({First.Range.getBegin(),
                    "this code is used in ways that need different edits",
                    "give each use its own function, and run rowmap again"});
-    }
   }
   return Kept;
 }

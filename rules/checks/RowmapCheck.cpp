@@ -3,6 +3,8 @@
 #include "rules/checks/RowmapCheck.h"
 #include "rules/analysis/flow/DataFlow.h"
 #include "rules/checks/MergeFixes.h"
+#include "rules/core/Diagnostic.h"
+#include "rules/core/TidyText.h"
 #include "rules/fix/directives/Partners.h"
 #include "rules/model/parse/HiddenErrors.h"
 #include "llvm/ADT/StringExtras.h"
@@ -61,8 +63,7 @@ RowmapCheck::~RowmapCheck() = default;
 void RowmapCheck::storeOptions(ClangTidyOptions::OptionMap &Stored) {
   Stored["rowmap.Strategy"] =
       Configured.Strategy ? spelling(*Configured.Strategy) : "";
-  Stored["rowmap.CudaStrategy"] =
-      Configured.CudaStrategy == CudaStrategy::Staged ? "staged" : "managed";
+  Stored["rowmap.CudaStrategy"] = spelling(Configured.CudaStrategy);
   Stored["rowmap.Compiler"] = Configured.ForNvc ? "nvc" : "any";
   Stored["rowmap.Header"] = StringRef(Configured.Header);
   Stored["rowmap.HeaderPath"] = StringRef(Configured.HeaderPath);
@@ -73,23 +74,25 @@ void RowmapCheck::storeOptions(ClangTidyOptions::OptionMap &Stored) {
 
 void RowmapCheck::readOtherFiles() {
   Configured.OtherFiles = readMappedTables(option(Tidy, "MappedTables", ""));
-  Expected<std::vector<TableFact>> Given =
-      decodeFacts(option(Tidy, TableFactsOption, "[]"));
-  if (Given)
+  if (!answersWithData())
+    return;
+  if (const auto Given = fromTidyText<std::vector<TableFact>>(
+          option(Tidy, TableFactsOption, "")))
     llvm::append_range(Configured.OtherFiles, *Given);
   else
-    Tidy.configurationDiag("invalid value for option 'rowmap.%0': %1",
+    Tidy.configurationDiag("invalid value for option 'rowmap.%0'",
                            DiagnosticIDs::Error)
-        << TableFactsOption << toString(Given.takeError());
+        << TableFactsOption;
+}
+
+bool RowmapCheck::answersWithData() const {
+  return !option(Tidy, TableFactsOption, "").empty();
 }
 
 void RowmapCheck::reportFacts(Unit &File) {
-  if (option(Tidy, TableFactsOption, "").empty())
-    return;
   const ArrayRef<LocatedFact> Own = File.get<Partners>().facts().own();
-  diag("%0%1", DiagnosticIDs::Remark)
-      << TableFactsOption
-      << encodeFacts(std::vector<TableFact>(Own.begin(), Own.end()));
+  diag(DataMessage, DiagnosticIDs::Remark)
+      << toTidyText(std::vector<TableFact>(Own.begin(), Own.end()));
 }
 
 void RowmapCheck::registerPPCallbacks(const SourceManager &, Preprocessor *PP,
@@ -146,7 +149,8 @@ void RowmapCheck::check(const ast_matchers::MatchFinder::MatchResult &Result) {
   mergeFixes(All, Order, File);
   for (const size_t I : Order)
     Owners[I]->report(All[I]);
-  reportFacts(File);
+  if (answersWithData())
+    reportFacts(File);
 }
 
 bool RowmapCheck::isSilenced(SourceLocation Location) {
@@ -178,6 +182,15 @@ static void addEdits(const DiagnosticBuilder &Out, const Fix &Edits,
   }
 }
 
+static FixState stateOf(const Finding &Found) {
+  if (Found.Fix || Found.FixedWith.isValid())
+    return {FixState::Fixed};
+  if (!Found.Refused)
+    return {};
+  return {Found.WasNotParsed ? FixState::NotParsed : FixState::Refused,
+          Found.Refused->Reason};
+}
+
 void RowmapCheck::report(const Finding &Found) {
   const SourceLocation At = Found.Range.getBegin();
   const SourceManager &Sources = Peers->PP.getSourceManager();
@@ -190,12 +203,24 @@ void RowmapCheck::report(const Finding &Found) {
     if (Found.Fix && !NeedsTitle)
       addEdits(Warning, *Found.Fix, Sources);
   }
-  // clang-tidy drops a note on a NOLINT line, and all that follow it.
+  const auto AddNote = [&](SourceLocation Place, StringRef Text) {
+    // clang-tidy drops a note on a NOLINT line, and all that follow it.
+    diag(Place.isValid() && !isSilenced(Place) ? Place : At, "%0",
+         DiagnosticIDs::Note)
+        << Text;
+  };
   for (const Note &Next : Found.Notes)
-    diag(Next.Location.isValid() && !isSilenced(Next.Location) ? Next.Location
-                                                               : At,
-         "%0", DiagnosticIDs::Note)
-        << Next.Message;
+    AddNote(Next.Location, Next.Message);
+  // Outside any macro, so that Clang adds no "expanded from" notes to it.
+  if (answersWithData())
+    diag(Sources.getExpansionLoc(At), DataMessage, DiagnosticIDs::Note)
+        << toTidyText(stateOf(Found));
+  if (Found.FixedWith.isValid()) {
+    AddNote(Found.FixedWith, SharedFixNote);
+  } else if (const std::optional<Refusal> &Why = Found.Refused) {
+    AddNote(Why->Location, RefusalLead + Why->Reason);
+    AddNote(Why->Location, Why->Remedy);
+  }
   if (NeedsTitle)
     addEdits(diag(At, "apply rowmap's fix", DiagnosticIDs::Note), *Found.Fix,
              Sources);

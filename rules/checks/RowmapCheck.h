@@ -39,6 +39,8 @@ private:
   struct Group;
   bool isSilenced(clang::SourceLocation Location, llvm::StringRef Check);
   void readOtherFiles();
+  /// Whether the command runs the checks; see rules/core/TidyText.h.
+  bool answersWithData() const;
   void report(const Finding &Found);
   void reportFacts(Unit &File);
 

@@ -1,4 +1,4 @@
-# Needs no Clang. Whoever links it supplies LLVM's Support.
+# Needs no Clang. Whoever links it supplies LLVM's Support and BinaryFormat.
 add_library(rowmap_core STATIC
   Bound.cpp
   Diagnostic.cpp

@@ -9,12 +9,39 @@
 #ifndef ROWMAP_CORE_DIAGNOSTIC_H
 #define ROWMAP_CORE_DIAGNOSTIC_H
 
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringRef.h"
 #include <compare>
 #include <map>
 #include <optional>
 #include <string>
 #include <vector>
+
+namespace rowmap {
+
+/// What has become of a finding's fix.
+struct FixState {
+  enum Kind {
+    None,    ///< The check offers no fix.
+    Fixed,   ///< Its own edits cure it, or those of another finding.
+    Refused, ///< No edit is known to be right.
+    /// The directive was only seen as text, so a parse under other flags knows
+    /// better.
+    NotParsed,
+  };
+
+  Kind Is = None;
+  /// Why it is \c Refused or \c NotParsed.
+  std::string Reason;
+
+  bool operator==(const FixState &) const = default;
+};
+
+/// How every front end words a state. Nothing reads these words back.
+constexpr char RefusalLead[] = "not fixed: ";
+constexpr char SharedFixNote[] = "fixed together with this";
+
+} // namespace rowmap
 
 namespace rowmap::cli {
 
@@ -54,22 +81,27 @@ struct Refusal {
   std::string Remedy;
 };
 
-struct Finding {
+/// A finding of a check, with its fix.
+struct Diagnostic {
   std::string Check;
   Message Warning;
+  /// The notes that explain the fault.
   std::vector<Message> Notes;
+  /// Empty unless it has a fix, and even then another finding may hold them.
   std::vector<Edit> Edits;
+  FixState Fix;
+  /// The notes that put \c Fix into words.
+  std::vector<Message> FixNotes;
 
-  /// Whether \c Edits, or those of another finding in the file, cure this one.
-  bool hasFix() const;
-  /// The reason that a "not fixed" note gives.
-  std::optional<llvm::StringRef> refusalReason() const;
-  /// Whether the directive was only seen as text, so that a parse under other
-  /// flags knows better.
-  bool wasNotParsed() const;
+  bool hasFix() const { return Fix.Is == FixState::Fixed; }
+  bool wasNotParsed() const { return Fix.Is == FixState::NotParsed; }
+  /// All notes, in the order in which they are shown.
+  auto allNotes() const { return llvm::concat<const Message>(Notes, FixNotes); }
   /// Drops the fix, and says why in notes.
   void refuse(const Refusal &Why);
 };
+
+using Finding = Diagnostic;
 
 /// Returns \p Text with \p Edits made, which are in order and don't overlap.
 std::string applyEdits(llvm::StringRef Text, const std::vector<Edit> &Edits);

@@ -18,6 +18,9 @@ namespace rowmap::cli {
 /// The one check that there is for Fortran.
 constexpr llvm::StringLiteral FortranCheck = "rowmap-lost-copy-back";
 
+/// The file in the scratch directory that holds the request, then the analysis.
+constexpr llvm::StringLiteral FortranMessage = "message";
+
 struct FortranRequest {
   /// Unless it is named, it is passed over if it has no `target` directive, and
   /// is no main program whose modules have one.

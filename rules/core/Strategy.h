@@ -19,6 +19,10 @@ enum class CudaStrategy {
   Managed, ///< The host fills the device's table, in managed memory.
 };
 
+inline const char *spelling(CudaStrategy Chosen) {
+  return Chosen == CudaStrategy::Staged ? "staged" : "managed";
+}
+
 } // namespace rowmap
 
 #endif

@@ -75,15 +75,6 @@ struct TableFact {
   bool mayMatch(const TableFact &Other) const;
 };
 
-/// After "rowmap.", the option that gives a check the facts of other files. If
-/// it is set at all, the check reports its own file's, in a remark that starts
-/// with this name.
-constexpr llvm::StringRef TableFactsOption = "TableFacts";
-
-/// clang-tidy carries only text, both ways.
-std::string encodeFacts(llvm::ArrayRef<TableFact> Facts);
-llvm::Expected<std::vector<TableFact>> decodeFacts(llvm::StringRef Text);
-
 /// The entries that a value of `rowmap.MappedTables` lists, such as
 /// "grid[:][:];cube[:][:][:]".
 std::vector<TableFact> readMappedTables(llvm::StringRef Listed);

@@ -87,8 +87,9 @@ void addFindings(const LossReport &Found, Sources &Read, Analysis &Result) {
                   "still on the device"});
         break;
       }
-    if (F.refusalReason())
+    if (F.Fix.Is == FixState::Refused)
       continue;
+    F.Fix.Is = FixState::Fixed;
     std::optional<size_t> Shared;
     for (auto [L, Plan] : zip(Same, Plans)) {
       auto &[Merged, Owner] =
@@ -99,8 +100,8 @@ void addFindings(const LossReport &Found, Sources &Read, Analysis &Result) {
         Shared = Owner;
     }
     if (Shared) {
-      F.Notes.push_back(Result.Findings[*Shared].Warning);
-      F.Notes.back().Text = "fixed together with this";
+      F.FixNotes = {Result.Findings[*Shared].Warning};
+      F.FixNotes.back().Text = SharedFixNote;
     }
   }
   for (const auto &[Plan, Owner] : make_second_range(Updates))

@@ -13,6 +13,7 @@ add_executable(rowmap-unit-tests
   core/MapLifetimeTest.cpp
   core/RoutinesTest.cpp
   core/ShapeTest.cpp
+  core/PackingTest.cpp
   driver/ReportTest.cpp
   fix/RewriteTest.cpp
   model/ItemTest.cpp

@@ -104,7 +104,7 @@ Object withWrites(const Object &Edit, ArrayRef<cli::HeaderWrite> Writes) {
 }
 
 std::string refusalText(const cli::Refusal &Why) {
-  std::string Text = "not fixed: " + Why.Reason + "; " + Why.Remedy;
+  std::string Text = RefusalLead + Why.Reason + "; " + Why.Remedy;
   return json::isUTF8(Text) ? Text : json::fixUTF8(Text);
 }
 

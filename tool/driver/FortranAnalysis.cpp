@@ -9,7 +9,7 @@
 #include "tool/project/Flags.h"
 #include "tool/project/TidyOptions.h"
 #include "tool/project/Wrappers.h"
-#include "tool/support/Mailbox.h"
+#include "tool/support/PackedFile.h"
 #include "clang/Basic/SourceManager.h"
 #include "clang/Tooling/Core/Diagnostic.h"
 #include "llvm/ADT/ScopeExit.h"
@@ -21,14 +21,16 @@ using namespace llvm;
 
 namespace rowmap::cli {
 
-static Expected<Analysis> runReader(StringRef Reader, FortranRequest Asked) {
+static Expected<Analysis> runReader(StringRef Reader,
+                                    const FortranRequest &Asked) {
   SmallString<128> Scratch;
   if (std::error_code EC = sys::fs::createUniqueDirectory("rowmap", Scratch))
     return createStringError("can't make a temporary directory: " +
                              EC.message());
   scope_exit Clean([&] { std::ignore = sys::fs::remove_directories(Scratch); });
   std::string Name = displayPath(Asked.Wanted.File);
-  if (Error E = send(Scratch, std::move(Asked)))
+  std::string Message = joinPath(Scratch, FortranMessage);
+  if (Error E = savePacked(Message, Asked))
     return E;
 
   std::string Log = joinPath(Scratch, "log"), Problem;
@@ -40,10 +42,7 @@ static Expected<Analysis> runReader(StringRef Reader, FortranRequest Asked) {
     return createStringError("the analysis of '" + Name + "' failed (" +
                              Problem + "); please report this");
   }
-  Analysis Result;
-  if (Error E = receive(Scratch, Result))
-    return E;
-  return Result;
+  return loadPacked<Analysis>(Message);
 }
 
 static void addWrapperFlags(Job &J) {
@@ -107,7 +106,7 @@ Analysis analyzeWithFlang(const Job &J, const Settings &S,
   Asked.Wanted.IsNamed |= S.ParseAll;
   addWrapperFlags(Asked.Wanted);
   for_each(Asked.Project, addWrapperFlags);
-  Expected<Analysis> Result = runReader(Reader, std::move(Asked));
+  Expected<Analysis> Result = runReader(Reader, Asked);
   if (!Result)
     return Analysis::failure(toString(Result.takeError()));
   erase_if(Result->Findings,

@@ -1,8 +1,8 @@
 //===- Processes.cpp - Analyses each job in a process of its own ----------===//
 
 #include "tool/driver/Processes.h"
+#include "rules/core/Packing.h"
 #include "rules/core/Paths.h"
-#include "tool/support/Packing.h"
 #include "tool/support/Workers.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Errno.h"
@@ -86,8 +86,8 @@ Analysis finish(const Child &C, const ProcessPool &Pool) {
   close(C.Pipe);
   int Status = 0;
   sys::RetryAfterSignal(-1, waitpid, C.Id, &Status, 0);
-  if (Analysis Result; unpack(Bytes, Result))
-    return Result;
+  if (std::optional<Analysis> Result = unpack<Analysis>(Bytes))
+    return std::move(*Result);
 
   std::string What =
       "the analysis of '" + displayPath(Pool.Jobs[C.Index].File) + "' ";

@@ -4,6 +4,7 @@
 #include "clang-tidy/ClangTidy.h"
 #include "clang-tidy/ClangTidyModule.h"
 #include "rules/core/Paths.h"
+#include "rules/core/TidyText.h"
 #include "rules/model/parse/MissingNames.h"
 #include "tool/driver/Unchecked.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
@@ -57,7 +58,7 @@ public:
   }
 
   void HandleDiagnostic(DiagnosticsEngine::Level Level,
-                        const Diagnostic &Info) override {
+                        const clang::Diagnostic &Info) override {
     if (Level >= DiagnosticsEngine::Error)
       record(Info);
     if (Level != DiagnosticsEngine::Note)
@@ -74,7 +75,7 @@ public:
 private:
   static constexpr unsigned MaxShown = 10;
 
-  void record(const Diagnostic &Info) {
+  void record(const clang::Diagnostic &Info) {
     SmallString<128> Text;
     Info.FormatDiagnostic(Text);
     All.push_back({Text.str().str()});
@@ -205,9 +206,8 @@ public:
   }
 
   void add(const tidy::ClangTidyError &Error) {
-    if (StringRef Text = Error.Message.Message;
-        Text.consume_front(TableFactsOption)) {
-      Out.Result.Facts = cantFail(decodeFacts(Text));
+    if (auto Facts = dataIn<std::vector<TableFact>>(Error.Message.Message)) {
+      Out.Result.Facts = std::move(*Facts);
       return;
     }
     if (!StringRef(Error.DiagnosticName).starts_with("rowmap-") ||
@@ -215,10 +215,17 @@ public:
       return addProblem(Error.Message);
     if (Error.DiagLevel == tooling::Diagnostic::Remark)
       return addGap(Error.Message);
-    Finding F{Error.DiagnosticName, convert(Error.Message)};
-    for (const tooling::DiagnosticMessage &Note : Error.Notes)
-      if (!Note.FilePath.empty() || !Note.Message.starts_with("expanded from"))
-        F.Notes.push_back(convert(Note));
+    Diagnostic F{Error.DiagnosticName, convert(Error.Message)};
+    std::vector<Message> *Notes = &F.Notes;
+    for (const tooling::DiagnosticMessage &Note : Error.Notes) {
+      if (std::optional<FixState> State = dataIn<FixState>(Note.Message)) {
+        F.Fix = std::move(*State);
+        Notes = &F.FixNotes;
+      } else if (!Note.FilePath.empty() ||
+                 !Note.Message.starts_with("expanded from")) {
+        Notes->push_back(convert(Note));
+      }
+    }
     for (const auto &[Name, Replacements] : Error.Message.Fix)
       for (const tooling::Replacement &R : Replacements)
         F.Edits.push_back({mention(Name),

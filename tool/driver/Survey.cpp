@@ -2,6 +2,7 @@
 
 #include "tool/driver/Survey.h"
 #include "rules/core/Paths.h"
+#include "rules/core/TidyText.h"
 #include "tool/support/Workers.h"
 
 using namespace llvm;
@@ -16,7 +17,7 @@ bool Survey::isAskedFor(StringRef File) const {
 Analysis Survey::analyzeWhole(unsigned Index, const Overlay &Files) const {
   Settings Own = S;
   auto Facts = Heard.find(Index);
-  Own.CheckOptions[("rowmap." + TableFactsOption).str()] = encodeFacts(
+  Own.CheckOptions[("rowmap." + TableFactsOption).str()] = toTidyText(
       Facts == Heard.end() ? ArrayRef<TableFact>() : ArrayRef(Facts->second));
   return analyze(Jobs[Index], Own, Files);
 }

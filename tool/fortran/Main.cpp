@@ -6,7 +6,7 @@
 
 #include "rules/core/Paths.h"
 #include "rules/fortran/Findings.h"
-#include "tool/support/Mailbox.h"
+#include "tool/support/PackedFile.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/raw_ostream.h"
@@ -15,8 +15,9 @@ using namespace llvm;
 using namespace rowmap;
 
 static Error serve(const std::string &Scratch) {
+  std::string Message = cli::joinPath(Scratch, cli::FortranMessage);
   cli::FortranRequest Asked;
-  if (Error E = cli::receive(Scratch, Asked))
+  if (Error E = loadPacked<cli::FortranRequest>(Message).moveInto(Asked))
     return E;
   std::string Self = sys::fs::getMainExecutable(nullptr, nullptr);
   cli::Analysis Result;
@@ -25,7 +26,7 @@ static Error serve(const std::string &Scratch) {
                         Scratch, Result);
   if (Read.load())
     addFindings(findLosses(Read.Program, Read.OwnUnits), Read, Result);
-  return cli::send(Scratch, std::move(Result));
+  return savePacked(Message, Result);
 }
 
 int main(int Argc, char **Argv) {

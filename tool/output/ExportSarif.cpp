@@ -155,9 +155,9 @@ Object SarifWriter::fix(const Finding &F) const {
 
 Object SarifWriter::result(const Finding &F) const {
   Array Notes;
-  for (auto [Index, Note] : enumerate(F.Notes)) {
+  for (const Message &Note : F.allNotes()) {
     Object Related = location(Note);
-    Related["id"] = Index;
+    Related["id"] = Notes.size();
     Related["message"] = text(Note.Text);
     Notes.push_back(std::move(Related));
   }

@@ -34,10 +34,11 @@ std::string toReplacementsYaml(const Report &R, StringRef MainFile) {
 
   TranslationUnitDiagnostics All{MainFile.str(), {}};
   for (const Finding &F : R.Findings) {
-    Diagnostic &D = All.Diagnostics.emplace_back(
-        F.Check, Diagnostic::Warning, sys::path::parent_path(F.Warning.File));
+    auto &D = All.Diagnostics.emplace_back(
+        F.Check, clang::tooling::Diagnostic::Warning,
+        sys::path::parent_path(F.Warning.File));
     D.Message = convert(F.Warning);
-    for (const Message &Note : F.Notes)
+    for (const Message &Note : F.allNotes())
       D.Notes.push_back(convert(Note));
     for (const Edit &E : F.Edits)
       if (auto Sum = Joined.extract({E.File, E.Old.Offset})) {

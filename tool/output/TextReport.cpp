@@ -64,7 +64,7 @@ void printFindings(raw_ostream &OS, const Report &R,
   auto Print = [&](DiagnosticsEngine::Level Level, ArrayRef<Finding> All) {
     for (const Finding &F : All) {
       Out.print(Level, F.Warning, " [" + F.Check + "]");
-      for (const Message &Note : F.Notes)
+      for (const Message &Note : F.allNotes())
         Out.print(DiagnosticsEngine::Note, Note, "");
     }
   };
@@ -83,7 +83,9 @@ void printSummary(raw_ostream &OS, const Report &R, ArrayRef<Job> Jobs,
     if (F.hasFix())
       ++Fixed;
     else
-      ++Reasons[F.refusalReason().value_or("the check offers no fix")];
+      ++Reasons[F.Fix.Is == FixState::None
+                    ? StringRef("the check offers no fix")
+                    : F.Fix.Reason];
   }
 
   if (R.Findings.empty() && R.Errors.size() < Jobs.size())

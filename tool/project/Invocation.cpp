@@ -25,7 +25,7 @@ constexpr std::pair<StringRef, StringRef> FallbackHeaders[] = {
 /// Keeps the driver's complaints about flags that can't be passed over.
 struct DriverErrors : DiagnosticConsumer {
   void HandleDiagnostic(DiagnosticsEngine::Level Level,
-                        const Diagnostic &Info) override {
+                        const clang::Diagnostic &Info) override {
     if (Level < DiagnosticsEngine::Error)
       return;
     SmallString<128> Text;

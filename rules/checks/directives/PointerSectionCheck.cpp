@@ -93,6 +93,8 @@ Finding describe(const UnparsedSection &Section, Model Dialect,
                                ForNvc)};
   noteDeclaration(Found, Section.Declaration);
   const std::string Flag = Dialect == Model::OpenMP ? "-fopenmp" : "-fopenacc";
+  Found.WasNotParsed = Section.Why == UnparsedSection::Inactive ||
+                       Section.Why == UnparsedSection::Disabled;
   switch (Section.Why) {
   case UnparsedSection::Inactive:
     Found.leave({At, "the directive is in an inactive '#if' branch",
@@ -234,7 +236,7 @@ std::vector<Finding> PointerSectionCheck::find(Unit &File) {
       fixTables(Shared, rewritesFor(Group, Facts), File);
     Own.front().Fix = std::move(Shared.Fix);
     for (Finding &Found : Own) {
-      llvm::append_range(Found.Notes, Shared.Notes);
+      Found.Refused = Shared.Refused;
       All.push_back(std::move(Found));
     }
   }

@@ -308,7 +308,7 @@ std::vector<Finding> finish(std::vector<Repair> Repairs, Unit &File) {
       Finding &Found = Result.emplace_back(std::move(Next->Found));
       if (Next->Rewrites.empty())
         continue;
-      llvm::append_range(Found.Notes, Shared.Notes);
+      Found.Refused = Shared.Refused;
       Found.FixKey = Shared.FixKey;
       Found.Fix = std::exchange(Shared.Fix, std::nullopt);
     }

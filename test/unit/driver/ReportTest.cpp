@@ -15,7 +15,11 @@ using testing::IsEmpty;
 const std::vector<Job> Jobs = {{"/a.c"}, {"/b.c"}};
 
 Finding replacing(const std::string &File, Span Old, const std::string &Text) {
-  return {"rowmap-test", {"wrong", File, Old.Offset}, {}, {{File, Old, Text}}};
+  return {"rowmap-test",
+          {"wrong", File, Old.Offset},
+          {},
+          {{File, Old, Text}},
+          {FixState::Fixed}};
 }
 
 /// An analysis of a job that reads /h.h and /g.h.
@@ -30,10 +34,6 @@ Report merge(std::vector<Analysis> Results) {
   for (unsigned Index = Results.size(); Index-- > 0;)
     Merged.add(Index, std::move(Results[Index]));
   return std::move(Merged).finish();
-}
-
-std::string reason(const Finding &F) {
-  return F.refusalReason().value_or("").str();
 }
 
 TEST(Report, SharedFindingStandsOnceInTheFirstJobsWords) {
@@ -61,19 +61,19 @@ TEST(Report, OneDisagreementWithholdsTheWholeFile) {
   Report R = merge({finding({replacing("/h.h", {2, 1}, "a"), Agreed}),
                     finding({replacing("/h.h", {2, 1}, "b"), Agreed})});
   EXPECT_THAT(R.edits(), IsEmpty());
-  EXPECT_THAT(reason(R.Findings.back()), HasSubstr("need different edits"));
+  EXPECT_THAT(R.Findings.back().Fix.Reason, HasSubstr("need different edits"));
 }
 
 TEST(Report, OverlappingFixesAreWithheld) {
   Report R = merge({finding(
       {replacing("/h.h", {2, 3}, "a"), replacing("/h.h", {4, 1}, "b")})});
-  EXPECT_THAT(reason(R.Findings.front()), HasSubstr("overlap"));
+  EXPECT_THAT(R.Findings.front().Fix.Reason, HasSubstr("overlap"));
 }
 
 TEST(Report, FileThatChangesBetweenJobsIsWithheld) {
   Analysis Early = finding({replacing("/h.h", {2, 1}, "a")}), Late = Early;
   Late.Texts["/h.h"] += "more";
-  EXPECT_THAT(reason(merge({Early, Late}).Findings.front()),
+  EXPECT_THAT(merge({Early, Late}).Findings.front().Fix.Reason,
               HasSubstr("changed while it was read"));
 }
 
@@ -85,13 +85,35 @@ TEST(Report, WithholdingFollowsAFixIntoOtherFiles) {
   EXPECT_THAT(R.edits(), IsEmpty());
 }
 
+TEST(Report, WordsDoNotChangeAState) {
+  Diagnostic F{"rowmap-test", {"wrong", "/h.h"}, {{SharedFixNote}}};
+  EXPECT_FALSE(merge({finding({F})}).Findings.at(0).hasFix());
+  F.refuse({"the directive is in an inactive '#if' branch", SharedFixNote});
+  Report R = merge({finding({F})});
+  R.setInactiveAside();
+  EXPECT_EQ(R.Findings.at(0).Fix.Is, FixState::Refused);
+}
+
+TEST(Report, WithholdingReplacesTheNotesOnTheFix) {
+  Diagnostic Sharer{"rowmap-test", {"wrong", "/h.h", 6}, {{"declared here"}}};
+  Sharer.Fix.Is = FixState::Fixed;
+  Sharer.FixNotes = {{SharedFixNote}};
+  Report R = merge({finding({replacing("/h.h", {2, 1}, "a"), Sharer})});
+  R.withhold({{"/h.h", {"no", "ask"}}});
+  std::vector<std::string> Shown;
+  for (const Message &Note : R.Findings.back().allNotes())
+    Shown.push_back(Note.Text);
+  EXPECT_THAT(Shown,
+              testing::ElementsAre("declared here", "not fixed: no", "ask"));
+}
+
 TEST(Recheck, FixThatLeavesItsFindingIsWithheldAlone) {
   Finding Stubborn = replacing("/h.h", {2, 1}, "a");
   Report R = merge({finding({Stubborn, replacing("/g.h", {2, 1}, "b")})});
   recheck(R, {}, {Jobs},
           [&](unsigned, const Overlay &) { return finding({Stubborn}); });
   EXPECT_EQ(R.fixedTexts(), (FileTexts{{"/g.h", "01b3456789"}}));
-  EXPECT_THAT(reason(R.Findings.back()), HasSubstr("still be reported"));
+  EXPECT_THAT(R.Findings.back().Fix.Reason, HasSubstr("still be reported"));
 }
 
 TEST(Recheck, ErrorInAnyIncluderWithholdsTheFix) {
@@ -99,7 +121,7 @@ TEST(Recheck, ErrorInAnyIncluderWithholdsTheFix) {
   recheck(R, {}, {Jobs}, [](unsigned Index, const Overlay &) {
     return Index == 1 ? Analysis::failure("no such name") : finding({});
   });
-  EXPECT_THAT(reason(R.Findings.front()), HasSubstr("no such name"));
+  EXPECT_THAT(R.Findings.front().Fix.Reason, HasSubstr("no such name"));
 }
 
 TEST(WriteFile, FileThatChangedSinceItWasReadStays) {

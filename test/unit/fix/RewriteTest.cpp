@@ -144,25 +144,6 @@ TEST(TableFacts, MatchByDeclarationAndType) {
       readMappedTables("cube[:][:][:]; data[:][:]")[1].mayMatch(Member));
 }
 
-TEST(TableFacts, SurviveAsText) {
-  const TableFact Fact{TableRole::Exit,
-                       "caf\xe9",
-                       "int *",
-                       true,
-                       Strategy::Rows,
-                       true,
-                       true,
-                       true,
-                       true,
-                       "/a \"b\".c",
-                       3,
-                       40};
-  const TableFact Read = cantFail(decodeFacts(encodeFacts(Fact))).at(0);
-  EXPECT_EQ(Read.kind(), Fact.kind());
-  EXPECT_EQ(std::tie(Read.File, Read.Line, Read.Offset),
-            std::tie(Fact.File, Fact.Line, Fact.Offset));
-}
-
 TEST_F(Rewriting, NestingHasALimit) {
   std::string Regions;
   for (unsigned I = 0; I < MaxNesting + 2; ++I)
