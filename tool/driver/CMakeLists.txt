@@ -3,13 +3,13 @@ add_library(rowmap_driver STATIC
   ClangAnalysis.cpp
   FortranAnalysis.cpp
   HostOnly.cpp
-  Partners.cpp
+  SharedTables.cpp
   Processes.cpp
   Recheck.cpp
   Report.cpp
   RunChecks.cpp
-  Survey.cpp
-  Unchecked.cpp
+  ProjectAnalysis.cpp
+  HipFinder.cpp
 )
 target_link_libraries(rowmap_driver PUBLIC rowmap_project)
 target_precompile_headers(rowmap_driver REUSE_FROM rowmap_rules)

@@ -5,7 +5,7 @@
 #include "clang-tidy/NoLintDirectiveHandler.h"
 #include "rules/core/FortranRequest.h"
 #include "rules/core/Paths.h"
-#include "tool/driver/Unchecked.h"
+#include "tool/driver/HipFinder.h"
 #include "tool/project/Flags.h"
 #include "tool/project/TidyOptions.h"
 #include "tool/project/Wrappers.h"

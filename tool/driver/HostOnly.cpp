@@ -2,7 +2,7 @@
 
 #include "tool/driver/HostOnly.h"
 #include "rules/core/Paths.h"
-#include "tool/project/Prescan.h"
+#include "tool/project/Scanner.h"
 #include "tool/project/TidyOptions.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"

@@ -6,7 +6,7 @@
 #include "rules/core/Paths.h"
 #include "rules/core/TidyText.h"
 #include "rules/model/parse/MissingNames.h"
-#include "tool/driver/Unchecked.h"
+#include "tool/driver/HipFinder.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/AST/StmtOpenACC.h"
 #include "clang/AST/StmtOpenMP.h"

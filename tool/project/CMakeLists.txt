@@ -3,7 +3,7 @@ add_library(rowmap_project STATIC
   Database.cpp
   Flags.cpp
   Invocation.cpp
-  Prescan.cpp
+  Scanner.cpp
   Project.cpp
   TidyOptions.cpp
   Tokens.cpp

@@ -1,6 +1,6 @@
-//===- Partners.cpp - Pairs the entries and exits of all files ------------===//
+//===- SharedTables.cpp - Pairs the entries and exits of all files --------===//
 
-#include "tool/driver/Partners.h"
+#include "tool/driver/SharedTables.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;

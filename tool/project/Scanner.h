@@ -1,4 +1,4 @@
-//===- Prescan.h - Tells which files need no parse --------------*- C++ -*-===//
+//===- Scanner.h - Tells which files need no parse --------------*- C++ -*-===//
 //
 // Most files of a project have no offload code. Reading the tokens of each
 // source and header once costs far less than parsing every job. The scan
@@ -6,8 +6,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef ROWMAP_PROJECT_PRESCAN_H
-#define ROWMAP_PROJECT_PRESCAN_H
+#ifndef ROWMAP_PROJECT_SCANNER_H
+#define ROWMAP_PROJECT_SCANNER_H
 
 #include "tool/driver/Analysis.h"
 #include "llvm/ADT/StringMap.h"

@@ -1,6 +1,6 @@
-//===- Unchecked.cpp - Offload code that no check knows -------------------===//
+//===- HipFinder.cpp - Offload code that no check knows -------------------===//
 
-#include "tool/driver/Unchecked.h"
+#include "tool/driver/HipFinder.h"
 #include "rules/core/Paths.h"
 #include "rules/core/Routines.h"
 #include "rules/model/parse/DirectiveWords.h"

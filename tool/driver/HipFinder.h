@@ -1,11 +1,11 @@
-//===- Unchecked.h - Offload code that no check knows -----------*- C++ -*-===//
+//===- HipFinder.h - Offload code that no check knows -----------*- C++ -*-===//
 //
 // Finds HIP, and OpenACC in Fortran, so that they are listed as not checked.
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef ROWMAP_DRIVER_UNCHECKED_H
-#define ROWMAP_DRIVER_UNCHECKED_H
+#ifndef ROWMAP_DRIVER_HIPFINDER_H
+#define ROWMAP_DRIVER_HIPFINDER_H
 
 #include "tool/driver/Analysis.h"
 #include "clang/Lex/PPCallbacks.h"

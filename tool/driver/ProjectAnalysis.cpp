@@ -1,6 +1,6 @@
-//===- Survey.cpp - Analyses a project ------------------------------------===//
+//===- ProjectAnalysis.cpp - Analyses a project ---------------------------===//
 
-#include "tool/driver/Survey.h"
+#include "tool/driver/ProjectAnalysis.h"
 #include "rules/core/Paths.h"
 #include "rules/core/TidyText.h"
 #include "tool/support/Workers.h"

@@ -1,12 +1,12 @@
-//===- Partners.h - Pairs the entries and exits of all files ----*- C++ -*-===//
+//===- SharedTables.h - Pairs the entries and exits of all files -*- C++ -*-===//
 //
 // Each analysis reports what its file does with tables. This says which of
 // those facts another file must hear, to judge its own end of the same table.
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef ROWMAP_DRIVER_PARTNERS_H
-#define ROWMAP_DRIVER_PARTNERS_H
+#ifndef ROWMAP_DRIVER_SHAREDTABLES_H
+#define ROWMAP_DRIVER_SHAREDTABLES_H
 
 #include "rules/core/TableFact.h"
 #include <map>

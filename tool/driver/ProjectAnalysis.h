@@ -1,4 +1,4 @@
-//===- Survey.h - Analyses a project ----------------------------*- C++ -*-===//
+//===- ProjectAnalysis.h - Analyses a project -------------------*- C++ -*-===//
 //
 // Runs the jobs that were asked for, and some other jobs of the database as
 // witnesses. A witness that includes a header which is to be edited must agree
@@ -7,14 +7,14 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef ROWMAP_DRIVER_SURVEY_H
-#define ROWMAP_DRIVER_SURVEY_H
+#ifndef ROWMAP_DRIVER_PROJECTANALYSIS_H
+#define ROWMAP_DRIVER_PROJECTANALYSIS_H
 
-#include "tool/driver/Partners.h"
 #include "tool/driver/Processes.h"
 #include "tool/driver/Report.h"
-#include "tool/project/Prescan.h"
+#include "tool/driver/SharedTables.h"
 #include "tool/project/Project.h"
+#include "tool/project/Scanner.h"
 
 namespace rowmap::cli {
 

@@ -1,6 +1,6 @@
-//===- Prescan.cpp - Tells which files need no parse ----------------------===//
+//===- Scanner.cpp - Tells which files need no parse ----------------------===//
 
-#include "tool/project/Prescan.h"
+#include "tool/project/Scanner.h"
 #include "rules/core/Paths.h"
 #include "rules/core/Routines.h"
 #include "tool/project/Invocation.h"
