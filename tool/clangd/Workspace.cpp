@@ -66,13 +66,12 @@ cli::HeaderPlace scanProject(const std::string &Database) {
   if (!P)
     return {};
   cli::HeaderPlace Place{cli::joinPath(P->Root, cli::HeaderName)};
-  cli::Settings Defaults;
-  cli::Prescan Scanner(Defaults);
+  cli::Scanner Sources;
   // The user waits, so only the sources that name the header are followed.
   for (const cli::Job &J : P->Jobs)
     if (auto Text = MemoryBuffer::getFile(J.File);
         Text && (*Text)->getBuffer().contains(cli::HeaderName))
-      Place.addIncluded(Scanner.scan(J).Files);
+      Place.addIncluded(Sources.scan(J, {}).Files);
   return Place;
 }
 
@@ -121,7 +120,7 @@ std::string placeHeader(StringRef File, StringRef Configured) {
         cli::isWithin(Path, sys::path::parent_path(Shared.Path)))
       Place.Path = Shared.Path;
     cli::Settings Defaults;
-    Place.addIncluded(cli::Prescan(Defaults).scan(Known.Command).Files);
+    Place.addIncluded(cli::Scanner().scan(Known.Command, Defaults).Files);
     Place.addIncluded({Shared.Included.begin(), Shared.Included.end()});
     Place.preferExisting(Known.Command, Defaults);
   }

@@ -2,7 +2,6 @@
 
 #include "tool/cli/Session.h"
 #include "rules/core/Paths.h"
-#include "tool/driver/HostOnly.h"
 #include "tool/driver/ProjectAnalysis.h"
 #include "tool/driver/Recheck.h"
 #include "tool/output/Diff.h"
@@ -58,7 +57,7 @@ private:
   std::set<std::string> headerUsers() const;
 
   void placeHeader();
-  Error survey();
+  Error analyzeProject();
   /// Returns whether the project has its header in another place than assumed.
   bool findHeader();
 
@@ -78,7 +77,7 @@ private:
   const Request &R;
   Project P;
   Settings S;
-  std::optional<Survey> Surveyed;
+  std::optional<ProjectAnalysis> Analysed;
   Report Found;
   HeaderPlace Header;
   /// A copy is analysed in the place of its original. If it goes to another
@@ -94,6 +93,9 @@ private:
 Session::Session(const Request &R, Project P) : R(R), P(std::move(P)) {
   S.Checks = R.Checks;
   S.ParseAll = R.ParseAll;
+  S.SkipHostOnly = R.SkipHostOnly;
+  S.Threads = R.Threads;
+  S.Timeout = R.Timeout;
   for (const Job &J : concat<Job>(this->P.Jobs, this->P.Others))
     if (languageOf(J) == Language::Fortran)
       S.FortranJobs.push_back(J);
@@ -126,14 +128,12 @@ void Session::placeHeader() {
   StandInHeader = absolutePath(Spelling, HomeOf(R.Paths.front()));
 }
 
-Error Session::survey() {
+Error Session::analyzeProject() {
   S.CheckOptions["rowmap.HeaderPath"] = StandInHeader ? "" : Header.Path;
-  if (Error E = Surveyed.emplace(R, P, S).run().moveInto(Found))
+  if (Error E = Analysed.emplace(P, S).run().moveInto(Found))
     return E;
   if (!R.BuildDir.empty())
     Found.setInactiveAside();
-  if (R.SkipHostOnly)
-    passOverHostOnly(Found, Surveyed->jobs(), S);
   HadTrouble = !Found.Errors.empty();
   if (R.Do == Action::Copy)
     keepToCopiedFile();
@@ -162,14 +162,14 @@ bool Session::findHeader() {
   for (const auto &[File, Readers] : Found.Readers)
     if (set_intersects(Readers, Affected))
       Header.addIncluded({File});
-  Header.addIncluded(Surveyed->files());
+  Header.addIncluded(Analysed->files());
   if (StandInHeader)
     return false;
 
   std::vector<Job> Jobs;
   Jobs.reserve(Affected.size());
   for (unsigned Index : Affected)
-    Jobs.push_back(Surveyed->jobs()[Index]);
+    Jobs.push_back(Analysed->jobs()[Index]);
   std::string Assumed = Header.Path;
   Header.preferExisting(Jobs, S);
   if (!R.EditOnlyIn.empty()) {
@@ -226,10 +226,7 @@ void Session::vetFixes() {
     (Write.Old ? Headers.Edited : Headers.Created)[Write.Path] = Write.New;
   if (StandInHeader && !Users.empty())
     Headers.Created[*StandInHeader] = headerText();
-  recheck(Found, Headers, Surveyed->pool(),
-          [&](unsigned Index, const Overlay &Files) {
-            return Surveyed->analyzeJob(Index, Files);
-          });
+  recheck(Found, Headers, *Analysed);
   if (!R.AlsoWriteHeader && headerUsers().empty())
     Plan = {};
 }
@@ -255,7 +252,7 @@ Error Session::vetOutput() {
   // Not the files of other jobs: a project may well compile the copy.
   for (const auto &[Read, Readers] : Found.Readers)
     if (any_of(Readers, [&](unsigned Index) {
-          return realPath(Surveyed->jobs()[Index].File) == File;
+          return realPath(Analysed->jobs()[Index].File) == File;
         }))
       Inputs.push_back(Read);
   auto Original = MemoryBuffer::getFile(File);
@@ -346,13 +343,13 @@ void Session::deliver() {
   else if (R.Do == Action::ExportFixes)
     if (Error E =
             writeFile(R.Operand,
-                      toReplacementsYaml(Found, Surveyed->jobs().front().File)))
+                      toReplacementsYaml(Found, Analysed->jobs().front().File)))
       writeFailed(std::move(E), {});
 }
 
 void Session::printReport() {
   if (R.OutputFormat == Format::Sarif) {
-    printSarif(outs(), Found, Surveyed->jobs());
+    printSarif(outs(), Found, Analysed->jobs());
   } else {
     std::map<std::string, std::string> Names;
     for (const std::string &Path : R.Paths)
@@ -373,7 +370,7 @@ void Session::printReport() {
         errs() << Line << "\n";
   if (!R.BuildDir.empty() || !Found.Findings.empty() || !Found.Errors.empty() ||
       !Found.Gaps.empty())
-    printSummary(errs(), Found, Surveyed->jobs(),
+    printSummary(errs(), Found, Analysed->jobs(),
                  editsFiles() ? "fixed" : "fixable");
   if (size_t Count = P.OtherLanguages.size())
     errs() << "rowmap: " << Count
@@ -388,11 +385,11 @@ ExitStatus Session::run() {
       all_of(P.Jobs, [&](const Job &J) { return hasAllChecksOff(J.File, S); }))
     return fail(createStringError(
         "'Checks' in '.clang-tidy' leaves no check on for any file"));
-  if (Error E = survey())
+  if (Error E = analyzeProject())
     return fail(std::move(E));
   // The fixes spell the way to the header, so they are made again.
   if (findHeader() && givesFixes())
-    if (Error E = survey())
+    if (Error E = analyzeProject())
       return fail(std::move(E));
   vetFixes();
   if (Error E = vetOutput())
@@ -433,7 +430,8 @@ ExitStatus writeHeaderOnly(const Request &R) {
 ExitStatus runSession(const Request &R) {
   if (Error E = validateChecks(R.Checks))
     return fail(std::move(E));
-  Expected<Project> P = loadProject(R);
+  Expected<Project> P =
+      loadProject({R.Paths, R.BuildDir, R.CompilerFlags, R.ExtraArgs});
   if (!P)
     return fail(P.takeError());
   return Session(R, std::move(*P)).run();

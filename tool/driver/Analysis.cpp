@@ -1,37 +1,14 @@
 //===- Analysis.cpp - How one file is analysed ----------------------------===//
 
 #include "tool/driver/Analysis.h"
-#include "rules/core/FortranRequest.h"
 #include "rules/core/Paths.h"
-#include "tool/driver/ClangAnalysis.h"
-#include "tool/driver/FortranAnalysis.h"
+#include "tool/project/Project.h"
 #include "clang/Basic/Stack.h"
-#include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
 namespace rowmap::cli {
-
-Language languageOf(const Job &J) {
-  if (hasFortranName(J.File))
-    return Language::Fortran;
-  std::string Extension = sys::path::extension(J.File).lower();
-  if (is_contained({".c", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".cppm", ".cu",
-                    ".cuh", ".h", ".hh", ".hip", ".hpp", ".hxx", ".i", ".ii"},
-                   Extension))
-    return Language::CFamily;
-  // -x c, -xc++, -x cu, -x hip and the like.
-  StringRef Previous;
-  for (StringRef Arg : J.Command) {
-    if ((Previous == "-x" || Arg.consume_front("-x")) &&
-        (Arg.starts_with("c") || Arg == "hip"))
-      return Language::CFamily;
-    Previous = Arg;
-  }
-  return Language::Other;
-}
 
 Analysis analyze(const Job &J, const Settings &S, const Overlay &Files) {
   clang::noteBottomOfStack();

@@ -2,14 +2,13 @@ add_library(rowmap_driver STATIC
   Analysis.cpp
   ClangAnalysis.cpp
   FortranAnalysis.cpp
-  HostOnly.cpp
-  SharedTables.cpp
+  HipFinder.cpp
   Processes.cpp
+  ProjectAnalysis.cpp
   Recheck.cpp
   Report.cpp
   RunChecks.cpp
-  ProjectAnalysis.cpp
-  HipFinder.cpp
+  SharedTables.cpp
 )
 target_link_libraries(rowmap_driver PUBLIC rowmap_project)
 target_precompile_headers(rowmap_driver REUSE_FROM rowmap_rules)

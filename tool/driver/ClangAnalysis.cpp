@@ -7,8 +7,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "tool/driver/ClangAnalysis.h"
 #include "rules/core/Paths.h"
+#include "tool/driver/Analysis.h"
 #include "tool/driver/RunChecks.h"
 #include "tool/project/Cuda.h"
 #include "tool/project/Invocation.h"

@@ -1,12 +1,12 @@
 //===- FortranAnalysis.cpp - Analyses a Fortran file ----------------------===//
 
-#include "tool/driver/FortranAnalysis.h"
 #include "clang-tidy/GlobList.h"
 #include "clang-tidy/NoLintDirectiveHandler.h"
 #include "rules/core/FortranRequest.h"
 #include "rules/core/Paths.h"
-#include "tool/driver/HipFinder.h"
+#include "tool/driver/Analysis.h"
 #include "tool/project/Flags.h"
+#include "tool/project/Scanner.h"
 #include "tool/project/TidyOptions.h"
 #include "tool/project/Wrappers.h"
 #include "tool/support/PackedFile.h"
@@ -86,6 +86,29 @@ static bool isSilenced(const Finding &F, Analysis &A) {
   return false;
 }
 
+/// Where OpenACC starts in the file of \p J, and in each file that it includes.
+static std::set<Gap> findOpenACC(const Job &J) {
+  ClangFlags Flags =
+      expectedToOptional(translateCommand(J)).value_or(ClangFlags());
+  Gap::Kind Why = Flags.OpenMP && !Flags.OpenACC ? Gap::Kind::ModelLeftOff
+                                                 : Gap::Kind::FortranOpenACC;
+  IncludeSearch How{{{sys::path::parent_path(J.File).str()}},
+                    /*IsFortran=*/true};
+  std::set<Gap> Gaps;
+  for (auto [Flag, Value] :
+       zip(Flags.Args, drop_begin(Flags.Args, !Flags.Args.empty())))
+    if (Flag == "-I")
+      How.Dirs.push_back({realPath(Value, J.Directory)});
+    else if (Flag == "-D" && scanFortran("#define " + Value).FirstAccLine)
+      Gaps.insert({Why, realPath(J.File)});
+  Scanner Sources;
+  for (const auto &[File, Scan] :
+       Sources.follow(J.File, J.Directory, How).Files)
+    if (Scan->FirstAccLine)
+      Gaps.insert({Why, realPath(File), Scan->FirstAccLine});
+  return Gaps;
+}
+
 Analysis analyzeWithFlang(const Job &J, const Settings &S,
                           const Overlay &Files) {
   std::string Self = sys::fs::getMainExecutable(nullptr, nullptr);
@@ -111,7 +134,7 @@ Analysis analyzeWithFlang(const Job &J, const Settings &S,
     return Analysis::failure(toString(Result.takeError()));
   erase_if(Result->Findings,
            [&](const Finding &F) { return isSilenced(F, *Result); });
-  Result->Gaps.merge(findFortranOpenACC(J));
+  Result->Gaps.merge(findOpenACC(J));
   return std::move(*Result);
 }
 

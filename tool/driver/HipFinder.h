@@ -1,13 +1,13 @@
-//===- HipFinder.h - Offload code that no check knows -----------*- C++ -*-===//
+//===- HipFinder.h - Finds HIP, which no check knows ------------*- C++ -*-===//
 //
-// Finds HIP, and OpenACC in Fortran, so that they are listed as not checked.
+// Code that was not checked must not look clean, so HIP is listed as a gap.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef ROWMAP_DRIVER_HIPFINDER_H
 #define ROWMAP_DRIVER_HIPFINDER_H
 
-#include "tool/driver/Analysis.h"
+#include "rules/core/Job.h"
 #include "clang/Lex/PPCallbacks.h"
 #include "llvm/ADT/DenseSet.h"
 
@@ -38,10 +38,6 @@ private:
 
 /// The analysis of a file that doesn't parse because of the HIP in \p Gaps.
 Analysis onlyHip(const Job &J, std::set<Gap> Gaps);
-
-/// Where OpenACC starts in the Fortran file of \p J, and in each file that it
-/// includes.
-std::set<Gap> findFortranOpenACC(const Job &J);
 
 } // namespace rowmap::cli
 

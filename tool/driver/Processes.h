@@ -8,7 +8,7 @@
 #ifndef ROWMAP_DRIVER_PROCESSES_H
 #define ROWMAP_DRIVER_PROCESSES_H
 
-#include "tool/driver/Analysis.h"
+#include "rules/core/Job.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 

@@ -3,33 +3,37 @@
 #include "tool/driver/ProjectAnalysis.h"
 #include "rules/core/Paths.h"
 #include "rules/core/TidyText.h"
+#include "tool/driver/Analysis.h"
 #include "tool/support/Workers.h"
+#include "llvm/Support/FileSystem.h"
 
 using namespace llvm;
 
 namespace rowmap::cli {
 
-bool Survey::isAskedFor(StringRef File) const {
+bool ProjectAnalysis::isAskedFor(StringRef File) const {
   return any_of(P.Filters,
                 [&](const Filter &F) { return isWithin(File, F.Path); });
 }
 
-Analysis Survey::analyzeWhole(unsigned Index, const Overlay &Files) const {
+Analysis ProjectAnalysis::analyzeWhole(unsigned Index,
+                                       const Overlay &Files) const {
   Settings Own = S;
-  auto Facts = Heard.find(Index);
-  Own.CheckOptions[("rowmap." + TableFactsOption).str()] = toTidyText(
-      Facts == Heard.end() ? ArrayRef<TableFact>() : ArrayRef(Facts->second));
+  auto Facts = Imported.find(Index);
+  Own.CheckOptions[("rowmap." + TableFactsOption).str()] =
+      toTidyText(Facts == Imported.end() ? ArrayRef<TableFact>()
+                                         : ArrayRef(Facts->second));
   return analyze(Jobs[Index], Own, Files);
 }
 
-void Survey::keepToScope(unsigned Index, Analysis &A) const {
-  auto Witness = Witnesses.find(Index);
-  if (Witness == Witnesses.end())
+void ProjectAnalysis::keepToScope(unsigned Index, Analysis &A) const {
+  auto Extra = ExtraJobs.find(Index);
+  if (Extra == ExtraJobs.end())
     return;
-  const std::set<std::string> &Scope = Witness->second;
+  const std::set<std::string> &Scope = Extra->second;
   erase_if(A.Findings, [&](const Finding &F) {
     return !Scope.contains(F.Warning.File) &&
-           !PartnerItems.contains({F.Warning.File, F.Warning.Offset});
+           !OtherEnds.contains({F.Warning.File, F.Warning.Offset});
   });
   for (Finding &F : A.Findings)
     if (!Scope.contains(F.Warning.File) && F.hasFix())
@@ -47,19 +51,20 @@ void Survey::keepToScope(unsigned Index, Analysis &A) const {
   std::erase_if(A.Gaps, [&](const Gap &G) { return !Scope.contains(G.File); });
 }
 
-Analysis Survey::analyzeJob(unsigned Index, const Overlay &Files) const {
+Analysis ProjectAnalysis::analyzeJob(unsigned Index,
+                                     const Overlay &Files) const {
   Analysis A = analyzeWhole(Index, Files);
   keepToScope(Index, A);
   return A;
 }
 
-std::vector<unsigned> Survey::scanJobs(unsigned First) {
+std::vector<unsigned> ProjectAnalysis::scanJobs(unsigned First) {
   std::set<unsigned> Due;
-  runInParallel("scanning", Jobs.size() - First, R.Threads, [&](unsigned N) {
+  runInParallel("scanning", Jobs.size() - First, S.Threads, [&](unsigned N) {
     const Job &J = Jobs[First + N];
-    Prescan::Result Scan;
-    if (!J.IsNamed && !R.ParseAll)
-      Scan = Scanner.scan(J);
+    JobScan Scan;
+    if (!J.IsNamed && !S.ParseAll)
+      Scan = Sources.scan(J, S);
     std::scoped_lock Guard(Lock);
     AllFiles.merge(Scan.Files);
     if (Scan.NeedsParse)
@@ -70,20 +75,20 @@ std::vector<unsigned> Survey::scanJobs(unsigned First) {
   return {Due.begin(), Due.end()};
 }
 
-void Survey::merge(unsigned Index, Analysis A) {
-  // The user didn't ask about a witness's own errors.
-  if (auto Witness = Witnesses.find(Index);
-      A.failed() && Witness != Witnesses.end() &&
-      none_of(Witness->second, [&](StringRef F) { return isAskedFor(F); }))
+void ProjectAnalysis::merge(unsigned Index, Analysis A) {
+  // The user didn't ask about the errors of an extra job.
+  if (auto Extra = ExtraJobs.find(Index);
+      A.failed() && Extra != ExtraJobs.end() &&
+      none_of(Extra->second, [&](StringRef F) { return isAskedFor(F); }))
     A = {.Remarks = "rowmap: note: '" + displayPath(Jobs[Index].File) + "' " +
-                    (Witness->second.empty() ? "may use the same tables"
-                                             : "shares a header") +
+                    (Extra->second.empty() ? "may use the same tables"
+                                           : "shares a header") +
                     ", but doesn't parse: " + A.FirstError.Text + "\n"};
   keepToScope(Index, A);
   Merged.add(Index, std::move(A));
 }
 
-void Survey::runJobs(unsigned First) {
+void ProjectAnalysis::runJobs(unsigned First) {
   auto Work = [&](unsigned Index) { return analyzeWhole(Index, {}); };
   pool().run("analysing", scanJobs(First), Work,
              [&](unsigned Index, Analysis A) {
@@ -93,21 +98,21 @@ void Survey::runJobs(unsigned First) {
                    FilesWithFixes.insert(F.Warning.File);
                if (A.failed() || A.Facts.empty())
                  return merge(Index, std::move(A));
-               Reported[Index] = A.Facts;
+               Exported[Index] = A.Facts;
                Pending[Index] = std::move(A);
              });
 }
 
-void Survey::scanOthers() {
-  const bool SeeksPartners = !Reported.empty();
+void ProjectAnalysis::addExtraJobs() {
+  const bool SeeksOtherEnds = !Exported.empty();
   std::vector<std::optional<std::set<std::string>>> Scopes(P.Others.size());
-  runInParallel("scanning", P.Others.size(), R.Threads, [&](unsigned Index) {
-    Prescan::Result Scan = Scanner.scan(P.Others[Index]);
+  runInParallel("scanning", P.Others.size(), S.Threads, [&](unsigned Index) {
+    JobScan Scan = Sources.scan(P.Others[Index], S);
     std::set<std::string> Scope;
     for (const std::string &File : Scan.Files)
       if (FilesWithFixes.contains(File) || isAskedFor(File))
         Scope.insert(File);
-    if (!Scope.empty() || (SeeksPartners && Scan.NeedsParse &&
+    if (!Scope.empty() || (SeeksOtherEnds && Scan.NeedsParse &&
                            languageOf(P.Others[Index]) == Language::CFamily))
       Scopes[Index] = std::move(Scope);
     std::scoped_lock Guard(Lock);
@@ -115,37 +120,37 @@ void Survey::scanOthers() {
   });
   for (auto [J, Scope] : zip(P.Others, Scopes))
     if (Scope) {
-      Witnesses[Jobs.size()] = std::move(*Scope);
+      ExtraJobs[Jobs.size()] = std::move(*Scope);
       Jobs.push_back(J);
     }
 }
 
-void Survey::findPartners() {
+void ProjectAnalysis::findOtherEnds() {
   std::vector<const TableFact *> Asked;
-  for (const auto &[Index, Facts] : Reported)
-    if (!Witnesses.contains(Index))
+  for (const auto &[Index, Facts] : Exported)
+    if (!ExtraJobs.contains(Index))
       append_range(Asked, make_pointer_range(Facts));
-  for (const auto &[Index, Facts] : Reported)
+  for (const auto &[Index, Facts] : Exported)
     for (const TableFact &Fact :
-         Witnesses.contains(Index) ? ArrayRef(Facts) : ArrayRef<TableFact>())
+         ExtraJobs.contains(Index) ? ArrayRef(Facts) : ArrayRef<TableFact>())
       if (any_of(Asked,
-                 [&](const TableFact *Own) { return isPartner(Fact, *Own); }))
-        PartnerItems.emplace(Fact.File, Fact.Offset);
+                 [&](const TableFact *Own) { return isOtherEnd(Fact, *Own); }))
+        OtherEnds.emplace(Fact.File, Fact.Offset);
 }
 
-void Survey::settleFacts() {
-  markStrays(Reported);
-  findPartners();
-  Heard = factsToHear(Reported);
+void ProjectAnalysis::exchangeFacts() {
+  markStrays(Exported);
+  findOtherEnds();
+  Imported = factsToImport(Exported);
   pool().run(
-      "matching entries and exits", to_vector(make_first_range(Heard)),
+      "matching entries and exits", to_vector(make_first_range(Imported)),
       [&](unsigned Index) { return analyzeWhole(Index, {}); },
       [&](unsigned Index, Analysis A) { Pending[Index] = std::move(A); });
   for (auto &[Index, A] : std::exchange(Pending, {}))
     merge(Index, std::move(A));
 }
 
-Error Survey::addGuesses() {
+Error ProjectAnalysis::addUnlistedFiles() {
   for (const Filter &F : P.Filters) {
     if (F.HasSources || any_of(AllFiles, [&](StringRef File) {
           return isWithin(File, F.Path);
@@ -159,21 +164,36 @@ Error Survey::addGuesses() {
   return Error::success();
 }
 
-Expected<Report> Survey::run() {
+void ProjectAnalysis::passOverHostOnly(Report &Result) {
+  std::erase_if(Result.Errors, [&](const auto &Failed) {
+    const Job &J = Jobs[Failed.first];
+    if (!Sources.scan(J, S).IsHostOnly)
+      return false;
+    Result.Remarks[Failed.first] =
+        "rowmap: note: passed over '" + displayPath(J.File) +
+        "', which doesn't parse and shows no offload code\n";
+    ++Result.Skipped;
+    return true;
+  });
+}
+
+Expected<Report> ProjectAnalysis::run() {
   runJobs(0);
   unsigned Asked = Jobs.size();
-  if (!FilesWithFixes.empty() || !Reported.empty() ||
+  if (!FilesWithFixes.empty() || !Exported.empty() ||
       any_of(P.Filters, [](const Filter &F) {
         return !F.HasSources || sys::fs::is_directory(F.Path);
       }))
-    scanOthers();
-  if (Error E = addGuesses())
+    addExtraJobs();
+  if (Error E = addUnlistedFiles())
     return E;
   runJobs(Asked);
-  settleFacts();
+  exchangeFacts();
 
   Report Result = std::move(Merged).finish();
   Result.Skipped = Skipped;
+  if (S.SkipHostOnly)
+    passOverHostOnly(Result);
   return Result;
 }
 

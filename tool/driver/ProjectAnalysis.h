@@ -1,9 +1,9 @@
 //===- ProjectAnalysis.h - Analyses a project -------------------*- C++ -*-===//
 //
-// Runs the jobs that were asked for, and some other jobs of the database as
-// witnesses. A witness that includes a header which is to be edited must agree
-// to the edit. One that has offload code may hold the other end of a table's
-// entry or exit. Jobs then run again where the others' facts may matter.
+// Runs the jobs that were asked for, and then some extra jobs of the database:
+// those that include a header which is to be edited, since they must agree to
+// the edit, and those that may enter or exit a table which an asked job maps.
+// Last, a job runs again if the facts of the others may change its findings.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,10 +18,10 @@
 
 namespace rowmap::cli {
 
-class Survey {
+class ProjectAnalysis {
 public:
-  Survey(const Request &R, const Project &P, const Settings &S)
-      : R(R), P(P), S(S), Scanner(S), Jobs(P.Jobs), Merged(Jobs) {}
+  ProjectAnalysis(const Project &P, const Settings &S)
+      : P(P), S(S), Jobs(P.Jobs), Merged(Jobs) {}
 
   /// Call once. Fails if one of the paths leads to no file of the project.
   llvm::Expected<Report> run();
@@ -30,7 +30,7 @@ public:
   llvm::ArrayRef<Job> jobs() const { return Jobs; }
   /// The files of the project that were seen, whether analysed or not.
   const std::set<std::string> &files() const { return AllFiles; }
-  ProcessPool pool() const { return {Jobs, R.Threads, R.Timeout}; }
+  ProcessPool pool() const { return {Jobs, S.Threads, S.Timeout}; }
 
   /// Analyses a job over \p Files, with the scope that it has in the report.
   Analysis analyzeJob(unsigned Index, const Overlay &Files) const;
@@ -38,36 +38,40 @@ public:
 private:
   /// The jobs from \p First on that need a parse.
   std::vector<unsigned> scanJobs(unsigned First);
-  Analysis analyzeWhole(unsigned Index, const Overlay &Files) const;
-  /// Leaves a witness only what it is heard about.
-  void keepToScope(unsigned Index, Analysis &A) const;
   void runJobs(unsigned First);
+  Analysis analyzeWhole(unsigned Index, const Overlay &Files) const;
+  /// Drops what an extra job says of files outside its scope.
+  void keepToScope(unsigned Index, Analysis &A) const;
   void merge(unsigned Index, Analysis A);
-  void findPartners();
-  void settleFacts();
-  void scanOthers();
-  llvm::Error addGuesses();
+  void addExtraJobs();
+  /// Adds a job for each file that was asked for, and that no job has read.
+  llvm::Error addUnlistedFiles();
+  void findOtherEnds();
+  void exchangeFacts();
+  /// Turns the errors of the jobs without offload code into remarks. A commit
+  /// hook passes every changed file, often without its flags, and such a file
+  /// must not stop the commit.
+  void passOverHostOnly(Report &Result);
   bool isAskedFor(llvm::StringRef File) const;
 
-  const Request &R;
   const Project &P;
   const Settings &S;
-  Prescan Scanner;
+  Scanner Sources;
   std::vector<Job> Jobs;
-  /// For each witness, by index, the files that it is heard about.
-  std::map<unsigned, std::set<std::string>> Witnesses;
-  /// The files and offsets of witnesses' items that go with an asked file's.
-  std::set<std::pair<std::string, unsigned>> PartnerItems;
-  /// The analyses that have facts, until all jobs have reported theirs.
+  /// The scope of each extra job, by index: the files where its findings count.
+  std::map<unsigned, std::set<std::string>> ExtraJobs;
+  /// Where extra jobs enter or exit a table of an asked job, by file and
+  /// offset. Findings count there too.
+  std::set<std::pair<std::string, unsigned>> OtherEnds;
+  /// The analyses that have facts, until all jobs have exported theirs.
   std::map<unsigned, Analysis> Pending;
-  FactsByJob Reported, Heard;
+  FactsByJob Exported, Imported;
 
+  /// Guards what the threads of a scan write.
   std::mutex Lock;
   Merger Merged;
   unsigned Skipped = 0;
-  std::set<std::string> FilesWithFixes;
-  /// All files of the program that were seen, whether analysed or not.
-  std::set<std::string> AllFiles;
+  std::set<std::string> FilesWithFixes, AllFiles;
 };
 
 } // namespace rowmap::cli

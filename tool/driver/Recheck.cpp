@@ -48,8 +48,7 @@ Verdict judge(const Analysis &After, ArrayRef<std::string> Edited,
 
 } // namespace
 
-void recheck(Report &R, const Overlay &Headers, const ProcessPool &Pool,
-             Reanalyze Analyze) {
+void recheck(Report &R, const Overlay &Headers, const ProjectAnalysis &Run) {
   // A verdict holds for as long as the same files of its job stay edited.
   std::map<unsigned, std::pair<std::vector<std::string>, Verdict>> Verdicts;
   while (true) {
@@ -66,13 +65,13 @@ void recheck(Report &R, const Overlay &Headers, const ProcessPool &Pool,
     Counts Unfixed;
     for (const Finding &F : R.Findings)
       Unfixed[{F.Warning.File, F.Check}] += !F.hasFix() && !F.wasNotParsed();
-    Pool.run(
+    Run.pool().run(
         "checking the fixes", Due,
         [&](unsigned Index) {
           Overlay Own = Headers;
           for (const std::string &File : EditedByJob.at(Index))
             Own.Edited[File] = Fixed.at(File);
-          return Analyze(Index, Own);
+          return Run.analyzeJob(Index, Own);
         },
         [&](unsigned Index, const Analysis &After) {
           auto &[Edited, V] = Verdicts.at(Index);

@@ -8,18 +8,13 @@
 #ifndef ROWMAP_DRIVER_RECHECK_H
 #define ROWMAP_DRIVER_RECHECK_H
 
-#include "tool/driver/Processes.h"
-#include "tool/driver/Report.h"
+#include "tool/driver/ProjectAnalysis.h"
 
 namespace rowmap::cli {
 
-/// Analyses the job with the given index over the given text.
-using Reanalyze = llvm::function_ref<Analysis(unsigned, const Overlay &)>;
-
-/// Withholds the fixes of \p R that fail. \p Headers has the text that rowmap.h
-/// will have by then.
-void recheck(Report &R, const Overlay &Headers, const ProcessPool &Pool,
-             Reanalyze Analyze);
+/// Withholds the fixes that fail in \p R, the report of \p Run. \p Headers has
+/// the text that rowmap.h will have by then.
+void recheck(Report &R, const Overlay &Headers, const ProjectAnalysis &Run);
 
 } // namespace rowmap::cli
 

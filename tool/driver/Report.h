@@ -9,7 +9,7 @@
 #ifndef ROWMAP_DRIVER_REPORT_H
 #define ROWMAP_DRIVER_REPORT_H
 
-#include "tool/driver/Analysis.h"
+#include "rules/core/Job.h"
 #include "llvm/ADT/ArrayRef.h"
 
 namespace rowmap::cli {

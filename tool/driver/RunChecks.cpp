@@ -7,6 +7,7 @@
 #include "rules/core/TidyText.h"
 #include "rules/model/parse/MissingNames.h"
 #include "tool/driver/HipFinder.h"
+#include "tool/project/FileScan.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/AST/StmtOpenACC.h"
 #include "clang/AST/StmtOpenMP.h"
@@ -14,7 +15,6 @@
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendAction.h"
 #include "clang/Frontend/TextDiagnosticPrinter.h"
-#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 using namespace clang;
@@ -245,8 +245,8 @@ private:
     if (SrcMgr::isSystem(Info.getFileCharacteristic()))
       return;
     Out.Result.Files.insert(Names(Info.getName()));
-    static const Regex OpenACC("_OPENACC|[Pp]ragma[ \t(\"]*acc");
-    if (Out.ErrorCount && OpenACC.match(*Text))
+    if (Out.ErrorCount &&
+        scanText(*Text).has(FileScan::AccDirective | FileScan::TestsOpenACC))
       Out.MentionsOpenACC = true;
   }
 

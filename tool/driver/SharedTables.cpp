@@ -28,13 +28,13 @@ static bool bearsOn(const TableFact &Other, const TableFact &Own) {
           Other.ChoosesRows != Own.ChoosesRows);
 }
 
-void markStrays(FactsByJob &Reported) {
+void markStrays(FactsByJob &Exported) {
   std::map<decltype(TableFact().kind()), TableFact> Entries;
-  for (const auto &[Job, Facts] : Reported)
+  for (const auto &[Job, Facts] : Exported)
     for (const TableFact &Fact : Facts)
       if (Fact.entersRows() || Fact.Role == TableRole::AloneEntry)
         Entries.try_emplace(Fact.kind(), Fact);
-  for (auto &[Job, Facts] : Reported)
+  for (auto &[Job, Facts] : Exported)
     for (TableFact &Fact : Facts)
       Fact.IsStray =
           Fact.followsEntry() && !Fact.Holder.empty() &&
@@ -42,18 +42,18 @@ void markStrays(FactsByJob &Reported) {
                   [&](const TableFact &Entry) { return Entry.mayMatch(Fact); });
 }
 
-FactsByJob factsToHear(const FactsByJob &Reported) {
+FactsByJob factsToImport(const FactsByJob &Exported) {
   // Of facts that differ only in their place, two jobs' are enough: one of them
   // is another job's than the one that asks.
   std::map<decltype(TableFact().kind()), std::map<unsigned, const TableFact *>>
       Distinct;
-  for (const auto &[Job, Facts] : Reported)
+  for (const auto &[Job, Facts] : Exported)
     for (const TableFact &Fact : Facts)
       if (auto &Jobs = Distinct[Fact.kind()]; Jobs.size() < 2)
         Jobs.try_emplace(Job, &Fact);
 
-  FactsByJob Heard;
-  for (const auto &[Job, Facts] : Reported) {
+  FactsByJob Imported;
+  for (const auto &[Job, Facts] : Exported) {
     std::vector<TableFact> Matching;
     bool Matters = false;
     for (const auto &[Kind, Jobs] : Distinct) {
@@ -75,12 +75,12 @@ FactsByJob factsToHear(const FactsByJob &Reported) {
     copy_if(Facts, std::back_inserter(Matching),
             std::mem_fn(&TableFact::IsStray));
     if (Matters)
-      Heard[Job] = std::move(Matching);
+      Imported[Job] = std::move(Matching);
   }
-  return Heard;
+  return Imported;
 }
 
-bool isPartner(const TableFact &Other, const TableFact &Asked) {
+bool isOtherEnd(const TableFact &Other, const TableFact &Asked) {
   return !Other.IsPaired && Other.mayMatch(Asked) &&
          (Other.followsEntry()
               ? Asked.entersRows()

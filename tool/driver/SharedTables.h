@@ -1,7 +1,9 @@
-//===- SharedTables.h - Pairs the entries and exits of all files -*- C++ -*-===//
+//===- SharedTables.h - Pairs the entries and exits of all files -*- C++
+//-*-===//
 //
-// Each analysis reports what its file does with tables. This says which of
-// those facts another file must hear, to judge its own end of the same table.
+// One file may enter a table, and another exit it. So each analysis exports
+// facts about the tables that its file maps, and is run again with the facts
+// of other files where those may change its findings.
 //
 //===----------------------------------------------------------------------===//
 
@@ -16,15 +18,15 @@ namespace rowmap::cli {
 /// The facts of each job, by its index.
 using FactsByJob = std::map<unsigned, std::vector<TableFact>>;
 
-/// Sets \c IsStray, which takes the facts of all files to tell.
-void markStrays(FactsByJob &Reported);
+/// Sets \c IsStray in each fact that needs an entry which no file has.
+void markStrays(FactsByJob &Exported);
 
 /// For each job whose findings the others' facts may change, those facts.
-FactsByJob factsToHear(const FactsByJob &Reported);
+FactsByJob factsToImport(const FactsByJob &Exported);
 
 /// Whether \p Other, which its own file doesn't pair, must be rewritten if
 /// \p Asked is.
-bool isPartner(const TableFact &Other, const TableFact &Asked);
+bool isOtherEnd(const TableFact &Other, const TableFact &Asked);
 
 } // namespace rowmap::cli
 

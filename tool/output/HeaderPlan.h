@@ -9,7 +9,7 @@
 #ifndef ROWMAP_OUTPUT_HEADERPLAN_H
 #define ROWMAP_OUTPUT_HEADERPLAN_H
 
-#include "tool/driver/Analysis.h"
+#include "tool/project/Settings.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/Error.h"
 

@@ -68,8 +68,10 @@ static std::string storedChecksum(const std::string &File) {
 /// The distinct lines of \p Code, without comments and layout.
 static StringSet<> linesOf(StringRef Code) {
   StringSet<> Lines;
-  forEachLine(Code.str(),
-              [&](ArrayRef<StringRef> Line) { Lines.insert(join(Line, "")); });
+  const std::string Terminated = Code.str();
+  const RawTokens Tokens(Terminated);
+  for (ArrayRef<StringRef> Line : Tokens.lines())
+    Lines.insert(join(Line, ""));
   return Lines;
 }
 

@@ -1,10 +1,11 @@
 add_library(rowmap_project STATIC
   Cuda.cpp
   Database.cpp
+  FileScan.cpp
   Flags.cpp
   Invocation.cpp
-  Scanner.cpp
   Project.cpp
+  Scanner.cpp
   TidyOptions.cpp
   Tokens.cpp
   Wrappers.cpp

@@ -9,7 +9,7 @@
 #ifndef ROWMAP_PROJECT_CUDA_H
 #define ROWMAP_PROJECT_CUDA_H
 
-#include "tool/driver/Analysis.h"
+#include "rules/core/Job.h"
 
 namespace rowmap::cli {
 

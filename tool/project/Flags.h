@@ -8,7 +8,7 @@
 #ifndef ROWMAP_PROJECT_FLAGS_H
 #define ROWMAP_PROJECT_FLAGS_H
 
-#include "tool/driver/Analysis.h"
+#include "rules/core/Job.h"
 #include "llvm/Support/Error.h"
 
 namespace rowmap::cli {

@@ -10,6 +10,7 @@
 
 #include "clang-tidy/ClangTidyOptions.h"
 #include "tool/project/Flags.h"
+#include "tool/project/Settings.h"
 #include "clang/Frontend/CompilerInvocation.h"
 #include "llvm/Support/VirtualFileSystem.h"
 

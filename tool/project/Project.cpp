@@ -1,10 +1,12 @@
 //===- Project.cpp - Which files to analyse, and how ----------------------===//
 
 #include "tool/project/Project.h"
+#include "rules/core/FortranRequest.h"
 #include "rules/core/Paths.h"
-#include "tool/driver/HostOnly.h"
 #include "tool/project/Database.h"
+#include "tool/project/FileScan.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -53,6 +55,8 @@ std::string sourceRoot(std::vector<std::string> Files, StringRef BuildDir) {
   return commonDirectory(Files);
 }
 
+/// Gives each file that was asked for, but that \p Known doesn't list, the
+/// command of the most similar one.
 void guessCommands(std::vector<Filter> &Filters, Database Known,
                    StringRef Home) {
   auto IsUnlisted = [](const Filter &F) {
@@ -72,8 +76,15 @@ void guessCommands(std::vector<Filter> &Filters, Database Known,
   }
 }
 
-Expected<Project> fromDatabase(const Request &R) {
-  std::string File = absolutePath(R.BuildDir);
+/// Whether \p File, whose language isn't known, has offload code in any.
+bool mentionsOffload(StringRef File) {
+  auto Text = MemoryBuffer::getFile(File);
+  return Text && (scanFortran((*Text)->getBuffer()).mayOffload() ||
+                  scanText((*Text)->getBuffer()).mayOffload());
+}
+
+Expected<Project> fromDatabase(const Selection &Asked) {
+  std::string File = absolutePath(Asked.BuildDir);
   if (!sys::fs::is_regular_file(File))
     File = joinPath(realPath(File), DatabaseName);
   StringRef Home = sys::path::parent_path(File);
@@ -97,7 +108,7 @@ Expected<Project> fromDatabase(const Request &R) {
 
   Project P;
   P.Root = sourceRoot(std::move(Sources), Home);
-  for (const std::string &Path : R.Paths)
+  for (const std::string &Path : Asked.Paths)
     P.Filters.push_back({realPath(Path)});
   for (Job &J : All) {
     std::string Real = realPath(J.File);
@@ -168,13 +179,13 @@ private:
   std::set<std::string> Used;
 };
 
-Expected<Project> fromFiles(const Request &R) {
+Expected<Project> fromFiles(const Selection &Asked) {
   Project P;
   NearbyDatabases Nearby;
-  for (const std::string &Path : R.Paths) {
+  for (const std::string &Path : Asked.Paths) {
     std::string File = absolutePath(Path);
     std::vector<Job> Jobs;
-    if (!R.CompilerFlags)
+    if (!Asked.CompilerFlags)
       if (Error E = Nearby.jobsFor(File).moveInto(Jobs))
         return E;
     if (Jobs.empty())
@@ -191,14 +202,34 @@ Expected<Project> fromFiles(const Request &R) {
 
 } // namespace
 
-Expected<Project> loadProject(const Request &R) {
-  Expected<Project> P = R.BuildDir.empty() ? fromFiles(R) : fromDatabase(R);
+Language languageOf(const Job &J) {
+  if (hasFortranName(J.File))
+    return Language::Fortran;
+  std::string Extension = sys::path::extension(J.File).lower();
+  if (is_contained({".c", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".cppm", ".cu",
+                    ".cuh", ".h", ".hh", ".hip", ".hpp", ".hxx", ".i", ".ii"},
+                   Extension))
+    return Language::CFamily;
+  // -x c, -xc++, -x cu, -x hip and the like.
+  StringRef Previous;
+  for (StringRef Arg : J.Command) {
+    if ((Previous == "-x" || Arg.consume_front("-x")) &&
+        (Arg.starts_with("c") || Arg == "hip"))
+      return Language::CFamily;
+    Previous = Arg;
+  }
+  return Language::Other;
+}
+
+Expected<Project> loadProject(const Selection &Asked) {
+  Expected<Project> P =
+      Asked.BuildDir.empty() ? fromFiles(Asked) : fromDatabase(Asked);
   if (!P)
     return P;
   auto AddFlags = [&](Job &J) {
-    if (R.CompilerFlags)
-      append_range(J.Command, *R.CompilerFlags);
-    append_range(J.Command, R.ExtraArgs);
+    if (Asked.CompilerFlags)
+      append_range(J.Command, *Asked.CompilerFlags);
+    append_range(J.Command, Asked.ExtraArgs);
   };
   for_each(concat<Job>(P->Jobs, P->Others), AddFlags);
   for (Filter &F : P->Filters)

@@ -7,10 +7,26 @@
 #ifndef ROWMAP_PROJECT_PROJECT_H
 #define ROWMAP_PROJECT_PROJECT_H
 
-#include "tool/cli/CommandLine.h"
-#include "tool/driver/Analysis.h"
+#include "rules/core/Job.h"
+#include "llvm/Support/Error.h"
 
 namespace rowmap::cli {
+
+enum class Language { CFamily, Fortran, Other };
+
+/// Goes by the file's name, and else by the command's `-x`.
+Language languageOf(const Job &J);
+
+/// Which files the user asked for, and with which flags.
+struct Selection {
+  /// Files, or with a \c BuildDir the files and directories to keep to.
+  std::vector<std::string> Paths;
+  /// A compilation database, or its directory; or empty.
+  std::string BuildDir;
+  /// What follows `--`. If set, no database is looked for above the files.
+  std::optional<std::vector<std::string>> CompilerFlags;
+  std::vector<std::string> ExtraArgs;
+};
 
 /// A path that the user gave with -p.
 struct Filter {
@@ -34,7 +50,7 @@ struct Project {
 };
 
 /// Fails if a database can't be read.
-llvm::Expected<Project> loadProject(const Request &R);
+llvm::Expected<Project> loadProject(const Selection &Asked);
 
 } // namespace rowmap::cli
 

@@ -1,69 +1,82 @@
-//===- Scanner.h - Tells which files need no parse --------------*- C++ -*-===//
+//===- Scanner.h - Reads a project's sources without a parse ----*- C++ -*-===//
 //
-// Most files of a project have no offload code. Reading the tokens of each
-// source and header once costs far less than parsing every job. The scan
-// follows every #include, whatever the #if around it, and errs towards parsing.
+// Scans each source and header once, and follows every #include, whatever the
+// #if around it. All that it says errs towards there being offload code.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef ROWMAP_PROJECT_SCANNER_H
 #define ROWMAP_PROJECT_SCANNER_H
 
-#include "tool/driver/Analysis.h"
+#include "rules/core/Paths.h"
+#include "tool/project/FileScan.h"
+#include "tool/project/Settings.h"
 #include "llvm/ADT/StringMap.h"
+#include <functional>
 #include <mutex>
 
 namespace rowmap::cli {
 
-/// What the tokens of one file show.
-struct FileScan {
-  enum Sign : unsigned {
-    Omp = 1,      ///< The word `omp`.
-    Target = 2,   ///< The word `target`.
-    Acc = 4,      ///< The word `acc`.
-    Pragma = 8,   ///< `_Pragma`, with which macros make directives.
-    Offload = 16, ///< An OpenACC directive, or a runtime's function.
-    Doubt = 32,   ///< An unknown #include, or signs of a syntax error.
-  };
-  struct Include {
-    std::string Name;
-    bool IsQuoted = false;
-    bool IsConditional = false;
-  };
-
-  unsigned Signs = 0;
-  /// The signs in macro definitions: all that counts in a system header.
-  unsigned MacroSigns = 0;
-  std::vector<Include> Includes;
-
-  bool mayOffload() const;
+struct SearchDir {
+  std::string Path;
+  bool IsSystem = false;
+  /// Whether it is the compiler's own, whose headers offload nothing.
+  bool IsStandard = false;
 };
 
-/// \p Code must be followed by a null character.
-FileScan scanText(llvm::StringRef Code);
-
-/// Scans jobs, and remembers each file. Safe on several threads.
-class Prescan {
-public:
-  struct Result {
-    /// False only if no check can find anything.
-    bool NeedsParse = true;
-    /// Whether all files that were found are free of offload code.
-    bool IsHostOnly = false;
-    /// The real paths of the files that the job may read, but system headers.
-    std::set<std::string> Files;
+/// How to find and read the files that a source includes.
+struct IncludeSearch {
+  std::vector<SearchDir> Dirs;
+  bool IsFortran = false;
+  /// Gives the absolute path by which a file is known.
+  std::string (*NameOf)(llvm::StringRef Path) = [](llvm::StringRef Path) {
+    return absolutePath(Path);
   };
+};
 
-  explicit Prescan(const Settings &S) : S(S) {}
-  Result scan(const Job &J);
+/// Some files, and all that they may include.
+struct IncludeClosure {
+  /// The scan of each, but for system headers.
+  std::map<std::string, const FileScan *> Files;
+  /// Has the signs of all of them together.
+  FileScan Whole;
+};
+
+struct JobScan {
+  /// False only if no check can find anything.
+  bool NeedsParse = true;
+  /// Whether the job's settings are sound, and all files that were found are
+  /// free of offload code.
+  bool IsHostOnly = false;
+  /// For C and C++, the real paths of the files that the job may read, but for
+  /// system headers.
+  std::set<std::string> Files;
+};
+
+/// Remembers the scan of each file, but not its text. Safe on several threads.
+class Scanner {
+public:
+  /// Gets the real path and the tokens of a C or C++ file when it is first
+  /// scanned, on the scanning thread. The tokens last only as long as the call.
+  using TokenReader =
+      std::function<void(llvm::StringRef File, const RawTokens &)>;
+
+  explicit Scanner(TokenReader Reader = nullptr) : Reader(std::move(Reader)) {}
+
+  JobScan scan(const Job &J, const Settings &S);
+
+  /// Scans \p Files and what they include. A relative name among them is looked
+  /// for in \p Directory first, as that of `-include` is.
+  IncludeClosure follow(llvm::ArrayRef<std::string> Files,
+                        llvm::StringRef Directory, const IncludeSearch &How);
+
+  /// Null if \p Path is no readable file.
+  const FileScan *scanFile(const std::string &Path, bool IsFortran);
 
 private:
-  /// Null if \p Path is no readable file.
-  const FileScan *scanFile(const std::string &Path);
-
-  const Settings &S;
+  TokenReader Reader;
   std::mutex Lock;
-  llvm::StringMap<FileScan> Known;
+  llvm::StringMap<FileScan> KnownAsC, KnownAsFortran;
 };
 
 } // namespace rowmap::cli

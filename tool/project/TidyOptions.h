@@ -9,7 +9,7 @@
 #define ROWMAP_PROJECT_TIDYOPTIONS_H
 
 #include "clang-tidy/ClangTidyOptions.h"
-#include "tool/driver/Analysis.h"
+#include "tool/project/Settings.h"
 #include "llvm/Support/Error.h"
 
 namespace rowmap::cli {

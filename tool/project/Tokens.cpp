@@ -2,7 +2,7 @@
 
 #include "tool/project/Tokens.h"
 #include "clang/Lex/Lexer.h"
-#include "llvm/Support/StringSaver.h"
+#include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;
 using namespace clang;
@@ -19,31 +19,27 @@ static std::string withoutContinuations(StringRef Spelling) {
   return Joined;
 }
 
-void forEachLine(StringRef Code,
-                 function_ref<void(ArrayRef<StringRef>)> Visit) {
+RawTokens::RawTokens(StringRef Code) {
   LangOptions Lang;
   Lang.CPlusPlus = Lang.CPlusPlus11 = Lang.CPlusPlus14 = true;
   Lang.LineComment = Lang.RawStringLiterals = Lang.CUDA = true;
   Lexer Reader(SourceLocation(), Lang, Code.begin(), Code.begin(), Code.end());
 
-  BumpPtrAllocator Arena;
-  StringSaver Saver(Arena);
-  SmallVector<StringRef, 64> Line;
-  while (true) {
-    Token Next;
-    Reader.LexFromRawLexer(Next);
-    if (!Line.empty() && (Next.isAtStartOfLine() || Next.is(tok::eof))) {
-      Visit(Line);
-      Line.clear();
-    }
-    if (Next.is(tok::eof))
-      return;
+  std::vector<size_t> Bounds;
+  Token Next;
+  for (Reader.LexFromRawLexer(Next); Next.isNot(tok::eof);
+       Reader.LexFromRawLexer(Next)) {
+    if (All.empty() || Next.isAtStartOfLine())
+      Bounds.push_back(All.size());
     StringRef Spelling(Reader.getBufferLocation() - Next.getLength(),
                        Next.getLength());
-    Line.push_back(Next.needsCleaning()
-                       ? Saver.save(withoutContinuations(Spelling))
-                       : Spelling);
+    All.push_back(Next.needsCleaning()
+                      ? StringRef(withoutContinuations(Spelling)).copy(Arena)
+                      : Spelling);
   }
+  Bounds.push_back(All.size());
+  for (auto [Begin, End] : zip(Bounds, drop_begin(Bounds)))
+    Lines.push_back(all().slice(Begin, End - Begin));
 }
 
 } // namespace rowmap::cli

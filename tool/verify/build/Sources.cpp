@@ -1,9 +1,9 @@
 //===- Sources.cpp - The user's files, and copies of them -----------------===//
 
 #include "tool/verify/build/Sources.h"
+#include "tool/project/Scanner.h"
 #include "tool/support/Files.h"
 #include "tool/verify/build/OffloadFlags.h"
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -34,37 +34,25 @@ Strings valuesOf(StringRef Option, const Strings &Flags) {
   return Values;
 }
 
-/// Adds \p File and all that it may include, whatever the '#if's say.
-void addWithHeaders(const std::string &File, const Strings &SearchPath,
-                    std::set<std::string> &Files) {
-  static const Regex Include("include[ \t]*[\"'<]([^\"'>]+)",
-                             Regex::IgnoreCase);
-  if (!fs::is_regular_file(File) || !Files.insert(File).second)
-    return;
-  std::string Text = textOrEmpty(File);
-  for (StringRef Line : split(Text, '\n')) {
-    SmallVector<StringRef, 2> Match;
-    if (!Line.contains_insensitive("include") || !Include.match(Line, &Match))
-      continue;
-    addWithHeaders(plainPath(joinPath(path::parent_path(File), Match[1])),
-                   SearchPath, Files);
-    for (const std::string &Folder : SearchPath)
-      addWithHeaders(plainPath(joinPath(Folder, Match[1])), SearchPath, Files);
-  }
-}
-
-std::set<std::string> withHeaders(const Strings &Units, const Strings &Flags) {
-  Strings SearchPath = valuesOf("-I", Flags);
-  append_range(SearchPath, valuesOf("-iquote", Flags));
+/// The scan of each of \p Units, and of all that it may include.
+std::multimap<std::string, const cli::FileScan *>
+withHeaders(const Strings &Units, const Strings &Flags, cli::Scanner &Scanner) {
+  cli::IncludeSearch How{.NameOf = plainPath};
   // Installed libraries are used where they are.
-  erase_if(SearchPath, [](StringRef Folder) {
-    return Folder.starts_with("/usr/include") ||
-           Folder.starts_with("/usr/lib") || Folder.starts_with("/usr/local/");
-  });
-  std::set<std::string> Files;
-  Strings Forced = valuesOf("-include", Flags);
-  for (const std::string &File : concat<const std::string>(Units, Forced))
-    addWithHeaders(plainPath(File), SearchPath, Files);
+  for (StringRef Option : {"-I", "-iquote"})
+    for (const std::string &Folder : valuesOf(Option, Flags))
+      if (!Folder.starts_with("/usr/include") &&
+          !Folder.starts_with("/usr/lib") && !Folder.starts_with("/usr/local/"))
+        How.Dirs.push_back({Folder});
+  std::multimap<std::string, const cli::FileScan *> Files;
+  for (bool IsFortran : {false, true}) {
+    Strings Roots = IsFortran ? Strings() : valuesOf("-include", Flags);
+    copy_if(Units, std::back_inserter(Roots), [&](StringRef Unit) {
+      return IsFortran == (languageOf(Unit) == Language::Fortran);
+    });
+    How.IsFortran = IsFortran;
+    Files.merge(Scanner.follow(Roots, ".", How).Files);
+  }
   return Files;
 }
 
@@ -74,25 +62,9 @@ void addSettings(StringRef Folder, std::set<std::string> &Files) {
       Files.insert(File);
 }
 
-void noteFeatures(StringRef File, Features &Uses) {
-  static const Regex Directive("(pragma[ \t(\"]+|[!c*]\\$)(omp|acc)[ \t&]",
-                               Regex::IgnoreCase);
-  static const Regex CudaHeader(
-      "include[ \t]*[<\"](cuda|cublas)[a-z_0-9]*\\.h");
-  Uses.Cuda |= languageOf(File) == Language::Cuda;
-  std::string Text = textOrEmpty(File);
-  for (StringRef Line : split(Text, '\n')) {
-    SmallVector<StringRef, 3> Match;
-    if (Line.contains("include"))
-      Uses.Cuda |= CudaHeader.match(Line);
-    if (!(Line.contains("ragma") || Line.contains('$')) ||
-        Line.ltrim().starts_with("//") || !Directive.match(Line, &Match))
-      continue;
-    Uses.OpenACC |= Match[2].equals_insensitive("acc");
-    Uses.OpenMP |= Match[2].equals_insensitive("omp") &&
-                   Line.contains_insensitive("target");
-    Uses.UnifiedMemory |= Line.contains_insensitive("unified_shared_memory");
-  }
+bool isCudaHeader(StringRef Name) {
+  static const Regex Known("^(cuda|cublas)[a-z_0-9]*\\.h");
+  return Known.match(Name);
 }
 
 bool isHeader(StringRef File) {
@@ -103,12 +75,24 @@ bool isHeader(StringRef File) {
 /// What the text of the units, and of the headers that may belong to them, has.
 Features featuresOf(const Options &O, const Sources &S,
                     function_ref<bool(StringRef File)> Counts) {
-  std::set<std::string> Files = withHeaders(S.Units, O.Flags);
-  copy_if(S.Tree, std::inserter(Files, Files.end()), isHeader);
+  cli::Scanner Scanner;
+  auto Files = withHeaders(S.Units, O.Flags, Scanner);
+  for (const std::string &File : S.Tree)
+    for (bool IsFortran : {false, true})
+      if (isHeader(File) && fs::is_regular_file(File))
+        Files.emplace(File, Scanner.scanFile(File, IsFortran));
   Features Uses;
-  for (const std::string &File : Files)
-    if (fs::is_regular_file(File) && Counts(File))
-      noteFeatures(File, Uses);
+  for (const auto &[File, Scan] : Files) {
+    if (!Scan || !Counts(File))
+      continue;
+    Uses.OpenMP |= Scan->has(cli::FileScan::TargetDirective);
+    Uses.OpenACC |= Scan->has(cli::FileScan::AccDirective);
+    Uses.UnifiedMemory |= Scan->has(cli::FileScan::RequiresUnifiedMemory);
+    Uses.Cuda |= languageOf(File) == Language::Cuda ||
+                 any_of(Scan->Includes, [](const auto &Included) {
+                   return isCudaHeader(Included.Name);
+                 });
+  }
   return Uses;
 }
 
@@ -218,7 +202,9 @@ Expected<Sources> findSources(const Options &O) {
   if (!O.BuildCommand.empty())
     if (Error E = addProject(O, S))
       return E;
-  S.Loose = withHeaders(S.Units, O.Flags);
+  cli::Scanner Scanner;
+  for (const auto &[File, Scan] : withHeaders(S.Units, O.Flags, Scanner))
+    S.Loose.insert(File);
   for (const std::string &Unit : S.Units)
     addSettings(path::parent_path(Unit), S.Loose);
   if (!S.Root.empty())
@@ -244,10 +230,8 @@ void keepToFiles(const Options &O, const std::set<std::string> &Read,
   erase_if(S.Units, std::not_fn(IsRead));
   Features Text = featuresOf(O, S, IsRead);
   // The '#include' may stand in a branch that is off.
-  Text.Cuda &= any_of(Read, [](StringRef File) {
-    return path::filename(File).starts_with("cuda") ||
-           path::filename(File).starts_with("cublas");
-  });
+  Text.Cuda &= any_of(
+      Read, [](StringRef File) { return isCudaHeader(path::filename(File)); });
   S.Uses = chooseModel(Text, O.Flags);
 }
 
