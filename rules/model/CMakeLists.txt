@@ -1,11 +1,11 @@
 target_sources(rowmap_rules PRIVATE
   CudaCall.cpp
   Item.cpp
-  Mappers.cpp
   OpenACCReader.cpp
   OpenMPReader.cpp
   PreprocessorLines.cpp
   Program.cpp
+  Readers.cpp
   RewrittenCode.cpp
   SourceText.cpp
   UseIndex.cpp
@@ -13,6 +13,7 @@ target_sources(rowmap_rules PRIVATE
   parse/DirectiveWords.cpp
   parse/HiddenErrors.cpp
   parse/HiddenLengths.cpp
-  parse/MissingNames.cpp
+  parse/ParserSetup.cpp
   parse/PragmaRecorder.cpp
+  parse/PragmaTokens.cpp
 )

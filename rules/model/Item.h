@@ -61,6 +61,8 @@ struct Item {
   llvm::SmallVector<Dimension, 3> Dimensions;
   /// The item in its file; invalid if a macro makes only a part of it.
   clang::CharSourceRange Range;
+  /// Whether a user-defined mapper, named or default, applies to its elements.
+  bool HasMapper = false;
 
   /// Whether a dimension after the first follows a pointer, so that the section
   /// is not one block.

@@ -93,9 +93,7 @@ static Clause readClause(const OpenACCClause &Source,
                  HasParens ? Source.getEndLoc() : Source.getBeginLoc()},
                 Context);
   Result.Present = isa<OpenACCPresentClause>(Source);
-  for (const Expr *E : listOf(Source))
-    if (E)
-      Result.Items.push_back(readItem(E, Context));
+  Result.Items = readItems(listOf(Source), Context);
   if (Result.Kind == ClauseKind::Map)
     Result.OtherModifiers = readModifiers(Result, Context);
   if (const auto *If = dyn_cast<OpenACCIfClause>(&Source))

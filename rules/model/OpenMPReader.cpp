@@ -9,32 +9,6 @@ using namespace clang;
 
 namespace rowmap {
 
-std::vector<std::string> readModifiers(const Clause &List,
-                                       const ASTContext &Context) {
-  std::vector<std::string> Modifiers;
-  if (List.Range.isInvalid() || List.Items.empty() ||
-      List.Items.front().Range.isInvalid())
-    return Modifiers;
-  const std::vector<Token> Tokens =
-      rawTokens(CharSourceRange::getCharRange(
-                    List.Range.getBegin(), List.Items.front().Range.getBegin()),
-                Context);
-  // After the name and its parenthesis, each is a word with optional arguments.
-  for (size_t I = 2; I < Tokens.size(); ++I) {
-    if (Tokens[I].isNot(tok::raw_identifier))
-      continue;
-    const size_t First = I;
-    if (I + 1 < Tokens.size() && Tokens[I + 1].is(tok::l_paren))
-      for (int Depth = 0; I + 1 < Tokens.size() && (I == First || Depth);) {
-        ++I;
-        Depth += Tokens[I].is(tok::l_paren) - Tokens[I].is(tok::r_paren);
-      }
-    Modifiers.push_back(
-        spell(ArrayRef(Tokens).slice(First, I - First + 1), Context));
-  }
-  return Modifiers;
-}
-
 static std::optional<DirectiveKind> kindOf(OpenMPDirectiveKind Kind) {
   switch (Kind) {
   case llvm::omp::OMPD_target_data:
@@ -76,15 +50,22 @@ static bool readList(const OMPClause &Source, Clause &Result,
                      const ASTContext &Context) {
   const auto Read = [&](const auto *List) {
     if (List)
-      for (const Expr *E : List->varlist())
-        if (E)
-          Result.Items.push_back(readItem(E, Context));
+      Result.Items =
+          readItems({List->varlist_begin(), List->varlist_end()}, Context);
     return List != nullptr;
   };
   return (Read(dyn_cast<Lists>(&Source)) || ...);
 }
 
-static void keepOtherModifiers(Clause &List, const ASTContext &Context) {
+/// Reads the items and the other modifiers of a `map`, `to` or `from`.
+template <typename DataClause>
+static void readData(const DataClause &Source, Clause &List,
+                     const ASTContext &Context) {
+  for (const auto [E, Mapper] :
+       llvm::zip(Source.varlist(), Source.mapperlists()))
+    if (E)
+      List.Items.emplace_back(readItem(E, Context)).HasMapper =
+          isa_and_nonnull<DeclRefExpr>(Mapper);
   for (std::string &Modifier : readModifiers(List, Context))
     if (!llvm::is_contained({"always", "present", "alloc", "storage", "to",
                              "from", "tofrom", "release", "delete"},
@@ -103,8 +84,7 @@ static void readMotion(const MotionClause &Source, MapType Type, Clause &Result,
   if (llvm::is_contained(Source.getMotionModifiers(),
                          OMPC_MOTION_MODIFIER_iterator))
     Result.Iterator = Source.getIteratorModifier();
-  readList<MotionClause>(Source, Result, Context);
-  keepOtherModifiers(Result, Context);
+  readData(Source, Result, Context);
 }
 
 static void readMap(const OMPMapClause &Source, DirectiveKind On,
@@ -118,8 +98,7 @@ static void readMap(const OMPMapClause &Source, DirectiveKind On,
   Result.Present = Has(OMPC_MAP_MODIFIER_present);
   if (Has(OMPC_MAP_MODIFIER_iterator))
     Result.Iterator = const_cast<OMPMapClause &>(Source).getIteratorModifier();
-  readList<OMPMapClause>(Source, Result, Context);
-  keepOtherModifiers(Result, Context);
+  readData(Source, Result, Context);
 }
 
 static Clause readClause(const OMPClause &Source, DirectiveKind On,

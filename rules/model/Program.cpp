@@ -5,7 +5,6 @@
 #include "rules/model/Readers.h"
 #include "rules/model/SourceText.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
-#include "clang/AST/StmtOpenACC.h"
 #include "clang/AST/StmtOpenMP.h"
 #include "clang/Basic/SourceManager.h"
 
@@ -40,6 +39,19 @@ public:
     return true;
   }
 
+  /// Adds the functions that \p Node, a part of a body, defines or calls.
+  void addFunctionsOf(const Stmt &Node) {
+    if (const auto *Lambda = dyn_cast<LambdaExpr>(&Node))
+      addLambda(*Lambda);
+    else if (const auto *Call = dyn_cast<CallExpr>(&Node))
+      addPrecompiled(Call->getDirectCallee());
+    else if (const auto *Declarations = dyn_cast<DeclStmt>(&Node))
+      for (Decl *D : Declarations->decls())
+        if (isa<CXXRecordDecl>(D))
+          TraverseDecl(D);
+  }
+
+private:
   void addLambda(const LambdaExpr &Lambda) {
     add(*Lambda.getCallOperator());
     if (const FunctionTemplateDecl *Generic = Lambda.getDependentCallOperator())
@@ -56,7 +68,6 @@ public:
       add(*Callee);
   }
 
-private:
   void add(const FunctionDecl &Function) {
     if (Function.doesThisDeclarationHaveABody() && Function.getBody() &&
         Seen.insert(&Function).second)
@@ -110,90 +121,99 @@ void walk(const Stmt *Root,
   }
 }
 
+/// Adds the directives and the earlier fixes of one function to a program.
+class Program::FunctionReader {
+public:
+  FunctionReader(Program &Out, const FunctionDecl &Function,
+                 GeneratedBlocks &Blocks)
+      : Out(Out), Function(Function), Blocks(Blocks),
+        Settled(Out.Rewritten.size()) {}
+
+  /// Call with each node of the body, as walk() gives them.
+  void read(const Stmt &Node, const Stmt *Parent) {
+    if (isa<Expr>(Node)) {
+      if (const auto Use = readRowmapMacro(Node, Out.Context)) {
+        Out.Rewritten.push_back(*Use);
+        FollowsMacro |= Use->Kind == DirectiveKind::DataRegion;
+      }
+      return;
+    }
+    const Directive *Around = Enclosing.lookup(Parent);
+    std::optional<Directive> Read = readOpenMP(Node, Out.Context);
+    if (!Read)
+      Read = readOpenACC(Node, Out.Context);
+    if (Read) {
+      Directive &D = Out.Directives.emplace_back(std::move(*Read));
+      D.Parent = Parent;
+      D.Function = &Function;
+      D.Enclosing = Around;
+      D.Range = preprocessorLineAt(Node.getBeginLoc(), Out.Context);
+      noteEarlierFix(D);
+      Around = Out.ByNode[&Node] = &D;
+    }
+    if (Around)
+      Enclosing[&Node] = Around;
+  }
+
+private:
+  void noteEarlierFix(Directive &D) {
+    const GeneratedBlock *Block = Blocks.of(D);
+    D.IsRewritten =
+        (D.isStructured() && std::exchange(FollowsMacro, false)) || Block;
+    if (Block && (D.Kind == DirectiveKind::EnterData ||
+                  (D.Kind == DirectiveKind::ExitData && Block->IsStandalone)))
+      addTables(D, *Block);
+    if (!D.isStructured() ||
+        (Block && Out.sources().getDecomposedExpansionLoc(D.location()).second <
+                      Block->End))
+      return;
+    // The entries just above are for this construct.
+    for (; Settled < Out.Rewritten.size(); ++Settled)
+      if (RewrittenUse &Use = Out.Rewritten[Settled];
+          Use.Kind == DirectiveKind::DataRegion) {
+        Use.Kind = D.Kind;
+        Use.Construct = &D;
+      }
+  }
+
+  /// A block maps each table alone, with `alloc` or `to`, before its rows.
+  void addTables(const Directive &D, const GeneratedBlock &Block) {
+    for (const DataItem &Written : dataItems(D))
+      if (Written.Entry->Dimensions.size() == 1 &&
+          isTableType(objectType(Written.Entry->Base.Source)))
+        Out.Rewritten.push_back(
+            {Block.With, D.Model,
+             Block.IsStandalone ? D.Kind : DirectiveKind::DataRegion,
+             Written.Entry->Base.Source});
+  }
+
+  Program &Out;
+  const FunctionDecl &Function;
+  GeneratedBlocks &Blocks;
+  /// The innermost directive around each statement that has one.
+  llvm::DenseMap<const Stmt *, const Directive *> Enclosing;
+  /// Whether a macro of rowmap.h has announced the next construct.
+  bool FollowsMacro = false;
+  /// How many of the rewritten uses can get no construct any more.
+  size_t Settled;
+};
+
 Program::Program(ASTContext &Context) : Context(Context) {
   FunctionFinder Finder(Functions);
   Finder.TraverseAST(Context);
   GeneratedBlocks Blocks(sources());
   // The list grows as bodies show lambdas and local classes.
   for (size_t I = 0; I < Functions.size(); ++I) {
-    const FunctionDecl &Function = *Functions[I];
-    bool HasDirectives = false;
-    walk(Function.getBody(), [&](const Stmt &Node, const Stmt *) {
-      HasDirectives |= isa<OMPExecutableDirective, OpenACCConstructStmt>(Node);
-      if (const auto *Lambda = dyn_cast<LambdaExpr>(&Node))
-        Finder.addLambda(*Lambda);
-      if (const auto *Call = dyn_cast<CallExpr>(&Node))
-        Finder.addPrecompiled(Call->getDirectCallee());
-      HasDirectives |= readRowmapMacro(Node, Context).has_value();
-      if (const auto *Declarations = dyn_cast<DeclStmt>(&Node))
-        for (Decl *D : Declarations->decls())
-          if (isa<CXXRecordDecl>(D))
-            Finder.TraverseDecl(D);
+    FunctionReader Reader(*this, *Functions[I], Blocks);
+    walk(Functions[I]->getBody(), [&](const Stmt &Node, const Stmt *Parent) {
+      Finder.addFunctionsOf(Node);
+      Reader.read(Node, Parent);
     });
-    if (HasDirectives)
-      readFunction(Function, Blocks);
   }
 }
 
 const SourceManager &Program::sources() const {
   return Context.getSourceManager();
-}
-
-void Program::noteGenerated(Directive &D, const GeneratedBlock &Block) {
-  D.IsRewritten = true;
-  const bool IsEntry = D.Kind == DirectiveKind::EnterData;
-  if (!IsEntry && (D.Kind != DirectiveKind::ExitData || !Block.IsStandalone))
-    return;
-  // The block maps each table alone, with `alloc` or `to`, before its rows.
-  for (const DataItem &Written : dataItems(D))
-    if (Written.Entry->Dimensions.size() == 1 &&
-        isTableType(objectType(Written.Entry->Base.Source)))
-      Rewritten.push_back(
-          {Block.With, D.Model,
-           Block.IsStandalone ? D.Kind : DirectiveKind::DataRegion,
-           Written.Entry->Base.Source});
-}
-
-void Program::readFunction(const FunctionDecl &Function,
-                           GeneratedBlocks &Blocks) {
-  llvm::DenseMap<const Stmt *, const Directive *> Enclosing;
-  bool FollowsMacro = false;
-  size_t Settled = Rewritten.size();
-  walk(Function.getBody(), [&](const Stmt &Node, const Stmt *Parent) {
-    if (const auto Use = readRowmapMacro(Node, Context)) {
-      Rewritten.push_back(*Use);
-      FollowsMacro |= Use->Kind == DirectiveKind::DataRegion;
-    }
-    if (isa<Expr>(Node))
-      return;
-    const Directive *Around = Enclosing.lookup(Parent);
-    std::optional<Directive> Read = readOpenMP(Node, Context);
-    if (!Read)
-      Read = readOpenACC(Node, Context);
-    if (Read) {
-      Directive &D = Directives.emplace_back(std::move(*Read));
-      D.Parent = Parent;
-      D.Function = &Function;
-      D.Enclosing = Around;
-      D.Range = preprocessorLineAt(Node.getBeginLoc(), Context);
-      D.IsRewritten = D.isStructured() && std::exchange(FollowsMacro, false);
-      const GeneratedBlock *Block = Blocks.of(D);
-      if (Block)
-        noteGenerated(D, *Block);
-      // The construct that the entries above it are for tells their kind.
-      if (D.isStructured() &&
-          (!Block || sources().getDecomposedExpansionLoc(D.location()).second >=
-                         Block->End))
-        for (; Settled < Rewritten.size(); ++Settled)
-          if (RewrittenUse &Use = Rewritten[Settled];
-              Use.Kind == DirectiveKind::DataRegion) {
-            Use.Kind = D.Kind;
-            Use.Construct = &D;
-          }
-      Around = ByNode[&Node] = &D;
-    }
-    Enclosing[&Node] = Around;
-  });
 }
 
 } // namespace rowmap

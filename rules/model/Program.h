@@ -36,9 +36,7 @@ public:
   llvm::ArrayRef<RewrittenUse> rewrittenUses() const { return Rewritten; }
 
 private:
-  void readFunction(const clang::FunctionDecl &Function,
-                    GeneratedBlocks &Blocks);
-  void noteGenerated(Directive &D, const GeneratedBlock &Block);
+  class FunctionReader;
 
   clang::ASTContext &Context;
   std::vector<const clang::FunctionDecl *> Functions;

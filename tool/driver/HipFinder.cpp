@@ -3,7 +3,7 @@
 #include "tool/driver/HipFinder.h"
 #include "rules/core/Paths.h"
 #include "rules/core/Routines.h"
-#include "rules/model/parse/DirectiveWords.h"
+#include "rules/model/parse/PragmaTokens.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;

@@ -5,14 +5,12 @@
 #include "clang-tidy/ClangTidyModule.h"
 #include "rules/core/Paths.h"
 #include "rules/core/TidyText.h"
-#include "rules/model/parse/MissingNames.h"
+#include "rules/model/parse/ParserSetup.h"
 #include "tool/driver/HipFinder.h"
 #include "tool/project/FileScan.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/AST/StmtOpenACC.h"
 #include "clang/AST/StmtOpenMP.h"
-#include "clang/Basic/DiagnosticParse.h"
-#include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendAction.h"
 #include "clang/Frontend/TextDiagnosticPrinter.h"
 
@@ -326,10 +324,7 @@ Parse runChecks(const Job &J, std::vector<std::string> Args,
   CompilerInstance Compiler(std::move(*Invocation));
   Compiler.setVirtualFileSystem(FS);
   Compiler.createDiagnostics(&Errors, /*ShouldOwnClient=*/false);
-  // Clang only warns of an unknown clause, and skips all that follow it.
-  Compiler.getDiagnostics().setSeverity(diag::warn_omp_extra_tokens_at_eol,
-                                        diag::Severity::Error, {});
-  Compiler.setExternalSemaSource(makeIntrusiveRefCnt<MissingNames>());
+  setUpParser(Compiler);
   Compiler.createFileManager();
   // Volatile files are copied, so that a later change can't reach the text.
   Compiler.setSourceManager(makeIntrusiveRefCnt<SourceManager>(

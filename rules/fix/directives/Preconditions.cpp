@@ -4,7 +4,6 @@
 #include "rules/analysis/tables/Slabs.h"
 #include "rules/edit/ClauseEdits.h"
 #include "rules/fix/directives/Sharing.h"
-#include "rules/model/Mappers.h"
 #include "rules/model/SourceText.h"
 
 using namespace clang;
@@ -250,7 +249,7 @@ static Error checkForTable(const Directive &D, const Request &Wanted,
     return refuse(
         At, "'" + Wanted.Section.Base.Text + "' has no address",
         "store the table in a plain variable first, and run rowmap again");
-  if (Wanted.Written.Entry && hasMapper(D, *Wanted.Written.Entry))
+  if (Wanted.Written.Entry && Wanted.Written.Entry->HasMapper)
     return refuse(At, "the 'table' strategy can't apply a mapper",
                   "use the 'rows' strategy");
   return Error::success();

@@ -6,7 +6,7 @@
 using namespace llvm;
 using namespace clang;
 
-namespace rowmap::cli {
+namespace rowmap {
 
 /// Whether \p Word is `device(N)`. Clang rejects a negative constant there,
 /// though OpenMP's number for the host is one.
@@ -23,15 +23,14 @@ void DirectiveTrimmer::PragmaDirective(SourceLocation Loc,
 
 /// Reads the pragma before its handler can, and puts back what remains of it.
 void DirectiveTrimmer::trim(SourceLocation Loc, Trim How) {
-  Token Model, End;
+  Token Model;
   PP.LexUnexpandedToken(Model);
-  std::vector<Token> Written;
-  for (PP.Lex(End); !End.isOneOf(tok::eod, tok::eof); PP.Lex(End))
-    Written.push_back(End);
+  const std::vector<Token> Line = takeLine(PP);
 
   bool IsOpenMP = nameOf(Model) == "omp";
   std::vector<Token> Kept = {Model};
-  for (ArrayRef<Token> Word : DirectiveWords(Written, IsOpenMP).trimmed(How)) {
+  for (ArrayRef<Token> Word :
+       DirectiveWords(ArrayRef(Line).drop_back(), IsOpenMP).trimmed(How)) {
     if (!IsOpenMP || !choosesDevice(Word)) {
       append_range(Kept, Word);
       continue;
@@ -43,14 +42,11 @@ void DirectiveTrimmer::trim(SourceLocation Loc, Trim How) {
   }
   if (Kept.size() == 1) {
     Kept.clear();
-    Directives.push_back({PragmaCount, Loc, End.getLocation(), IsOpenMP});
+    Directives.push_back(
+        {PragmaCount, Loc, Line.back().getLocation(), IsOpenMP});
   }
-  Kept.push_back(End);
-
-  auto Stream = std::make_unique<Token[]>(Kept.size());
-  copy(Kept, Stream.get());
-  PP.EnterTokenStream(std::move(Stream), Kept.size(),
-                      /*DisableMacroExpansion=*/true, /*IsReinject=*/false);
+  Kept.push_back(Line.back());
+  putBack(PP, Kept, /*ExpandsMacros=*/false);
 }
 
 void DirectiveTrimmer::watch(const Token &Next) {
@@ -148,4 +144,4 @@ DirectiveTrimmer::cure(ArrayRef<SourceLocation> Places) const {
   return std::nullopt;
 }
 
-} // namespace rowmap::cli
+} // namespace rowmap

@@ -14,7 +14,7 @@
 #include "clang/Lex/Preprocessor.h"
 #include <map>
 
-namespace rowmap::cli {
+namespace rowmap {
 
 /// How to trim pragmas, each known by how many come before it. That number is
 /// the same in all parses with the same flags.
@@ -68,6 +68,6 @@ private:
   enum { InCode, InDirective, AfterDirective } Position = InCode;
 };
 
-} // namespace rowmap::cli
+} // namespace rowmap
 
 #endif

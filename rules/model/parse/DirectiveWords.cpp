@@ -1,13 +1,12 @@
 //===- DirectiveWords.cpp - What in a directive bears on data -------------===//
 
 #include "rules/model/parse/DirectiveWords.h"
-#include "clang/Basic/IdentifierTable.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;
 using namespace clang;
 
-namespace rowmap::cli {
+namespace rowmap {
 namespace {
 
 /// Longer words that start with one of these, as `copyin` does, count too.
@@ -82,27 +81,7 @@ bool holdsData(ArrayRef<Token> Arguments) {
   return false;
 }
 
-/// How many of \p Tokens make the first word and its arguments.
-size_t wordLength(ArrayRef<Token> Tokens) {
-  if (Tokens.size() < 2 || !Tokens[1].isOneOf(tok::l_paren, tok::l_square))
-    return 1;
-  size_t Length = 1;
-  int Depth = 0;
-  do {
-    const Token &Next = Tokens[Length++];
-    Depth += Next.isOneOf(tok::l_paren, tok::l_square) -
-             Next.isOneOf(tok::r_paren, tok::r_square);
-  } while (Depth > 0 && Length < Tokens.size());
-  return Length;
-}
-
 } // namespace
-
-StringRef nameOf(const Token &Word) {
-  return Word.isAnnotation() || !Word.getIdentifierInfo()
-             ? ""
-             : Word.getIdentifierInfo()->getName();
-}
 
 DirectiveWords::Role DirectiveWords::roleOf(ArrayRef<Token> Word,
                                             bool IsOpenMP) {
@@ -126,12 +105,8 @@ DirectiveWords::Role DirectiveWords::roleOf(ArrayRef<Token> Word,
 }
 
 DirectiveWords::DirectiveWords(ArrayRef<Token> Tokens, bool IsOpenMP) {
-  while (!Tokens.empty()) {
-    ArrayRef<Token> Next = Tokens.take_front(wordLength(Tokens));
-    Tokens = Tokens.drop_front(Next.size());
-    if (Next.size() > 1 || Next.front().isNot(tok::comma))
-      Words.push_back({Next, roleOf(Next, IsOpenMP)});
-  }
+  for (ArrayRef<Token> Next : splitWords(Tokens))
+    Words.push_back({Next, roleOf(Next, IsOpenMP)});
   // On `kernels`, `private` and `reduction` are for its loops alone.
   if (!Words.empty() && nameOf(Words.front().Tokens.front()) == "kernels")
     for (Word &Next : Words)
@@ -173,4 +148,4 @@ std::vector<ArrayRef<Token>> DirectiveWords::trimmed(Trim How) const {
   return Kept;
 }
 
-} // namespace rowmap::cli
+} // namespace rowmap

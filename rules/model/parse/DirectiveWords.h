@@ -8,11 +8,9 @@
 #ifndef ROWMAP_MODEL_PARSE_DIRECTIVEWORDS_H
 #define ROWMAP_MODEL_PARSE_DIRECTIVEWORDS_H
 
-#include "clang/Lex/Token.h"
-#include "llvm/ADT/ArrayRef.h"
-#include <vector>
+#include "rules/model/parse/PragmaTokens.h"
 
-namespace rowmap::cli {
+namespace rowmap {
 
 /// How much of a directive is left out. Each step includes the ones before.
 enum class Trim {
@@ -56,9 +54,6 @@ private:
   std::vector<Word> Words;
 };
 
-/// The spelling of an identifier or a keyword; empty for any other token.
-llvm::StringRef nameOf(const clang::Token &Word);
-
-} // namespace rowmap::cli
+} // namespace rowmap
 
 #endif

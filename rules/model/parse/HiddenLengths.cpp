@@ -1,6 +1,7 @@
 //===- HiddenLengths.cpp - Keeps constant sections in the AST -------------===//
 
 #include "rules/model/parse/HiddenLengths.h"
+#include "rules/model/parse/PragmaTokens.h"
 #include "clang/AST/ExprCXX.h"
 
 using namespace clang;
@@ -45,13 +46,6 @@ LengthSpan scanBrackets(ArrayRef<Token> Tokens, size_t Open) {
   return Span;
 }
 
-bool opensDataClause(const Token &Name) {
-  if (!Name.is(tok::identifier))
-    return false;
-  const StringRef Text = Name.getIdentifierInfo()->getName();
-  return Text == "map" || Text == "to" || Text == "from";
-}
-
 } // namespace
 
 /// Appends `__builtin_annotation(+(Length), "tag")`. The plus promotes an
@@ -59,10 +53,7 @@ bool opensDataClause(const Token &Name) {
 void appendHidden(std::vector<Token> &Out, ArrayRef<Token> Length,
                   SourceLocation At, Preprocessor &PP) {
   const auto Add = [&](tok::TokenKind Kind, StringRef Literal = "") {
-    Token &Made = Out.emplace_back();
-    Made.startToken();
-    Made.setKind(Kind);
-    Made.setLocation(At);
+    Token &Made = Out.emplace_back(makeToken(Kind, At));
     Made.setFlag(Token::IsReinjected);
     if (!Literal.empty())
       PP.CreateString(Literal, Made, At, At);
@@ -90,7 +81,8 @@ unsigned hideOuterLengths(std::vector<Token> &Tokens, Preprocessor &PP) {
   for (size_t I = 0; I < In.size(); ++I) {
     Out.push_back(In[I]);
     if (In[I].is(tok::l_paren) && Depth++ == 0)
-      InDataClause = I > 0 && opensDataClause(In[I - 1]);
+      InDataClause =
+          I > 0 && llvm::is_contained({"map", "to", "from"}, nameOf(In[I - 1]));
     if (In[I].is(tok::r_paren) && --Depth == 0)
       InDataClause = false;
     if (!InDataClause || In[I].isNot(tok::l_square))

@@ -2,6 +2,7 @@
 
 #include "rules/model/parse/PragmaRecorder.h"
 #include "rules/model/parse/HiddenLengths.h"
+#include "rules/model/parse/PragmaTokens.h"
 #include "clang/Basic/DiagnosticSema.h"
 
 using namespace clang;
@@ -76,17 +77,14 @@ static void disguiseEndlessClauses(MutableArrayRef<Token> Directive) {
       "otherwise",     "replayable",
       "safesync",      "transparent",
       "when"};
-  const auto NameOf = [](const Token &Word) {
-    return Word.is(tok::identifier) ? Word.getIdentifierInfo()->getName() : "";
-  };
   // These directives have parsers of their own.
   if (llvm::is_contained({"begin", "declare", "metadirective"},
-                         NameOf(Directive.front())))
+                         nameOf(Directive.front())))
     return;
   int Depth = 0;
   for (Token &Next : Directive.drop_front()) {
     Depth += Next.is(tok::l_paren) - Next.is(tok::r_paren);
-    if (Depth == 0 && llvm::is_contained(Endless, NameOf(Next)))
+    if (Depth == 0 && llvm::is_contained(Endless, nameOf(Next)))
       Next.setLength(Next.getLength() - 1);
   }
 }
@@ -100,31 +98,25 @@ public:
   void HandlePragma(Preprocessor &PP, PragmaIntroducer Introducer,
                     Token &) override {
     const bool IsOpenMP = getName() == "omp";
-    std::vector<Token> Tokens = {
-        marker(IsOpenMP ? tok::annot_pragma_openmp : tok::annot_pragma_openacc,
-               Introducer.Loc)};
-    Token Next;
-    for (PP.Lex(Next); !Next.isOneOf(tok::eod, tok::eof); PP.Lex(Next))
-      Tokens.push_back(Next);
-    Tokens.push_back(marker(IsOpenMP ? tok::annot_pragma_openmp_end
-                                     : tok::annot_pragma_openacc_end,
-                            Next.getLocation()));
+    std::vector<Token> Tokens = takeLine(PP);
+    Tokens.back() = makeToken(IsOpenMP ? tok::annot_pragma_openmp_end
+                                       : tok::annot_pragma_openacc_end,
+                              Tokens.back().getLocation());
+    Tokens.insert(Tokens.begin(),
+                  makeToken(IsOpenMP ? tok::annot_pragma_openmp
+                                     : tok::annot_pragma_openacc,
+                            Introducer.Loc));
     if (IsOpenMP)
       prepareOpenMP(Tokens, PP);
     else
       hideLowerBounds(Tokens, PP);
-
-    auto Stream = std::make_unique<Token[]>(Tokens.size());
-    llvm::copy(Tokens, Stream.get());
-    PP.EnterTokenStream(std::move(Stream), Tokens.size(),
-                        /*DisableMacroExpansion=*/false, /*IsReinject=*/false);
+    putBack(PP, Tokens, /*ExpandsMacros=*/true);
   }
 
 private:
   void prepareOpenMP(std::vector<Token> &Tokens, Preprocessor &PP) {
     disguiseEndlessClauses(MutableArrayRef(Tokens).drop_front());
-    if (Tokens[1].isNot(tok::identifier) ||
-        !Tokens[1].getIdentifierInfo()->isStr("target"))
+    if (nameOf(Tokens[1]) != "target")
       return;
     const SourceLocation Pragma = Tokens.front().getLocation();
     if (const unsigned Hidden = hideOuterLengths(Tokens, PP)) {
@@ -132,14 +124,6 @@ private:
       for (const Token &Part : Tokens)
         Recorder.PragmaOfToken[Part.getLocation()] = Pragma;
     }
-  }
-
-  static Token marker(tok::TokenKind Kind, SourceLocation At) {
-    Token Result;
-    Result.startToken();
-    Result.setKind(Kind);
-    Result.setLocation(At);
-    return Result;
   }
 
   PragmaRecorder &Recorder;

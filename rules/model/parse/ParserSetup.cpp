@@ -1,12 +1,23 @@
-//===- MissingNames.cpp - What Clang's omp.h lacks ------------------------===//
+//===- ParserSetup.cpp - Makes Clang read as other compilers do -----------===//
 
-#include "rules/model/parse/MissingNames.h"
+#include "rules/model/parse/ParserSetup.h"
+#include "clang/Basic/DiagnosticParse.h"
+#include "clang/Sema/ExternalSemaSource.h"
 #include "clang/Sema/Lookup.h"
 
 using namespace llvm;
 using namespace clang;
 
-namespace rowmap::cli {
+namespace rowmap {
+namespace {
+
+/// Supplies OpenMP's `omp_initial_device` where a lookup finds none. A header
+/// would clash with the programs that define their own.
+struct MissingNames : ExternalSemaSource {
+  bool LookupUnqualified(LookupResult &Result, Scope *) override;
+};
+
+} // namespace
 
 bool MissingNames::LookupUnqualified(LookupResult &Result, Scope *) {
   IdentifierInfo *Name = Result.getLookupName().getAsIdentifierInfo();
@@ -30,4 +41,11 @@ bool MissingNames::LookupUnqualified(LookupResult &Result, Scope *) {
   return true;
 }
 
-} // namespace rowmap::cli
+void setUpParser(CompilerInstance &Compiler) {
+  // Clang only warns of an unknown clause, and skips all that follow it.
+  Compiler.getDiagnostics().setSeverity(diag::warn_omp_extra_tokens_at_eol,
+                                        diag::Severity::Error, {});
+  Compiler.setExternalSemaSource(makeIntrusiveRefCnt<MissingNames>());
+}
+
+} // namespace rowmap
