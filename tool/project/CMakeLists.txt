@@ -1,7 +1,9 @@
 add_library(rowmap_project STATIC
+  ClangOptions.cpp
   Cuda.cpp
   Database.cpp
   FileScan.cpp
+  FlagFiles.cpp
   Flags.cpp
   Invocation.cpp
   Project.cpp

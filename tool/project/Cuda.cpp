@@ -2,6 +2,7 @@
 
 #include "tool/project/Cuda.h"
 #include "rules/core/Paths.h"
+#include "tool/project/Flags.h"
 #include "tool/project/Wrappers.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -59,9 +60,8 @@ std::string findToolkit(const Job &J, ArrayRef<std::string> Args) {
 } // namespace
 
 bool isCuda(const Job &J, ArrayRef<std::string> Args) {
-  for (size_t I = Args.size(); I-- > 1;)
-    if (Args[I - 1] == "-x")
-      return Args[I] == "cuda";
+  if (StringRef Given = languageFlag(Args); !Given.empty())
+    return Given == "cuda";
   return is_contained({".cu", ".cuh"}, sys::path::extension(J.File).lower());
 }
 

@@ -8,25 +8,18 @@
 #include "tool/project/Flags.h"
 #include "rules/core/MemoryFlags.h"
 #include "rules/core/Paths.h"
+#include "tool/project/ClangOptions.h"
 #include "tool/project/Wrappers.h"
-#include "clang/Options/Options.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
-#include "llvm/Option/ArgList.h"
-#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/Program.h"
 #include "llvm/Support/Regex.h"
-#include "llvm/Support/StringSaver.h"
 
 using namespace llvm;
-namespace options = clang::options;
 
 namespace rowmap::cli {
 namespace {
-
-using Words = SmallVector<const char *, 64>;
 
 bool startsWithAny(StringRef Text, std::initializer_list<StringRef> Prefixes) {
   return any_of(Prefixes, [&](StringRef P) { return Text.starts_with(P); });
@@ -71,8 +64,8 @@ StringRef clangName(StringRef Flag) {
 }
 
 /// Splits the value of nvcc's -D at each comma that starts another macro.
-SmallVector<std::string> splitMacros(StringRef List) {
-  SmallVector<std::string> Macros(1);
+Words splitMacros(StringRef List) {
+  Words Macros(1);
   int Depth = 0;
   bool IsQuoted = false;
   while (!List.empty()) {
@@ -118,188 +111,50 @@ Syntax syntaxOf(ArrayRef<std::string> Command) {
              : Syntax::Gcc;
 }
 
-class Translator {
-public:
-  Translator(const Job &J, Syntax Style)
-      : J(J), Style(Style), IsNvcc(Style == Syntax::Nvcc) {}
+Words splitList(StringRef List, StringRef Separators) {
+  SmallVector<StringRef> Parts;
+  SplitString(List, Parts, Separators);
+  return {Parts.begin(), Parts.end()};
+}
 
-  /// Rewrites \p Args in Clang's spelling, and adds them to the command.
-  Error add(ArrayRef<std::string> Args) {
-    Words Pending;
-    for (const std::string &Arg : Args)
-      Pending.push_back(keep(Arg));
-    if (Style == Syntax::Msvc)
-      if (Error E = translateMsvc(Pending))
-        return E;
-    return add(std::move(Pending), 0);
-  }
-
-  /// Adds the flags in the files that \p Command names with Clang's --config.
-  Error addConfigFiles(ArrayRef<std::string> Command);
-
-  /// Whether a flag was seen that only nvc and its kind take.
-  bool sawNvhpcFlag() const { return SawNvhpcFlag; }
-  /// Whether a flag lets C++ files hold CUDA, as `nvc++ -cuda` does.
-  bool sawCudaFlag() const { return SawCudaFlag; }
-
-  ClangFlags finish();
-
-private:
-  /// A copy of \p Word with a null character, which lasts as long as this.
-  const char *keep(const Twine &Word) { return Saver.save(Word).begin(); }
-  Error add(Words Args, unsigned Depth);
-  Error expandResponseFiles(Words &Args);
-  Error translateMsvc(Words &Args);
-  Words withValue(StringRef Name, StringRef Value);
-  Words splitList(StringRef List, StringRef Separators);
+/// Rewrites the flags of other compilers in Clang's spelling, or drops them.
+struct Translator {
+  /// Translates \p Given. \p Depth counts the flags that they are the value of.
+  Error add(ArrayRef<std::string> Given, unsigned Depth = 0);
+  Words withValue(StringRef Name, StringRef Value) const;
   bool noteModel(StringRef Arg);
   void addPlain(StringRef Arg);
 
   const Job &J;
   Syntax Style;
-  bool IsNvcc;
-  bool SawNvhpcFlag = false, SawCudaFlag = false;
+  bool IsNvcc = Style == Syntax::Nvcc;
+
+  Words Translated;
+  /// Has all that the flags say of the programming models.
+  ClangFlags Result;
+  /// Whether a flag was seen that only nvc and its kind take.
+  bool SawNvhpcFlag = false;
+  /// Whether a flag lets C++ files hold CUDA, as `nvc++ -cuda` does.
+  bool SawCudaFlag = false;
   /// Unset until a flag has a say.
   std::optional<bool> SharesMemory;
-  BumpPtrAllocator Arena;
-  StringSaver Saver{Arena};
-  Words Translated;
-  ClangFlags Result;
 };
 
-Error Translator::expandResponseFiles(Words &Args) {
-  cl::ExpansionContext Expander(Arena, Style == Syntax::Msvc
-                                           ? cl::TokenizeWindowsCommandLine
-                                           : cl::TokenizeGNUCommandLine);
-  if (Error E = Expander.setCurrentDir(J.Directory).expandResponseFiles(Args))
-    return E;
-  for (StringRef Arg : Args)
-    if (Arg.consume_front("@"))
-      return createStringError("can't read the response file '" + Arg + "'");
-  return Error::success();
-}
-
-Error Translator::addConfigFiles(ArrayRef<std::string> Command) {
-  Words Args;
-  for (const std::string &Arg : Command.drop_front())
-    Args.push_back(keep(Arg));
-  if (Error E = expandResponseFiles(Args))
-    return E;
-  SmallVector<StringRef> Names, Folders;
-  for (size_t I = 0; I < Args.size(); ++I) {
-    auto [Flag, Value] = StringRef(Args[I]).split('=');
-    if (Flag == "--config")
-      Names.push_back(Value.empty() && I + 1 < Args.size() ? Args[++I] : Value);
-    else if (Flag == "--config-user-dir" || Flag == "--config-system-dir")
-      Folders.push_back(keep(realPath(Value, J.Directory)));
-  }
-  if (Names.empty())
-    return Error::success();
-  if (auto Compiler = sys::findProgramByName(Command.front()))
-    Folders.push_back(
-        keep(sys::path::parent_path(realPath(*Compiler, J.Directory))));
-
-  cl::ExpansionContext Reader(Arena, cl::tokenizeConfigFile);
-  Reader.setSearchDirs(Folders);
-  for (StringRef Name : Names) {
-    // Only a bare name is looked for in those folders.
-    SmallString<128> File;
-    if (!Reader.findConfigFile(
-            Name.contains('/') ? keep(absolutePath(Name, J.Directory)) : Name,
-            File))
-      return createStringError("can't find the configuration file '" + Name +
-                               "'");
-    Words Configured;
-    if (Error E = Reader.readConfigFile(File, Configured))
-      return E;
-    if (Error E = add(std::move(Configured), 0))
-      return E;
-  }
-  return Error::success();
-}
-
-/// Rewrites the flags of cl and clang-cl in GCC's spelling.
-Error Translator::translateMsvc(Words &Args) {
-  if (Error E = expandResponseFiles(Args))
-    return E;
-  // The source `/Users/a.c` is no /U flag.
-  erase_if(Args, [&](StringRef Arg) {
-    return Arg == "--" || absolutePath(Arg, J.Directory) == J.File;
-  });
-  // Clang would take `/openmp:llvm` for /o and a file.
-  static const Regex OpenMP("^[-/](Qi?)?openmp(:|$)");
-  for (const char *&Arg : Args)
-    if (OpenMP.match(Arg))
-      Arg = "/clang:-fopenmp";
-  unsigned MissingIndex = 0, MissingCount = 0;
-  opt::InputArgList Parsed = clang::getDriverOptTable().ParseArgs(
-      Args, MissingIndex, MissingCount, opt::Visibility(options::CLOption));
-  Words Spelled;
-  for (const opt::Arg *A : Parsed) {
-    opt::ArgStringList Rendered;
-    switch (A->getOption().getID()) {
-    case options::OPT__SLASH_imsvc:
-      Spelled.append({"-isystem", keep(A->getValue())});
-      break;
-    case options::OPT__SLASH_clang:
-      Spelled.push_back(keep(A->getValue()));
-      break;
-    case options::OPT__SLASH_std:
-      Spelled.push_back(keep("-std=" + StringSwitch<StringRef>(A->getValue())
-                                           .Case("c++latest", "c++26")
-                                           .Case("c++23preview", "c++23")
-                                           .Case("clatest", "c23")
-                                           .Default(A->getValue())));
-      break;
-    case options::OPT__SLASH_TC:
-      Spelled.push_back("-xc");
-      break;
-    case options::OPT__SLASH_TP:
-      Spelled.push_back("-xc++");
-      break;
-    case options::OPT_D: // `/DA#1` is `-DA=1`.
-      Spelled.append(
-          {"-D", keep(Regex("^([^=#]*)#").sub("\\1=", A->getValue()))});
-      break;
-    default:
-      // Clang's table has /I, /U, /FI and others as aliases of GCC's flags.
-      A->render(Parsed, Rendered);
-      for (StringRef Word : Rendered)
-        Spelled.push_back(keep(Word));
-    }
-  }
-  Args = std::move(Spelled);
-  return Error::success();
-}
-
-Words Translator::splitList(StringRef List, StringRef Separators) {
-  SmallVector<StringRef> Parts;
-  SplitString(List, Parts, Separators);
-  Words Saved;
-  for (StringRef Part : Parts)
-    Saved.push_back(keep(Part));
-  return Saved;
-}
-
 /// The words for the flag \p Name, as clangName() gives it, and its value.
-Words Translator::withValue(StringRef Name, StringRef Value) {
+Words Translator::withValue(StringRef Name, StringRef Value) const {
   if (Name == "-x" && Value == "cu")
     Value = "cuda";
-  if (Name == "--gcc-toolchain=")
-    Value = keep(gccRoot(realPath(Value, J.Directory)));
-  Words Spelled;
   // nvcc takes a list wherever it takes a value.
-  if (IsNvcc && Name == "-D") {
-    for (const std::string &Macro : splitMacros(Value))
-      Spelled.append({"-D", keep(Macro)});
-    return Spelled;
-  }
-  for (const char *Item : splitList(Value, IsNvcc ? "," : "")) {
+  Words Items = IsNvcc && Name == "-D" ? splitMacros(Value)
+                : Name == "--gcc-toolchain="
+                    ? splitList(gccRoot(realPath(Value, J.Directory)), "")
+                    : splitList(Value, IsNvcc ? "," : "");
+  Words Spelled;
+  for (const std::string &Item : Items)
     if (Name == "@" || Name.ends_with("="))
-      Spelled.push_back(keep(Name + Item));
+      Spelled.push_back(Name.str() + Item);
     else
-      Spelled.append({keep(Name), Item});
-  }
+      Spelled.insert(Spelled.end(), {Name.str(), Item});
   return Spelled;
 }
 
@@ -331,22 +186,24 @@ bool Translator::noteModel(StringRef Arg) {
 
 void Translator::addPlain(StringRef Arg) {
   static const Regex NvidiaStandard("^--?(c|c\\+\\+)[0-9][0-9]$");
-  if (NvidiaStandard.match(Arg))
-    Arg = Saver.save("-std=" + Arg.ltrim('-'));
-  else if (Arg.consume_front("-hstd="))
-    Arg = Saver.save("-std=" + Arg);
   // Clang would take Intel's -xHost for a language, and -ipo for a path.
-  else if ((Arg.starts_with("-x") &&
-            !is_contained({"-xc", "-xc++", "-xcuda", "-xhip"}, Arg)) ||
-           startsWithAny(Arg, {"-ipo", "-Minfo", "-Mcuda", "-gpu="}))
-    return;
-  Translated.push_back(keep(Arg));
+  bool IsMisread = (Arg.starts_with("-x") &&
+                    !is_contained({"-xc", "-xc++", "-xcuda", "-xhip"}, Arg)) ||
+                   startsWithAny(Arg, {"-ipo", "-Minfo", "-Mcuda", "-gpu="});
+  if (NvidiaStandard.match(Arg))
+    Translated.push_back("-std=" + Arg.ltrim('-').str());
+  else if (Arg.consume_front("-hstd="))
+    Translated.push_back("-std=" + Arg.str());
+  else if (!IsMisread)
+    Translated.push_back(Arg.str());
 }
 
-Error Translator::add(Words Args, unsigned Depth) {
+Error Translator::add(ArrayRef<std::string> Given, unsigned Depth) {
   if (Depth > 16)
     return createStringError("response files include each other");
-  if (Error E = expandResponseFiles(Args))
+  Words Args;
+  if (Error E = expandResponseFiles(Given, J.Directory, Style == Syntax::Msvc)
+                    .moveInto(Args))
     return E;
   for (size_t I = 0; I < Args.size(); ++I) {
     StringRef Arg = Args[I];
@@ -354,7 +211,7 @@ Error Translator::add(Words Args, unsigned Depth) {
     auto TakeValue = [&]() -> StringRef {
       if (Flag.size() < Arg.size())
         return Arg.substr(Flag.size() + 1);
-      return I + 1 < Args.size() ? Args[++I] : "";
+      return I + 1 < Args.size() ? StringRef(Args[++I]) : "";
     };
 
     Words Nested;
@@ -377,66 +234,16 @@ Error Translator::add(Words Args, unsigned Depth) {
           Arg.size() == 2 ? TakeValue() : Arg.substr(2).ltrim('=');
       append_range(Translated, withValue(Arg.take_front(2), Value));
     } else if (Arg == "-h") { // Cray's `-h omp` is `-homp`.
-      Nested = {keep("-h" + TakeValue())};
-      if (Nested[0] == Arg)
-        Nested.clear();
+      if (StringRef Value = TakeValue(); !Value.empty())
+        Nested = {"-h" + Value.str()};
     } else if (!noteModel(Arg)) {
       addPlain(Arg);
     }
     if (!Nested.empty())
-      if (Error E = add(std::move(Nested), Depth + 1))
+      if (Error E = add(Nested, Depth + 1))
         return E;
   }
   return Error::success();
-}
-
-/// Whether \p A can change what the source means. Nothing that is kept writes
-/// a file or loads code.
-bool affectsParsing(const opt::Arg &A) {
-  auto IsAnyOf = [&](std::initializer_list<options::ID> IDs) {
-    return any_of(IDs, [&](options::ID I) { return A.getOption().matches(I); });
-  };
-  if (IsAnyOf({options::OPT_M_Group, options::OPT_include_pch,
-               options::OPT_mllvm, options::OPT_H, options::OPT_P,
-               options::OPT_d_Group}))
-    return false;
-  if (IsAnyOf({options::OPT_offload_Group, options::OPT_cuda_Group,
-               options::OPT_hip_Group, options::OPT_sycl_Group}))
-    return IsAnyOf({options::OPT_cuda_path_EQ});
-  if (IsAnyOf({options::OPT_f_Group, options::OPT_f_clang_Group}))
-    return !startsWithAny(
-        A.getSpelling(),
-        {"-fopenmp", "-fno-openmp", "-fopenacc", "-foffload",     "-fsycl",
-         "-fplugin", "-fpass-",     "-fmodule",  "-fprofile",     "-fsanitize",
-         "-ftime-",  "-fproc-stat", "-fsave-",   "-fdiagnostics", "-fcrash-",
-         "-ferror-", "-flto",       "-fpch-",    "-fcoverage",    "-fxray"});
-  return IsAnyOf(
-      {options::OPT_Preprocessor_Group, options::OPT_IncludePath_Group,
-       options::OPT_m_Group, options::OPT_O_Group, options::OPT_std_EQ,
-       options::OPT_ansi, options::OPT_x, options::OPT_target,
-       options::OPT__sysroot_EQ, options::OPT_stdlib_EQ,
-       options::OPT_gcc_toolchain, options::OPT_gcc_install_dir_EQ,
-       options::OPT_pthread, options::OPT_nostdinc, options::OPT_nostdincxx,
-       options::OPT_nostdlibinc, options::OPT_undef, options::OPT_trigraphs});
-}
-
-ClangFlags Translator::finish() {
-  unsigned MissingIndex = 0, MissingCount = 0;
-  opt::InputArgList Parsed = clang::getDriverOptTable().ParseArgs(
-      Translated, MissingIndex, MissingCount,
-      opt::Visibility(options::ClangOption));
-  opt::ArgStringList Kept;
-  for (const opt::Arg *A : Parsed)
-    if (affectsParsing(*A))
-      A->render(Parsed, Kept);
-  Result.Args.assign(Kept.begin(), Kept.end());
-  if (Style == Syntax::Msvc)
-    Result.Args.insert(Result.Args.begin(), "-fms-extensions");
-  Result.IsHip = Parsed.getLastArgValue(options::OPT_x) == "hip";
-  // The driver would pass this on only along with -fopenmp.
-  if (SharesMemory.value_or(false))
-    Result.Args.insert(Result.Args.end(), {"-Xclang", "-fopenmp-force-usm"});
-  return std::move(Result);
 }
 
 } // namespace
@@ -454,20 +261,40 @@ ArrayRef<std::string> skipLaunchers(ArrayRef<std::string> Command) {
   return Command;
 }
 
+StringRef languageFlag(ArrayRef<std::string> Args) {
+  for (size_t I = Args.size(); I-- > 1;)
+    if (Args[I - 1] == "-x")
+      return Args[I];
+  return "";
+}
+
 Expected<ClangFlags> translateCommand(const Job &J) {
   ArrayRef<std::string> Command = skipLaunchers(J.Command);
   if (Command.empty())
     return createStringError("the compile command is empty");
   StringRef Compiler = sys::path::filename(Command.front());
 
-  Translator T(J, syntaxOf(Command));
-  if (Error E = T.addConfigFiles(Command))
+  Translator T{J, syntaxOf(Command)};
+  const bool IsMsvc = T.Style == Syntax::Msvc;
+  Words Args, Configured;
+  if (Error E = expandResponseFiles(Command.drop_front(), J.Directory, IsMsvc)
+                    .moveInto(Args))
     return E;
-  if (Error E = T.add(Command.drop_front()))
+  if (Error E = configuredFlags(Command.front(), Args, J.Directory)
+                    .moveInto(Configured))
     return E;
-  if (Error E = T.add(wrapperFlags(Command.front(), J.Directory)))
-    return E;
-  ClangFlags Flags = T.finish();
+  for (const Words &Part : {Configured, IsMsvc ? fromMsvc(Args, J) : Args,
+                            wrapperFlags(Command.front(), J.Directory)})
+    if (Error E = T.add(Part))
+      return E;
+
+  ClangFlags Flags = T.Result;
+  Flags.Args = keepForParsing(T.Translated);
+  if (IsMsvc)
+    Flags.Args.insert(Flags.Args.begin(), "-fms-extensions");
+  // The driver would pass this on only along with -fopenmp.
+  if (T.SharesMemory.value_or(false))
+    Flags.Args.insert(Flags.Args.end(), {"-Xclang", "-fopenmp-force-usm"});
   Flags.IsForeign =
       startsWithAny(Compiler, {"nvc", "pgc", "ic", "mpi", "cray"});
   // Behind a wrapper, only the flags tell.
@@ -475,11 +302,11 @@ Expected<ClangFlags> translateCommand(const Job &J) {
       Compiler.starts_with("mpi") || Compiler.equals_insensitive("cc");
   Flags.IsNvhpc =
       is_contained({"nvc", "nvc++", "pgcc", "pgc++", "pgCC"}, Compiler) ||
-      (IsWrapper && T.sawNvhpcFlag());
+      (IsWrapper && T.SawNvhpcFlag);
   StringRef Extension = sys::path::extension(J.File);
-  Flags.IsHip |= Extension == ".hip" ||
-                 (Compiler.starts_with("hipcc") && Extension != ".c");
-  if (T.sawCudaFlag() && (Extension != ".c" || isCxxDriver(Compiler)))
+  Flags.IsHip = languageFlag(Flags.Args) == "hip" || Extension == ".hip" ||
+                (Compiler.starts_with("hipcc") && Extension != ".c");
+  if (T.SawCudaFlag && (Extension != ".c" || isCxxDriver(Compiler)))
     Flags.Args.insert(Flags.Args.end(), {"-x", "cuda"});
   if (isCxxDriver(Compiler))
     Flags.Args.insert(Flags.Args.begin(), "--driver-mode=g++");

@@ -33,6 +33,9 @@ struct ClangFlags {
 /// An MPI or Cray wrapper is run, once, to ask for the flags that it adds.
 llvm::Expected<ClangFlags> translateCommand(const Job &J);
 
+/// The value of the last `-x` in the translated \p Args, or else nothing.
+llvm::StringRef languageFlag(llvm::ArrayRef<std::string> Args);
+
 /// Drops ccache and its kind, with their settings, from before the compiler.
 llvm::ArrayRef<std::string> skipLaunchers(llvm::ArrayRef<std::string> Command);
 
