@@ -19,6 +19,7 @@ add_executable(rowmap-unit-tests
   model/ItemTest.cpp
   output/DiffTest.cpp
   project/FlagsTest.cpp
+  project/ScannerTest.cpp
   verify/CompareTest.cpp
 )
 target_link_libraries(rowmap-unit-tests PRIVATE
