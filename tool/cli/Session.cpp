@@ -226,7 +226,10 @@ void Session::vetFixes() {
     (Write.Old ? Headers.Edited : Headers.Created)[Write.Path] = Write.New;
   if (StandInHeader && !Users.empty())
     Headers.Created[*StandInHeader] = headerText();
-  recheck(Found, Headers, *Analysed);
+  recheck(Found, Headers, Analysed->pool(),
+          [&](unsigned Index, const Overlay &Files) {
+            return Analysed->analyzeJob(Index, Files);
+          });
   if (!R.AlsoWriteHeader && headerUsers().empty())
     Plan = {};
 }

@@ -48,7 +48,8 @@ Verdict judge(const Analysis &After, ArrayRef<std::string> Edited,
 
 } // namespace
 
-void recheck(Report &R, const Overlay &Headers, const ProjectAnalysis &Run) {
+void recheck(Report &R, const Overlay &Headers, const ProcessPool &Pool,
+             Reanalyze Analyze) {
   // A verdict holds for as long as the same files of its job stay edited.
   std::map<unsigned, std::pair<std::vector<std::string>, Verdict>> Verdicts;
   while (true) {
@@ -65,13 +66,13 @@ void recheck(Report &R, const Overlay &Headers, const ProjectAnalysis &Run) {
     Counts Unfixed;
     for (const Finding &F : R.Findings)
       Unfixed[{F.Warning.File, F.Check}] += !F.hasFix() && !F.wasNotParsed();
-    Run.pool().run(
+    Pool.run(
         "checking the fixes", Due,
         [&](unsigned Index) {
           Overlay Own = Headers;
           for (const std::string &File : EditedByJob.at(Index))
             Own.Edited[File] = Fixed.at(File);
-          return Run.analyzeJob(Index, Own);
+          return Analyze(Index, Own);
         },
         [&](unsigned Index, const Analysis &After) {
           auto &[Edited, V] = Verdicts.at(Index);

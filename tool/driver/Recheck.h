@@ -8,13 +8,19 @@
 #ifndef ROWMAP_DRIVER_RECHECK_H
 #define ROWMAP_DRIVER_RECHECK_H
 
-#include "tool/driver/ProjectAnalysis.h"
+#include "tool/driver/Processes.h"
+#include "tool/driver/Report.h"
+#include "tool/project/Settings.h"
 
 namespace rowmap::cli {
 
-/// Withholds the fixes that fail in \p R, the report of \p Run. \p Headers has
-/// the text that rowmap.h will have by then.
-void recheck(Report &R, const Overlay &Headers, const ProjectAnalysis &Run);
+/// Analyses the job with the given index over the given text.
+using Reanalyze = llvm::function_ref<Analysis(unsigned, const Overlay &)>;
+
+/// Withholds the fixes of \p R that fail. \p Headers has the text that rowmap.h
+/// will have by then.
+void recheck(Report &R, const Overlay &Headers, const ProcessPool &Pool,
+             Reanalyze Analyze);
 
 } // namespace rowmap::cli
 

@@ -240,8 +240,7 @@ static Error checkPieces(const Directive &D, const Item &Section,
 }
 
 /// The macros of rowmap.h take the address of the table's pointer.
-static Error checkForTable(const Directive &D, const Request &Wanted,
-                           SourceLocation At) {
+static Error checkForTable(const Request &Wanted, SourceLocation At) {
   const Expr &Base = *Wanted.Section.Base.Source;
   const auto *Variable = dyn_cast_or_null<VarDecl>(namedBy(&Base));
   if (!Base.isLValue() ||
@@ -277,7 +276,7 @@ Error checkSection(const Directive &D, const Request &Wanted, Strategy Chosen,
     return refuse(At, "'" + Name + "' has side effects",
                   "store the table in a variable first, and run rowmap again");
   if (!Section.crossesTable())
-    return Chosen == Strategy::Table ? checkForTable(D, Wanted, At)
+    return Chosen == Strategy::Table ? checkForTable(Wanted, At)
                                      : Error::success();
   if (Error Why = checkPieces(D, Section, At, File))
     return Why;
