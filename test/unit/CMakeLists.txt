@@ -27,4 +27,8 @@ target_link_libraries(rowmap-unit-tests PRIVATE
 target_precompile_headers(rowmap-unit-tests PRIVATE
   <gmock/gmock.h>
   <llvm/Support/Error.h>)
+if(ROWMAP_FORTRAN)
+  target_sources(rowmap-unit-tests PRIVATE fortran/DomainTest.cpp)
+  target_link_libraries(rowmap-unit-tests PRIVATE rowmap_fortran)
+endif()
 add_test(NAME unit COMMAND rowmap-unit-tests)
