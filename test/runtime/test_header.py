@@ -174,6 +174,47 @@ class Lifecycle(HeaderTest):
         self.assertEqual((counts["kernels"], counts["allocations"]), (1, 0))
 
 
+class Sanitizers(HeaderTest):
+    """The programs of the other suites, under AddressSanitizer and UBSan."""
+
+    FLAGS = ("-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-g1")
+    PROGRAMS = (("counting.c",), ("sharing.c",), ("shapes.c",), ("lifecycle.c", "right_programs"))
+
+    def execute(self, *command, **environment):
+        # The programs don't free their tables.
+        return super().execute(*command, ASAN_OPTIONS="detect_leaks=0", **environment)
+
+    def test_llvm(self):
+        # No guard: LLVM's CPU device takes its memory from the sanitizer's malloc.
+        # The runtime is named by hand, since Clang would link it into the kernels' library too.
+        asked = self.execute(CLANG, f"-print-file-name=libclang_rt.asan-{platform.machine()}.so")
+        runtime = Path(asked.stdout.strip())
+        flags = [*self.FLAGS, "-fno-sanitize-link-runtime", runtime, f"-Wl,-rpath,{runtime.parent}"]
+        for source, *scenario in self.PROGRAMS:
+            with self.subTest(source):
+                program = self.build(source, *OFFLOAD, "-DWITH_MACROS", *flags)
+                self.passes(program, *scenario, OMP_TARGET_OFFLOAD="MANDATORY")
+        with self.subTest("transfers in many pieces, by several threads"):
+            program = self.build("costs.c", *OFFLOAD, "-Wl,--wrap=omp_target_is_present", *flags)
+            self.passes(program, "add_three_scattered_tables", OMP_TARGET_OFFLOAD="MANDATORY",
+                        OMP_NUM_THREADS="4", OMP_WAIT_POLICY="passive")
+
+    def check_gcc(self, runtime, source, scenario, *flags):
+        # Linked statically, the sanitizer's malloc comes before the guard's.
+        compiler, offload = RUNTIMES[runtime]
+        flags = [*offload, *flags, *self.FLAGS, "-static-libasan"]
+        program = self.build(source, *flags, compiler=compiler)
+        self.assertGreater(self.passes_guarded(program, *scenario)["kernels"], 0)
+
+    def test_libgomp_by_the_portable_path(self):
+        for source, *scenario in self.PROGRAMS:
+            with self.subTest(source):
+                self.check_gcc("libgomp", source, scenario, "-DROWMAP_PORTABLE")
+
+    def test_openacc(self):
+        self.check_gcc("OpenACC", "lifecycle.c", ["right_programs"])
+
+
 class Costs(HeaderTest):
     def test_copies_calls_and_memory(self):
         program = self.build(

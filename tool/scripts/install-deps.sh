@@ -13,7 +13,7 @@ build=(
 )
 test=(
   dpkg-dev file gfortran git pre-commit
-  libgmock-dev libgtest-dev
+  libclang-rt-22-dev libgmock-dev libgtest-dev
 )
 lint=(clang-format-22 git mypy shellcheck)
 

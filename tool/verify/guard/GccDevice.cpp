@@ -186,7 +186,11 @@ PLUGIN(void *, alloc)(int, size_t Bytes) {
 }
 PLUGIN(bool, free)(int, void *Block) {
   countRelease(reinterpret_cast<uintptr_t>(Block));
-  free(Block);
+  // free() is not the guard's own in a program that has AddressSanitizer.
+  if (device::contains(Block))
+    device::release(Block);
+  else
+    free(Block);
   return true;
 }
 
