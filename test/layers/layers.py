@@ -32,6 +32,10 @@ ORDER = [
 ]
 ENTRY_POINTS = ["tool/cli", "tool/tidy", "tool/clangd", "tool/fortran", "tool/lint"]
 WITHOUT_CLANG = ["rules/core", "rules/fortran", "tool/support", "tool/fortran", "tool/verify/run"]
+# These folders may include only themselves and the one named.
+ONLY = {"rules/fortran": "rules/core"}
+# Flang's headers are slow to compile, so only these files include them.
+WITH_FLANG = ["rules/fortran/flang/CopyTree.cpp", "rules/fortran/flang/Flang.cpp"]
 # Of these folders, others may include only the one header.
 PUBLIC_HEADERS = {"rules/analysis/flow": "rules/analysis/flow/DataFlow.h"}
 
@@ -46,10 +50,17 @@ def layer_of(path):
 
 
 def read_includes(root):
-    """Maps each C or C++ file of the product to the files that it names."""
+    """Maps each C or C++ file of the product to the files that it names, from the root."""
+
+    def from_root(header, file):
+        beside = file.parent / header
+        return beside.relative_to(root).as_posix() if beside.is_file() else header
+
     files = [file for top in ("rules", "tool") for file in sorted((root / top).rglob("*"))]
     return {
-        file.relative_to(root).as_posix(): INCLUDE.findall(file.read_text())
+        file.relative_to(root).as_posix(): [
+            from_root(header, file) for header in INCLUDE.findall(file.read_text())
+        ]
         for file in files
         if file.suffix in (".h", ".cpp") and file != root / "rules/Precompiled.h"
     }
@@ -69,6 +80,8 @@ def direct_fault(layer, header):
     """Why a file of `layer` may not name `header`, or None."""
     if ".." in header.split("/"):
         return "by a relative path"
+    if header.startswith("test/"):
+        return "which is part of the tests"
     target = layer_of(header)
     if target in (None, layer):
         return None
@@ -76,6 +89,8 @@ def direct_fault(layer, header):
         return "which is part of an entry point"
     if layer in ORDER and ORDER.index(target) > ORDER.index(layer):
         return "which is in a later layer"
+    if target != ONLY.get(layer, target):
+        return f"but may use only {ONLY[layer]}"
     if header != PUBLIC_HEADERS.get(target, header):
         return f"which is private to {target}"
     return None
@@ -92,6 +107,8 @@ def include_faults(root):
             if fault := direct_fault(layer, header):
                 yield f"{path} includes {header}, {fault}"
         barred = ("clang/", "clang-tidy/") if layer in WITHOUT_CLANG else ()
+        if path not in WITH_FLANG:
+            barred += ("flang/",)
         if "/emit/" in path:
             barred += ("rules/analysis/",)
         reached = [header for header in reached_from(path, includes) if header.startswith(barred)]
@@ -101,8 +118,8 @@ def include_faults(root):
 
 def cmake_faults(root):
     """A CMakeLists.txt may list only the sources for which it is the nearest."""
-    for top in ("rules", "tool", "test"):
-        for listing in sorted((root / top).rglob("CMakeLists.txt")):
+    for top in ("", "rules/**/", "tool/**/", "test/**/"):
+        for listing in sorted(root.glob(top + "CMakeLists.txt")):
             for source in CMAKE_SOURCE.findall(re.sub(r"#.*", "", listing.read_text())):
                 folders = (listing.parent / source).resolve().parents
                 owner = next((f for f in folders if (f / "CMakeLists.txt").exists()), None)
