@@ -14,6 +14,8 @@ project(rowmap VERSION 0.1.0 LANGUAGES C CXX
   DESCRIPTION "Finds and fixes pointer tables in GPU offload code")
 
 option(ROWMAP_WERROR "Treat compiler warnings as errors" OFF)
+option(ROWMAP_ASSERTIONS "Keep assertions in optimised builds" OFF)
+option(ROWMAP_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

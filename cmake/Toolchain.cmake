@@ -27,6 +27,18 @@ if(ROWMAP_LLD AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   add_link_options(-fuse-ld=lld)
 endif()
 
+if(ROWMAP_ASSERTIONS)
+  # The layout of LLVM's classes follows its own abi-breaking.h, not NDEBUG, so
+  # this works with an LLVM that was built without assertions.
+  add_compile_options(-UNDEBUG -D_GLIBCXX_ASSERTIONS)
+endif()
+
+if(ROWMAP_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
+    -fno-omit-frame-pointer -g1)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
 # Every C++ target links this. Includes are written from the repository's root.
 add_library(rowmap_options INTERFACE)
 target_include_directories(rowmap_options INTERFACE

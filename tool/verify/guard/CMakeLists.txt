@@ -7,6 +7,12 @@ if(NOT ROWMAP_OMPT_INCLUDE)
     "  apt-get install libomp-22-dev liboffload-22-dev")
 endif()
 
+# The user's program has no sanitizer's runtime.
+if(ROWMAP_SANITIZE)
+  add_compile_options(-fno-sanitize=all)
+  add_link_options(-fno-sanitize=all)
+endif()
+
 # They stand in for malloc, so they are optimised in every kind of build, and
 # their thread-local variables must not allocate.
 function(rowmap_probe name)
