@@ -332,7 +332,7 @@ Error checkSection(const Directive &D, const Request &Wanted, Strategy Chosen,
     return refuse(
         Row, "this map of a row of '" + Name + "' outlasts the table's",
         "end it before the table's exit, or begin it before the table's entry");
-  return Chosen == Strategy::Table ? checkForTable(D, Wanted, At)
+  return Chosen == Strategy::Table ? checkForTable(Wanted, At)
                                    : Error::success();
 }
 
