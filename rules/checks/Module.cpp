@@ -1,8 +1,8 @@
 //===- Module.cpp - Registers the checks with clang-tidy ------------------===//
 
 #include "clang-tidy/ClangTidyModule.h"
-#include "rules/checks/CudaHostTableCheck.h"
 #include "rules/checks/WrongMemorySpaceCheck.h"
+#include "rules/checks/cuda/CudaHostTableCheck.h"
 #include "rules/checks/directives/LostCopyBackCheck.h"
 #include "rules/checks/directives/PointerSectionCheck.h"
 #include "rules/checks/directives/ShallowMapCheck.h"

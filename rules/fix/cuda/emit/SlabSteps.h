@@ -3,7 +3,7 @@
 #ifndef ROWMAP_FIX_CUDA_EMIT_SLABSTEPS_H
 #define ROWMAP_FIX_CUDA_EMIT_SLABSTEPS_H
 
-#include "rules/fix/cuda/emit/CudaPlan.h"
+#include "rules/fix/cuda/emit/Plans.h"
 #include "rules/model/CudaCall.h"
 
 namespace rowmap {

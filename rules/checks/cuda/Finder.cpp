@@ -1,6 +1,6 @@
-//===- CudaFindings.cpp - What the rules for CUDA share -------------------===//
+//===- Finder.cpp - What the rules for CUDA share -------------------------===//
 
-#include "rules/checks/CudaFindings.h"
+#include "rules/checks/cuda/Finder.h"
 
 using namespace clang;
 

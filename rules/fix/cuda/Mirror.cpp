@@ -1,7 +1,7 @@
-//===- PlanMirror.cpp - Plans the host's access to a device table ---------===//
+//===- Mirror.cpp - Plans the host's access to a device table -------------===//
 
 #include "rules/analysis/scope/Variables.h"
-#include "rules/fix/cuda/PlanCuda.h"
+#include "rules/fix/cuda/Planning.h"
 #include "rules/model/SourceText.h"
 #include "clang/AST/StmtCXX.h"
 

@@ -1,7 +1,7 @@
-//===- CudaHostTable.cpp - Finds tables that CUDA takes for blocks --------===//
+//===- HostTables.cpp - Finds tables that CUDA takes for blocks -----------===//
 
-#include "rules/fix/cuda/CudaTableFixer.h"
-#include "rules/fix/cuda/CudaTableGroup.h"
+#include "rules/fix/cuda/Indexing.h"
+#include "rules/fix/cuda/TableGroup.h"
 #include "clang/AST/ExprCXX.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"

@@ -1,8 +1,8 @@
-//===- CudaSpaceFixes.cpp - Gives a CUDA call the right side --------------===//
+//===- Spaces.cpp - Gives a CUDA call the right side ----------------------===//
 
-#include "rules/fix/cuda/CudaSpaceFixes.h"
+#include "rules/fix/cuda/Spaces.h"
 #include "rules/analysis/cuda/DeviceVariable.h"
-#include "rules/fix/cuda/CheckedCall.h"
+#include "rules/fix/cuda/emit/CheckedCall.h"
 #include "rules/model/SourceText.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/AST/StmtCXX.h"

@@ -1,6 +1,6 @@
-//===- PlanCuda.cpp - Plans device copies of host tables ------------------===//
+//===- Planning.cpp - Plans device copies of host tables ------------------===//
 
-#include "rules/fix/cuda/PlanCuda.h"
+#include "rules/fix/cuda/Planning.h"
 #include "rules/edit/Names.h"
 #include "rules/model/SourceText.h"
 #include "clang/AST/DeclTemplate.h"

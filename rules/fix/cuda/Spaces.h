@@ -1,7 +1,7 @@
-//===- CudaSpaceFixes.h - Gives a CUDA call the right side ------*- C++ -*-===//
+//===- Spaces.h - Gives a CUDA call the right side --------------*- C++ -*-===//
 
-#ifndef ROWMAP_FIX_CUDA_CUDASPACEFIXES_H
-#define ROWMAP_FIX_CUDA_CUDASPACEFIXES_H
+#ifndef ROWMAP_FIX_CUDA_SPACES_H
+#define ROWMAP_FIX_CUDA_SPACES_H
 
 #include "rules/edit/Fix.h"
 #include "rules/model/CudaCall.h"

@@ -1,4 +1,4 @@
-//===- CudaTableGroup.h - Device tables that change together ----*- C++ -*-===//
+//===- TableGroup.h - Device tables that change together --------*- C++ -*-===//
 //
 // Tables that are swapped, or that one call copies, must be fixed together. A
 // group is such blocks, with every call that allocates, copies or fills one of
@@ -6,11 +6,11 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef ROWMAP_FIX_CUDA_CUDATABLEGROUP_H
-#define ROWMAP_FIX_CUDA_CUDATABLEGROUP_H
+#ifndef ROWMAP_FIX_CUDA_TABLEGROUP_H
+#define ROWMAP_FIX_CUDA_TABLEGROUP_H
 
-#include "rules/checks/CudaFindings.h"
-#include "rules/fix/cuda/PlanCuda.h"
+#include "rules/checks/cuda/Finder.h"
+#include "rules/fix/cuda/Planning.h"
 #include "llvm/ADT/SetVector.h"
 
 namespace rowmap {

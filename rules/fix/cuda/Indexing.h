@@ -1,14 +1,14 @@
-//===- CudaTableFixer.h - Fixes tables in CUDA code -------------*- C++ -*-===//
+//===- Indexing.h - Fixes tables in CUDA code -------------------*- C++ -*-===//
 //
 // Asks the data-flow analysis about a table, under every chain of calls that
 // reaches a statement, and gives the answers to the planners.
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef ROWMAP_FIX_CUDA_CUDATABLEFIXER_H
-#define ROWMAP_FIX_CUDA_CUDATABLEFIXER_H
+#ifndef ROWMAP_FIX_CUDA_INDEXING_H
+#define ROWMAP_FIX_CUDA_INDEXING_H
 
-#include "rules/fix/cuda/CudaShapes.h"
+#include "rules/fix/cuda/HostShapes.h"
 
 namespace rowmap {
 

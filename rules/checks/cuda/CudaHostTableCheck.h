@@ -1,10 +1,10 @@
 //===- CudaHostTableCheck.h - Pointer tables in CUDA ------------*- C++ -*-===//
 
-#ifndef ROWMAP_CHECKS_CUDAHOSTTABLECHECK_H
-#define ROWMAP_CHECKS_CUDAHOSTTABLECHECK_H
+#ifndef ROWMAP_CHECKS_CUDA_CUDAHOSTTABLECHECK_H
+#define ROWMAP_CHECKS_CUDA_CUDAHOSTTABLECHECK_H
 
-#include "rules/checks/CudaFindings.h"
 #include "rules/checks/RowmapCheck.h"
+#include "rules/checks/cuda/Finder.h"
 
 namespace rowmap {
 

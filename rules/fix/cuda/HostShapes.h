@@ -1,10 +1,10 @@
-//===- CudaShapes.h - The shapes of host tables, as text --------*- C++ -*-===//
+//===- HostShapes.h - The shapes of host tables, as text --------*- C++ -*-===//
 
-#ifndef ROWMAP_FIX_CUDA_CUDASHAPES_H
-#define ROWMAP_FIX_CUDA_CUDASHAPES_H
+#ifndef ROWMAP_FIX_CUDA_HOSTSHAPES_H
+#define ROWMAP_FIX_CUDA_HOSTSHAPES_H
 
-#include "rules/checks/CudaFindings.h"
-#include "rules/fix/cuda/PlanCuda.h"
+#include "rules/checks/cuda/Finder.h"
+#include "rules/fix/cuda/Planning.h"
 
 namespace rowmap {
 

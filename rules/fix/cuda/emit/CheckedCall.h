@@ -6,8 +6,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef ROWMAP_FIX_CUDA_CHECKEDCALL_H
-#define ROWMAP_FIX_CUDA_CHECKEDCALL_H
+#ifndef ROWMAP_FIX_CUDA_EMIT_CHECKEDCALL_H
+#define ROWMAP_FIX_CUDA_EMIT_CHECKEDCALL_H
 
 #include "rules/edit/Statement.h"
 

@@ -1,6 +1,6 @@
-//===- PlanSlots.cpp - Plans copies of single slots of a device table -----===//
+//===- Slots.cpp - Plans copies of single slots of a device table ---------===//
 
-#include "rules/fix/cuda/PlanCuda.h"
+#include "rules/fix/cuda/Planning.h"
 #include "rules/model/SourceText.h"
 
 using namespace clang;

@@ -1,6 +1,6 @@
 //===- CheckedCall.cpp - CUDA calls that hide no error --------------------===//
 
-#include "rules/fix/cuda/CheckedCall.h"
+#include "rules/fix/cuda/emit/CheckedCall.h"
 #include "rules/model/CudaCall.h"
 #include "rules/model/PreprocessorLines.h"
 #include "rules/model/SourceText.h"

@@ -1,16 +1,16 @@
-//===- CudaPlan.h - What a fix of a CUDA table does -------------*- C++ -*-===//
+//===- Plans.h - What a fix of a CUDA table does ----------------*- C++ -*-===//
 //
 // A planner decides that a fix is right, and gathers the places and the user's
 // spellings that it needs. An emitter only prints.
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef ROWMAP_FIX_CUDA_EMIT_CUDAPLAN_H
-#define ROWMAP_FIX_CUDA_EMIT_CUDAPLAN_H
+#ifndef ROWMAP_FIX_CUDA_EMIT_PLANS_H
+#define ROWMAP_FIX_CUDA_EMIT_PLANS_H
 
 #include "rules/core/Shape.h"
 #include "rules/core/Strategy.h"
-#include "rules/fix/cuda/CheckedCall.h"
+#include "rules/fix/cuda/emit/CheckedCall.h"
 
 namespace rowmap {
 

@@ -1,8 +1,8 @@
-//===- CudaSpaceFaults.cpp - CUDA calls that get the wrong side -----------===//
+//===- SpaceFaults.cpp - CUDA calls that get the wrong side ---------------===//
 
 #include "rules/analysis/cuda/DeviceVariable.h"
-#include "rules/fix/cuda/CudaSpaceFixes.h"
-#include "rules/fix/cuda/CudaTableFixer.h"
+#include "rules/fix/cuda/Indexing.h"
+#include "rules/fix/cuda/Spaces.h"
 #include "clang/AST/DeclTemplate.h"
 #include "clang/AST/ExprCXX.h"
 #include "llvm/ADT/MapVector.h"

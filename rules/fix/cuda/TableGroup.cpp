@@ -1,6 +1,6 @@
-//===- CudaTableGroup.cpp - Device tables that change together ------------===//
+//===- TableGroup.cpp - Device tables that change together ----------------===//
 
-#include "rules/fix/cuda/CudaTableGroup.h"
+#include "rules/fix/cuda/TableGroup.h"
 
 using namespace clang;
 

@@ -1,6 +1,6 @@
-//===- CudaShapes.cpp - The shapes of host tables, as text ----------------===//
+//===- HostShapes.cpp - The shapes of host tables, as text ----------------===//
 
-#include "rules/fix/cuda/CudaShapes.h"
+#include "rules/fix/cuda/HostShapes.h"
 #include "rules/model/SourceText.h"
 #include "clang/AST/TypeLoc.h"
 #include "clang/Basic/CharInfo.h"

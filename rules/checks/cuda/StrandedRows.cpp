@@ -1,6 +1,6 @@
-//===- CudaStrandedRows.cpp - Faults of CUDA tables that have no fix ------===//
+//===- StrandedRows.cpp - Faults of CUDA tables that have no fix ----------===//
 
-#include "rules/fix/cuda/CudaShapes.h"
+#include "rules/fix/cuda/HostShapes.h"
 
 using namespace clang;
 

@@ -1,7 +1,7 @@
-//===- CudaSlabFixer.cpp - Gives device tables their rows -----------------===//
+//===- Slabs.cpp - Gives device tables their rows -------------------------===//
 
-#include "rules/fix/cuda/CudaTableFixer.h"
-#include "rules/fix/cuda/CudaTableGroup.h"
+#include "rules/fix/cuda/Indexing.h"
+#include "rules/fix/cuda/TableGroup.h"
 #include "rules/model/SourceText.h"
 
 using namespace clang;

@@ -1,16 +1,16 @@
-//===- PlanCuda.h - Decides the fixes of CUDA tables ------------*- C++ -*-===//
+//===- Planning.h - Decides the fixes of CUDA tables ------------*- C++ -*-===//
 //
 // Each planner returns a plan, or a Refusal. The caller answers for the shapes:
 // that they are the host tables', and mean the same wherever they are printed.
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef ROWMAP_FIX_CUDA_PLANCUDA_H
-#define ROWMAP_FIX_CUDA_PLANCUDA_H
+#ifndef ROWMAP_FIX_CUDA_PLANNING_H
+#define ROWMAP_FIX_CUDA_PLANNING_H
 
 #include "rules/analysis/cuda/CudaEvents.h"
 #include "rules/analysis/cuda/DeviceVariable.h"
-#include "rules/fix/cuda/emit/CudaPlan.h"
+#include "rules/fix/cuda/emit/Plans.h"
 
 namespace rowmap {
 

@@ -1,4 +1,4 @@
-//===- EmitCuda.cpp - Prints the fixes of CUDA tables ---------------------===//
+//===- Emit.cpp - Prints the fixes of CUDA tables -------------------------===//
 
 #include "rules/edit/Names.h"
 #include "rules/fix/cuda/emit/SlabSteps.h"

@@ -1,7 +1,7 @@
-//===- CudaFindings.h - The rules for CUDA and cuBLAS -----------*- C++ -*-===//
+//===- Finder.h - The rules for CUDA and cuBLAS -----------------*- C++ -*-===//
 
-#ifndef ROWMAP_CHECKS_CUDAFINDINGS_H
-#define ROWMAP_CHECKS_CUDAFINDINGS_H
+#ifndef ROWMAP_CHECKS_CUDA_FINDER_H
+#define ROWMAP_CHECKS_CUDA_FINDER_H
 
 #include "rules/analysis/cuda/CudaEvents.h"
 #include "rules/checks/FlowNotes.h"

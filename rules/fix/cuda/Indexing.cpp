@@ -1,6 +1,6 @@
-//===- CudaTableFixer.cpp - Fixes tables in CUDA code ---------------------===//
+//===- Indexing.cpp - Fixes tables in CUDA code ---------------------------===//
 
-#include "rules/fix/cuda/CudaTableFixer.h"
+#include "rules/fix/cuda/Indexing.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Support/Regex.h"
 
