@@ -1,14 +1,14 @@
 target_sources(rowmap_rules PRIVATE
   Alternatives.cpp
-  CudaFindings.cpp
-  CudaHostTable.cpp
-  CudaSpaceFaults.cpp
-  CudaStrandedRows.cpp
   FlowNotes.cpp
   MergeFixes.cpp
   Module.cpp
   RowmapCheck.cpp
   WrongMemorySpaceCheck.cpp
+  cuda/Finder.cpp
+  cuda/HostTables.cpp
+  cuda/SpaceFaults.cpp
+  cuda/StrandedRows.cpp
   directives/FaultyItems.cpp
   directives/LostCopyBackCheck.cpp
   directives/PointerSectionCheck.cpp

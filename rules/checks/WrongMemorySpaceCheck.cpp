@@ -413,7 +413,7 @@ std::vector<Finding> Finder::run() {
 
 std::vector<Finding> WrongMemorySpaceCheck::find(Unit &File) {
   std::vector<Finding> All = Finder(File).run();
-  llvm::append_range(All, findCudaSpaceFaults(File));
+  llvm::append_range(All, cuda::findSpaceFaults(File));
   return All;
 }
 

@@ -9,6 +9,10 @@
 #include <string>
 #include <vector>
 
+namespace clang {
+class Expr;
+} // namespace clang
+
 namespace rowmap {
 
 struct Note {
@@ -42,11 +46,14 @@ struct Fix {
   std::vector<Include> Includes;
   /// What the user should know about the result.
   std::vector<Note> Notes;
+  /// Arguments that the edits remove, whose variables may then be unused.
+  std::vector<const clang::Expr *> Dropped;
 
   void append(Fix Other) {
     llvm::move(Other.Edits, std::back_inserter(Edits));
     llvm::move(Other.Includes, std::back_inserter(Includes));
     llvm::move(Other.Notes, std::back_inserter(Notes));
+    llvm::append_range(Dropped, Other.Dropped);
   }
 };
 

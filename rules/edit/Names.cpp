@@ -2,6 +2,7 @@
 
 #include "rules/edit/Names.h"
 #include "rules/analysis/scope/Variables.h"
+#include "rules/model/UseIndex.h"
 #include "clang/AST/DeclCXX.h"
 #include "clang/AST/ExprCXX.h"
 #include "llvm/ADT/StringExtras.h"
@@ -49,12 +50,12 @@ Namer::Namer(const Directive &At, Variables &Vars)
   });
 }
 
-Namer::Namer(ArrayRef<const Stmt *> Users, const UseIndex &Index,
-             Variables &Vars)
-    : Vars(Vars) {
+Namer::Namer(ArrayRef<const Stmt *> Users, Unit &File)
+    : Vars(File.get<Variables>()) {
   assert(!Users.empty());
   for (const Stmt *User : Users) {
-    Sites.push_back({Index.function(*User), User->getBeginLoc()});
+    Sites.push_back(
+        {File.get<UseIndex>().function(*User), User->getBeginLoc()});
     // The locals of a check macro count, as new code becomes its argument.
     walk(User, [&](const Stmt &Node, const Stmt *) { addName(Node); });
   }

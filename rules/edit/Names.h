@@ -3,7 +3,7 @@
 #ifndef ROWMAP_EDIT_NAMES_H
 #define ROWMAP_EDIT_NAMES_H
 
-#include "rules/model/UseIndex.h"
+#include "rules/model/Unit.h"
 #include "llvm/ADT/StringSet.h"
 
 namespace rowmap {
@@ -17,8 +17,7 @@ public:
   /// For code around the directive \p At.
   Namer(const Directive &At, Variables &Vars);
   /// For code next to each of \p Users, of which there is at least one.
-  Namer(llvm::ArrayRef<const clang::Stmt *> Users, const UseIndex &Index,
-        Variables &Vars);
+  Namer(llvm::ArrayRef<const clang::Stmt *> Users, Unit &File);
 
   /// A name for a variable in one of the user's blocks: \p Wanted, with a
   /// number if the function or another of its fixes has that name.

@@ -1,6 +1,7 @@
 //===- Statement.cpp - A statement that new code goes next to -------------===//
 
 #include "rules/edit/Statement.h"
+#include "rules/edit/Names.h"
 #include "rules/model/PreprocessorLines.h"
 #include "rules/model/SourceText.h"
 #include "clang/Lex/Lexer.h"
@@ -9,48 +10,25 @@ using namespace clang;
 
 namespace rowmap {
 
-static bool isTaken(StringRef Name, const Stmt &User, const UseIndex &Index) {
-  const ASTContext &Context = Index.program().context();
-  const auto Known = Context.Idents.find(Name);
-  if (Known == Context.Idents.end())
-    return false;
-  bool IsTaken = Known->second->hadMacroDefinition();
-  auto Compare = [&](const Decl *Other) {
-    const auto *Named = dyn_cast<NamedDecl>(Other);
-    IsTaken |= Named && Named->getIdentifier() == Known->second;
-  };
-  const FunctionDecl &Function = *Index.function(User);
-  llvm::for_each(Function.parameters(), Compare);
-  // A local is in the way only if its block encloses the new code.
-  for (const Stmt *Outer = &User; Outer; Outer = Index.parent(*Outer))
-    for (const Stmt *Child : children(*Outer))
-      if (const auto *Declarations = dyn_cast<DeclStmt>(Child))
-        llvm::for_each(Declarations->decls(), Compare);
-  walk(&User, [&](const Stmt &Node, const Stmt *) {
-    if (const auto *Use = dyn_cast<DeclRefExpr>(&Node))
-      Compare(Use->getDecl());
-    if (const auto *Use = dyn_cast<MemberExpr>(&Node))
-      Compare(Use->getMemberDecl());
-  });
-  for (const DeclContext *Scope = Function.getParent(); Scope;
-       Scope = Scope->getParent())
-    IsTaken |=
-        Scope->isLookupContext() && !Scope->lookup(Known->second).empty();
-  // C keeps no table of its globals, and a lambda sees the locals around it.
-  for (const DeclContext *Scope = Function.getParent(); Scope;
-       Scope = Scope->getParent())
-    if (Scope->isFunctionOrMethod() || !Context.getLangOpts().CPlusPlus)
-      llvm::for_each(Scope->decls(), Compare);
-  return IsTaken;
+const FunctionDecl &Statement::function() const {
+  return *File->get<UseIndex>().function(*Node);
 }
 
-std::string freshName(const Twine &Wanted, ArrayRef<const Stmt *> Users,
-                      const UseIndex &Index) {
-  std::string Name = Wanted.str();
-  auto IsTaken = [&](const Stmt *User) { return isTaken(Name, *User, Index); };
-  for (unsigned Number = 2; llvm::any_of(Users, IsTaken); ++Number)
-    Name = (Wanted + Twine(Number)).str();
-  return Name;
+std::string Statement::localName(const Twine &Wanted) const {
+  return Namer(Node, *File).local(Wanted.str());
+}
+
+std::string editedText(CharSourceRange Range, std::vector<Edit> Edits,
+                       const SourceManager &Sources) {
+  llvm::sort(Edits,
+             [](const Edit &A, const Edit &B) { return A.Begin < B.Begin; });
+  std::string Text;
+  const char *Done = Sources.getCharacterData(Range.getBegin());
+  for (const Edit &Next : Edits) {
+    Text.append(Done, Sources.getCharacterData(Next.Begin)).append(Next.Text);
+    Done = Sources.getCharacterData(Next.End);
+  }
+  return Text.append(Done, Sources.getCharacterData(Range.getEnd()));
 }
 
 bool hasJumps(const Stmt &Node, const UseIndex &Index) {
@@ -95,9 +73,9 @@ static SmallVector<Edit, 2> bracesFor(const Layout &Place, SourceLocation Head,
   return {Open, Close};
 }
 
-Expected<Statement> Statement::around(const Stmt &Inner,
-                                      const UseIndex &Index) {
-  const SourceManager &Sources = Index.program().sources();
+Expected<Statement> Statement::around(const Stmt &Inner, Unit &File) {
+  const UseIndex &Index = File.get<UseIndex>();
+  const SourceManager &Sources = File.program().sources();
   auto InOneMacro = [&](const Stmt &Node) {
     return Node.getBeginLoc().isMacroID() && Node.getEndLoc().isMacroID() &&
            Sources.getExpansionLoc(Node.getBeginLoc()) ==
@@ -112,34 +90,34 @@ Expected<Statement> Statement::around(const Stmt &Inner,
   }
 
   const Stmt *Parent = Index.parent(*Node);
-  Expected<Layout> First = Layout::of(*Node, Parent, Index.program());
+  Expected<Layout> First = Layout::of(*Node, Parent, File.program());
   if (!First)
     return First.takeError();
-  Statement Result(*Node, *First, *First);
+  Statement Result(*Node, *First, File);
   if (First->needsBraces())
     Result.Braces =
-        bracesFor(*First, endOfHead(Parent, *Node), Index.program().context());
+        bracesFor(*First, endOfHead(Parent, *Node), File.program().context());
   // A macro that ends in a brace leaves its semicolon as the next statement.
   if (const auto *Block = dyn_cast_or_null<CompoundStmt>(Parent);
       Block && InOneMacro(*Node) && !isa<Expr>(Node)) {
     const auto *Next = std::next(llvm::find(Block->body(), Node));
     if (Next != Block->body_end() && isa<NullStmt>(*Next))
       if (auto Last = llvm::expectedToOptional(
-              Layout::of(**Next, Parent, Index.program())))
+              Layout::of(**Next, Parent, File.program())))
         Result.Last = *Last;
   }
   return Result;
 }
 
-Expected<Statement> Statement::alone(const Stmt &Inner, const UseIndex &Index) {
-  Expected<Statement> Place = around(Inner, Index);
+Expected<Statement> Statement::alone(const Stmt &Inner, Unit &File) {
+  Expected<Statement> Place = around(Inner, File);
   if (!Place)
     return Place;
-  const ASTContext &Context = Index.program().context();
+  const ASTContext &Context = File.program().context();
   const auto Range =
       CharSourceRange::getCharRange(Place->begin(), Place->end());
   const Stmt &Whole = Place->node();
-  const auto *Loop = dyn_cast<ForStmt>(Index.parent(Whole));
+  const auto *Loop = dyn_cast<ForStmt>(File.get<UseIndex>().parent(Whole));
   if (isa<DeclStmt, ReturnStmt>(Whole) || (Loop && Loop->getBody() != &Whole) ||
       (!isa<Expr>(Whole) && !Whole.getBeginLoc().isMacroID()) ||
       !StringRef(spell(Range, Context)).ends_with(";") ||

@@ -1,13 +1,18 @@
 target_sources(rowmap_rules PRIVATE
-  cuda/CheckedCall.cpp
-  cuda/CudaShapes.cpp
-  cuda/CudaSlabFixer.cpp
-  cuda/CudaSpaceFixes.cpp
-  cuda/CudaTableFixer.cpp
-  cuda/CudaTableGroup.cpp
-  cuda/PlanCuda.cpp
-  cuda/PlanMirror.cpp
-  cuda/PlanSlots.cpp
+  cuda/Companions.cpp
+  cuda/HostShapes.cpp
+  cuda/Indexing.cpp
+  cuda/Launches.cpp
+  cuda/Mirror.cpp
+  cuda/Planning.cpp
+  cuda/RowCopies.cpp
+  cuda/Slabs.cpp
+  cuda/Slots.cpp
+  cuda/Spaces.cpp
+  cuda/TableGroup.cpp
+  cuda/emit/CheckedCall.cpp
+  cuda/emit/Emit.cpp
+  cuda/emit/SlabSteps.cpp
   directives/EarlierFixes.cpp
   directives/EarlyFetch.cpp
   directives/Operands.cpp
@@ -19,8 +24,6 @@ target_sources(rowmap_rules PRIVATE
   directives/TableFixer.cpp
   directives/TableRepairs.cpp
   directives/WholeSection.cpp
-  cuda/emit/EmitCuda.cpp
-  cuda/emit/SlabSteps.cpp
   directives/emit/Emit.cpp
   directives/emit/EmitRows.cpp
   directives/emit/EmitTable.cpp

@@ -3,6 +3,7 @@
 #include "rules/analysis/cuda/CudaEvents.h"
 #include "rules/analysis/cuda/DeviceVariable.h"
 #include "rules/model/SourceText.h"
+#include "clang/AST/DeclTemplate.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/AST/StmtCXX.h"
 
@@ -31,8 +32,18 @@ SmallVector<PassedPointer, 1> pointersIn(const CudaArgument &Given,
   return Result;
 }
 
-CudaEvents::CudaEvents(const DataFlow &Flow, const UseIndex &Index)
-    : Flow(Flow), Index(Index) {
+bool CudaEvents::mayOccurIn(const Unit &File) {
+  const ASTContext &Context = File.program().context();
+  return llvm::any_of(ArrayRef<StringRef>{"cudaMalloc", "cudaMemcpy",
+                                          "cudaFree", "cublasHandle_t"},
+                      [&](StringRef Name) {
+                        return Context.Idents.find(Name) !=
+                               Context.Idents.end();
+                      });
+}
+
+CudaEvents::CudaEvents(Unit &File)
+    : Flow(File.get<DataFlow>()), Index(File.get<UseIndex>()) {
   for (const Moment &When : Flow.moments())
     if (std::optional<CudaCall> Call = readCudaCall(When.node());
         Call && !When.kernel() && !isDeviceCode(When.function()) &&
@@ -111,6 +122,58 @@ ArrayRef<const CudaEvent *> CudaEvents::after(const CudaEvent &Event,
     return {};
   const ArrayRef<const CudaEvent *> All = on(Block.Blocks.front());
   return {llvm::upper_bound(All, &Event), All.end()};
+}
+
+/// The local `std::vector` with the standard allocator that \p Pointer is the
+/// `data()` of, or null.
+static const VarDecl *vectorOf(const Expr &Pointer) {
+  const auto *Call = dyn_cast<CXXMemberCallExpr>(&Pointer);
+  const CXXMethodDecl *Method = Call ? Call->getMethodDecl() : nullptr;
+  if (!Method || !Method->getIdentifier() || Method->getName() != "data")
+    return nullptr;
+  const auto *Class =
+      dyn_cast<ClassTemplateSpecializationDecl>(Method->getParent());
+  if (!Class || !Class->isInStdNamespace() || Class->getName() != "vector")
+    return nullptr;
+  const TagDecl *Allocator =
+      Class->getTemplateArgs().asArray().back().getAsType()->getAsTagDecl();
+  const VarDecl *Vector = namedVariable(Call->getImplicitObjectArgument());
+  return Allocator && Allocator->isInStdNamespace() &&
+                 Allocator->getName() == "allocator" && Vector &&
+                 Vector->isLocalVarDecl() &&
+                 !Vector->getType()->isReferenceType()
+             ? Vector
+             : nullptr;
+}
+
+/// Whether no function registers memory with CUDA, or replaces `new`.
+static bool hasPlainHeap(const Program &In) {
+  bool IsPlain = true;
+  for (const FunctionDecl *Function : In.functions()) {
+    IsPlain &= !Function->isReplaceableGlobalAllocationFunction();
+    walk(Function->getBody(), [&](const Stmt &Node, const Stmt *) {
+      const std::optional<CudaCall> Call = readCudaCall(Node);
+      IsPlain &= !Call || Call->Action != CudaAction::Register;
+    });
+  }
+  return IsPlain;
+}
+
+Memory CudaEvents::pointee(const CudaEvent &Event, const Expr &Pointer) const {
+  Memory Block = Event.When.pointee(Pointer);
+  const VarDecl *Vector = vectorOf(Pointer);
+  if (Vector && Block.Where == Space::Unknown &&
+      hasPlainHeap(Index.program()) && !Flow.sharesMemory()) {
+    Block.Where = Space::Host;
+    Block.Variable = Vector;
+  }
+  return Block;
+}
+
+bool CudaEvents::leadsKernelToHost(const CudaEvent &Launch,
+                                   const PassedPointer &Given) const {
+  return Given.Block.Where == Space::Host && !mayBePatched(Launch, Given) &&
+         Given.use(Index).TouchesBlock;
 }
 
 bool CudaEvents::mayBePatched(const CudaEvent &Launch,
@@ -292,6 +355,27 @@ const Expr *tableOf(const Expr &Slot) {
   return Unary && Unary->getOpcode() == UO_Deref
              ? Unary->getSubExpr()->IgnoreParenImpCasts()
              : nullptr;
+}
+
+const Expr *tableAround(const Expr &Pointer, const Moment &When) {
+  const Expr *Inner = &Pointer;
+  if (const auto *Address = dyn_cast<UnaryOperator>(Inner);
+      Address && Address->getOpcode() == UO_AddrOf)
+    Inner = Address->getSubExpr()->IgnoreParens();
+  const Expr *Table = isTableType(Inner->getType()) ? Inner : nullptr;
+  for (const Expr *Outer; (Outer = tableOf(*Inner)); Inner = Outer) {
+    if (const auto *Element = dyn_cast<ArraySubscriptExpr>(Inner);
+        Element && When.number(*Element->getIdx()) != 0)
+      break;
+    if (isTableType(Outer->getType()))
+      Table = Outer;
+  }
+  return Table == &Pointer ? nullptr : Table;
+}
+
+bool isSameTable(QualType A, QualType B) {
+  return isTableType(A) && isTableType(B) && depthOf(A) == depthOf(B) &&
+         ASTContext::hasSameUnqualifiedType(innermost(A), innermost(B));
 }
 
 } // namespace rowmap

@@ -11,7 +11,7 @@
 #include "rules/analysis/flow/DataFlow.h"
 #include "rules/analysis/scope/KernelUse.h"
 #include "rules/model/CudaCall.h"
-#include "rules/model/UseIndex.h"
+#include "rules/model/Unit.h"
 
 namespace rowmap {
 
@@ -48,7 +48,7 @@ struct SlotAccess {
   bool IsReplaced = false;
 };
 
-/// A pointer as one call gives it to the next.
+/// A call that passes a pointer on towards a kernel, and that argument.
 struct Handover {
   Moment When;
   const clang::CallExpr *Call = nullptr;
@@ -57,10 +57,12 @@ struct Handover {
 
 class CudaEvents {
 public:
-  CudaEvents(const DataFlow &Flow, const UseIndex &Index);
+  explicit CudaEvents(Unit &File);
+
+  /// Whether \p File declares any of CUDA. If not, it needs no analysis.
+  static bool mayOccurIn(const Unit &File);
 
   const DataFlow &flow() const { return Flow; }
-  const UseIndex &index() const { return Index; }
 
   /// In the order of execution.
   llvm::ArrayRef<CudaEvent> all() const { return Events; }
@@ -81,9 +83,14 @@ public:
     return SlotsByNode.lookup(&Node);
   }
 
-  /// Whether the field \p Given of a struct in device memory may have been set
-  /// by a copy that doesn't name it.
-  bool mayBePatched(const CudaEvent &Launch, const PassedPointer &Given) const;
+  /// As Moment::pointee() at \p Event, but also knows that the `data()` of a
+  /// local vector is host memory.
+  Memory pointee(const CudaEvent &Event, const clang::Expr &Pointer) const;
+
+  /// Whether the member \p Given surely holds a host address that the kernel of
+  /// \p Launch accesses.
+  bool leadsKernelToHost(const CudaEvent &Launch,
+                         const PassedPointer &Given) const;
 
   /// The first argument after \p Event by which a kernel follows the slots of
   /// \p Device, or null.
@@ -107,6 +114,10 @@ public:
 
 private:
   using EventList = llvm::SmallVector<const CudaEvent *, 1>;
+
+  /// Whether the member \p Given of a struct in device memory may have been set
+  /// by a copy that doesn't name it.
+  bool mayBePatched(const CudaEvent &Launch, const PassedPointer &Given) const;
 
   const DataFlow &Flow;
   const UseIndex &Index;
@@ -137,6 +148,12 @@ Memory leavesOf(const Moment &When, const clang::Expr &Table);
 
 /// The table that the lvalue \p Slot is a slot of, or null.
 const clang::Expr *tableOf(const clang::Expr &Slot);
+
+/// The table `a` of `&a`, `a[0]`, `*a` or `&a[0][0]`, or null.
+const clang::Expr *tableAround(const clang::Expr &Pointer, const Moment &When);
+
+/// Whether both are tables, with the same levels and elements.
+bool isSameTable(clang::QualType A, clang::QualType B);
 
 } // namespace rowmap
 

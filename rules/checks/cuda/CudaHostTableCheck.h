@@ -18,7 +18,7 @@ public:
 
 private:
   std::vector<Finding> find(Unit &File) override {
-    return findCudaHostTables(File);
+    return cuda::findHostTables(File);
   }
 };
 

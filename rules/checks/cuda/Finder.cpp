@@ -1,28 +1,56 @@
-//===- Finder.cpp - What the rules for CUDA share -------------------------===//
+//===- Finder.cpp - The rules for CUDA and cuBLAS -------------------------===//
 
 #include "rules/checks/cuda/Finder.h"
 
 using namespace clang;
 
-namespace rowmap {
-namespace {
+namespace rowmap::cuda {
 
-struct SharedEvents : CudaEvents {
-  explicit SharedEvents(Unit &File)
-      : CudaEvents(File.get<DataFlow>(), File.get<UseIndex>()) {}
-};
+Finder::Finder(Unit &File)
+    : File(File), Events(File.get<CudaEvents>()), Index(File.get<UseIndex>()),
+      Context(File.program().context()) {}
 
-} // namespace
-
-const CudaEvents *cudaEvents(Unit &File) {
-  const ASTContext &Context = File.program().context();
-  const bool NamesCuda =
-      llvm::any_of(ArrayRef<StringRef>{"cudaMalloc", "cudaMemcpy", "cudaFree",
-                                       "cublasHandle_t"},
-                   [&](StringRef Name) {
-                     return Context.Idents.find(Name) != Context.Idents.end();
-                   });
-  return NamesCuda ? &File.get<SharedEvents>() : nullptr;
+Finding &Finder::add(const Expr &At, const Twine &Message) {
+  return Findings.emplace_back(Finding{At.getSourceRange(), Message.str()});
 }
 
-} // namespace rowmap
+Finding *Finder::addArgument(const Handover &From, const Twine &Message) {
+  FaultyCall &Call = Calls[From.Call];
+  if (!Call.Arguments.insert(From.Argument))
+    return nullptr;
+  Call.Places.push_back(Findings.size());
+  return &add(*From.Argument, Message);
+}
+
+void Finder::fixArguments(llvm::function_ref<Expected<Fix>(
+                              const CallExpr &, ArrayRef<const Expr *>, Unit &)>
+                              Plan) {
+  for (const auto &[Node, Call] : Calls)
+    for (const size_t I : Call.Places) {
+      // Each finding has the whole fix; the merge drops the edits that repeat.
+      Finding &Found = Findings[I];
+      Found.resolve(Plan(*Node, Call.Arguments.getArrayRef(), File));
+      if (Found.Fix && I != Call.Places.front())
+        Found.Fix->Notes.clear();
+    }
+}
+
+bool Finder::countsElementsOf(const Expr &Bytes, QualType Type) const {
+  bool Found = false;
+  walk(&Bytes, [&](const Stmt &Node, const Stmt *) {
+    const auto *Size = dyn_cast<UnaryExprOrTypeTraitExpr>(&Node);
+    Found |= Size && ASTContext::hasSameUnqualifiedType(
+                         Size->getTypeOfArgument(), Type);
+    const VarDecl *Variable = namedVariable(dyn_cast<DeclRefExpr>(&Node));
+    if (Variable && Variable->isLocalVarDecl() && Variable->hasInit() &&
+        Variable->getType()->isIntegerType() &&
+        llvm::all_of(Index.uses(*Variable), [&](const Expr *Use) {
+          return isRead(*Use, Index) &&
+                 !Index.contains(*Variable->getInit(), *Use);
+        }))
+      Found |= countsElementsOf(*Variable->getInit(), Type);
+  });
+  return Found;
+}
+
+} // namespace rowmap::cuda

@@ -5,24 +5,57 @@
 
 #include "rules/analysis/cuda/CudaEvents.h"
 #include "rules/checks/FlowNotes.h"
-#include "rules/model/Unit.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SetVector.h"
 
-namespace rowmap {
+namespace rowmap::cuda {
 
 /// The findings of rowmap-cuda-host-table.
-std::vector<Finding> findCudaHostTables(Unit &File);
+std::vector<Finding> findHostTables(Unit &File);
 
 /// Those of them that have no fix: rows that a kernel reaches through a struct
 /// or a symbol, in vectors, or not at all. The blocks \p Known have a finding.
-std::vector<Finding> findStrandedRows(const CudaEvents &Events,
+std::vector<Finding> findStrandedRows(Unit &File,
                                       const llvm::DenseSet<unsigned> &Known);
 
 /// Those of rowmap-wrong-memory-space that concern a call to CUDA or cuBLAS.
-std::vector<Finding> findCudaSpaceFaults(Unit &File);
+std::vector<Finding> findSpaceFaults(Unit &File);
 
-/// The one CudaEvents of \p File; null if the file can't make a CUDA call.
-const CudaEvents *cudaEvents(Unit &File);
+/// The base of the classes behind those functions.
+class Finder {
+protected:
+  explicit Finder(Unit &File);
 
-} // namespace rowmap
+  std::string quote(const clang::Expr &E) const { return quoted(E, Context); }
+  Finding &add(const clang::Expr &At, const llvm::Twine &Message);
+
+  /// Adds a finding about the argument of \p From, unless it has one.
+  Finding *addArgument(const Handover &From, const llvm::Twine &Message);
+  /// Has \p Plan fix each call of addArgument(), for all its arguments at once.
+  void fixArguments(
+      llvm::function_ref<llvm::Expected<Fix>(
+          const clang::CallExpr &, llvm::ArrayRef<const clang::Expr *>, Unit &)>
+          Plan);
+
+  /// Whether \p Bytes, or a variable in it that is set once, has a `sizeof` of
+  /// \p Type in it.
+  bool countsElementsOf(const clang::Expr &Bytes, clang::QualType Type) const;
+
+  Unit &File;
+  const CudaEvents &Events;
+  const UseIndex &Index;
+  const clang::ASTContext &Context;
+  std::vector<Finding> Findings;
+
+private:
+  struct FaultyCall {
+    llvm::SetVector<const clang::Expr *> Arguments;
+    /// For each argument, its index in Findings.
+    llvm::SmallVector<size_t> Places;
+  };
+  llvm::MapVector<const clang::CallExpr *, FaultyCall> Calls;
+};
+
+} // namespace rowmap::cuda
 
 #endif

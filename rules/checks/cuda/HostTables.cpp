@@ -1,14 +1,14 @@
 //===- HostTables.cpp - Finds tables that CUDA takes for blocks -----------===//
 
-#include "rules/fix/cuda/Indexing.h"
-#include "rules/fix/cuda/TableGroup.h"
+#include "rules/analysis/cuda/DeviceVariable.h"
+#include "rules/checks/cuda/Finder.h"
+#include "rules/fix/cuda/Fixes.h"
 #include "clang/AST/ExprCXX.h"
-#include "llvm/ADT/MapVector.h"
-#include "llvm/ADT/SetVector.h"
 
 using namespace clang;
 
-namespace rowmap {
+namespace rowmap::cuda {
+
 namespace {
 
 /// Whether \p Pointer is a table, and not the address of one pointer.
@@ -23,11 +23,9 @@ bool isTable(const Expr &Pointer) {
   return Element && Element->getOperator() == OO_Subscript;
 }
 
-class HostTableFinder {
+class HostTableFinder : Finder {
 public:
-  HostTableFinder(Unit &File, const CudaEvents &Events)
-      : Events(Events), Index(Events.index()),
-        Context(File.program().context()), Fixer(File, Events) {}
+  explicit HostTableFinder(Unit &File) : Finder(File) {}
 
   std::vector<Finding> run() {
     for (const CudaEvent &Event : Events.all()) {
@@ -38,31 +36,22 @@ public:
     }
     for (const SlotAccess &Used : Events.slots())
       reportIndexing(Used);
-    llvm::append_range(Findings, findStrandedRows(Events, Filled));
-    for (const auto &[Call, Passed] : Launches) {
-      Findings[Passed.First].resolve(
-          Fixer.passCopies(*Call, Passed.Arguments.getArrayRef()));
-      shareOutcome(Call, Passed.First);
-    }
-    Fixer.keepSizesUsed(Findings);
+    llvm::append_range(Findings, findStrandedRows(File, Filled));
+    fixArguments(passCopies);
+    SmallVector<Fix *> Fixes;
+    for (Finding &Found : Findings)
+      if (Found.Fix)
+        Fixes.push_back(&*Found.Fix);
+    keepSizesUsed(Fixes, File);
     return std::move(Findings);
   }
 
 private:
-  Finding &add(const Expr &At, const Twine &Message) {
-    Findings.push_back({At.getSourceRange(), Message.str()});
-    return Findings.back();
-  }
-
-  /// Gives the findings with \p Key the refusal of finding \p First, if any.
-  void shareOutcome(const void *Key, size_t First) {
-    if (Findings[First].Fix)
-      return;
-    for (Finding &Other : llvm::drop_begin(Findings, First + 1))
-      if (Other.FixKey == Key) {
-        Other.FixKey = nullptr;
-        Other.Refused = Findings[First].Refused;
-      }
+  /// Notes that the copy \p Event leaves the table \p Device without rows.
+  /// Returns whether that copy has no finding yet.
+  bool isFirstFault(const CudaEvent &Event, const Expr &Device) {
+    Filled.insert_range(Event.When.pointee(Device).Blocks);
+    return Reported.insert(Event.Call.Node).second;
   }
 
   void reportIndexing(const SlotAccess &Used) {
@@ -72,16 +61,16 @@ private:
     const Expr *Table = Used.Table;
     if (const auto *Sum = dyn_cast<BinaryOperator>(Table))
       Table = Sum->getLHS()->IgnoreParenImpCasts();
-    const std::string Name = quoted(*Table, Context);
+    const std::string Name = quote(*Table);
     Finding &Found = add(*Used.Slot, "the host indexes " + Name +
                                          ", a table in device memory, which "
                                          "only kernels and copies may access");
     noteOrigin(Found, Block, Name + " is");
     if (Filled.contains(Block.Blocks.front()) ||
         (rowCopyOf(Used, Index) && Used.Made->When.hasNoRows(*Table)))
-      giveRows(Found, Used.Made->When, *Table);
+      Found.resolve(giveRows(Used.Made->When, *Table, Filled, File));
     else
-      Found.resolve(Fixer.allowIndexing(Used));
+      Found.resolve(allowIndexing(Used, File));
   }
 
   void checkCopy(const CudaEvent &Event) {
@@ -101,8 +90,7 @@ private:
       if (Table && takesTableForOneBlock(Event, *Table, Device))
         reportTableAsBlock(Event, Device);
       else if (Table && takesRowsForOneBlock(Event, *Table, Device))
-        reportFlat(Event, *Table, ToDevice,
-                   "overruns " + quoted(Host, Context));
+        reportFlat(Event, *Table, ToDevice, "overruns " + quote(Host));
       else if (!isTable(Host))
         continue;
       else if (takesPointersForElements(Event, Host, Device))
@@ -142,15 +130,14 @@ private:
   }
 
   void reportTableAsBlock(const CudaEvent &Event, const Expr &Device) {
-    Filled.insert_range(Event.When.pointee(Device).Blocks);
-    if (!Reported.insert(Event.Call.Node).second)
+    if (!isFirstFault(Event, Device))
       return;
-    const std::string Name = quoted(Device, Context);
+    const std::string Name = quote(Device);
     Finding &Found = add(Device, "this copy takes " + Name +
                                      " for one block, but a kernel takes it "
                                      "for a table, which was never given rows");
     noteOrigin(Found, Event.When.pointee(Device), Name + " is");
-    giveRows(Found, Event.When, Device);
+    Found.resolve(giveRows(Event.When, Device, Filled, File));
   }
 
   bool takesPointersForElements(const CudaEvent &Event, const Expr &Host,
@@ -169,14 +156,13 @@ private:
              (IsTwin || (isSameTable(Device.getType(), Host.getType()) &&
                          !Element->isCharType() && Event.Call.Source == &Host &&
                          Events.follower(Event, Device))) &&
-             countsElementsOf(Bytes, Element, Index) &&
-             !countsElementsOf(Bytes, elementOf(Host.getType()), Index) &&
+             countsElementsOf(Bytes, Element) &&
+             !countsElementsOf(Bytes, elementOf(Host.getType())) &&
              (Event.Call.Height || Context.getTypeSize(Element) !=
                                        Context.getTypeSize(Context.VoidPtrTy));
     if (Cell->isPointerType() || Events.follower(Event, Device))
       return false;
-    return IsTwin ||
-           (Event.Call.Height && countsElementsOf(Bytes, Element, Index)) ||
+    return IsTwin || (Event.Call.Height && countsElementsOf(Bytes, Element)) ||
            (When.isSizeOf(Bytes, Host, depthOf(Host.getType())) &&
             !When.isSizeOf(Bytes, Host, 1));
   }
@@ -186,41 +172,32 @@ private:
     if (!Reported.insert(Event.Call.Node).second)
       return;
     Finding &Found =
-        add(Host, quoted(Host, Context) +
+        add(Host, quote(Host) +
                       " is a table of pointers, not one block, so this copy " +
                       Effect);
     noteRows(Found, Event.When, Host);
-    const Expr &Device = ToDevice ? *Event.Call.Target : *Event.Call.Source;
-    if (isTableType(Device.getType()))
-      Found.leave({Host.getBeginLoc(),
-                   "the rows of " + quoted(Host, Context) +
-                       " are allocated out of sight",
-                   StageByHand.str()});
-    else
-      Found.resolve(Fixer.copyByRows(Event.Call, Host, ToDevice));
+    Found.resolve(copyByRows(Event.Call, Host, ToDevice, File));
   }
 
   void noteRows(Finding &Found, const Moment &When, const Expr &Table) const {
-    noteOrigin(Found, When.rows(Table),
-               "the rows of " + quoted(Table, Context) + " are");
+    noteOrigin(Found, When.rows(Table), "the rows of " + quote(Table) + " are");
   }
 
   void checkUpload(const CudaEvent &Event) {
     if (Events.isHarmless(Event))
       return;
     const Expr &Host = *Event.Call.Source, &Device = *Event.Call.Target;
-    Filled.insert_range(Event.When.pointee(Device).Blocks);
-    if (!Reported.insert(Event.Call.Node).second)
+    if (!isFirstFault(Event, Device))
       return;
     Finding &Found =
-        add(Host, "the rows of " + quoted(Host, Context) +
+        add(Host, "the rows of " + quote(Host) +
                       " never reach the device: this copy fills " +
-                      quoted(Device, Context) + " with their host addresses");
+                      quote(Device) + " with their host addresses");
     noteRows(Found, Event.When, Host);
     if (const Expr *Kernel = Events.follower(Event, Device))
       Found.Notes.push_back(
           {Kernel->getBeginLoc(), "a kernel follows those addresses here"});
-    giveRows(Found, Event.When, Device);
+    Found.resolve(giveRows(Event.When, Device, Filled, File));
   }
 
   /// Reports a copy back from a table whose slots nothing sets.
@@ -228,22 +205,14 @@ private:
     const Expr &Host = *Event.Call.Target, &Device = *Event.Call.Source;
     if (!isTableType(Device.getType()) || !Event.When.hasNoRows(Device))
       return;
-    Filled.insert_range(Event.When.pointee(Device).Blocks);
-    if (!Reported.insert(Event.Call.Node).second)
+    if (!isFirstFault(Event, Device))
       return;
-    Finding &Found =
-        add(Host, "this copy overwrites the row pointers of " +
-                      quoted(Host, Context) + ": " + quoted(Device, Context) +
-                      " is a table that was never given rows");
+    Finding &Found = add(Host, "this copy overwrites the row pointers of " +
+                                   quote(Host) + ": " + quote(Device) +
+                                   " is a table that was never given rows");
     noteRows(Found, Event.When, Host);
-    noteOrigin(Found, Event.When.pointee(Device),
-               quoted(Device, Context) + " is");
-    giveRows(Found, Event.When, Device);
-  }
-
-  void giveRows(Finding &Found, const Moment &When, const Expr &Device) {
-    // Each finding has the whole fix; the merge drops the edits that repeat.
-    Found.resolve(Fixer.giveRows(When, Device, Filled));
+    noteOrigin(Found, Event.When.pointee(Device), quote(Device) + " is");
+    Found.resolve(giveRows(Event.When, Device, Filled, File));
   }
 
   void checkArgument(const CudaEvent &Event, const Expr &Argument) {
@@ -252,32 +221,18 @@ private:
                      [&](unsigned Block) { return Filled.contains(Block); }))
       return;
     const Handover From = Events.origin(Event, Argument, /*AsItIs=*/true);
-    Launch &Passed =
-        Launches.try_emplace(From.Call, Launch{Findings.size()}).first->second;
-    if (!Passed.Arguments.insert(From.Argument))
+    Finding *Found =
+        addArgument(From, "the rows of " + quote(*From.Argument) +
+                              " never reach the device: the kernel gets a "
+                              "table of their host addresses");
+    if (!Found)
       return;
-    Finding &Found =
-        add(*From.Argument, "the rows of " + quoted(*From.Argument, Context) +
-                                " never reach the device: the kernel gets a "
-                                "table of their host addresses");
-    noteRows(Found, From.When, *From.Argument);
+    noteRows(*Found, From.When, *From.Argument);
     if (From.Argument != &Argument)
-      Found.Notes.push_back({Argument.getBeginLoc(), "it is passed on here"});
-    Found.FixKey = From.Call;
+      Found->Notes.push_back({Argument.getBeginLoc(), "it is passed on here"});
   }
 
-  struct Launch {
-    /// Its first finding.
-    size_t First;
-    llvm::SetVector<const Expr *> Arguments;
-  };
-
-  const CudaEvents &Events;
-  const UseIndex &Index;
-  const ASTContext &Context;
-  CudaTableFixer Fixer;
-  std::vector<Finding> Findings;
-  llvm::MapVector<const CallExpr *, Launch> Launches;
+  /// The copies that have a finding.
   llvm::DenseSet<const CallExpr *> Reported;
   /// The allocations of the tables that the host indexes.
   llvm::DenseSet<const Expr *> Indexed;
@@ -287,9 +242,10 @@ private:
 
 } // namespace
 
-std::vector<Finding> findCudaHostTables(Unit &File) {
-  const CudaEvents *Events = cudaEvents(File);
-  return Events ? HostTableFinder(File, *Events).run() : std::vector<Finding>();
+std::vector<Finding> findHostTables(Unit &File) {
+  if (!CudaEvents::mayOccurIn(File))
+    return {};
+  return HostTableFinder(File).run();
 }
 
-} // namespace rowmap
+} // namespace rowmap::cuda

@@ -1,18 +1,18 @@
 //===- StrandedRows.cpp - Faults of CUDA tables that have no fix ----------===//
 
-#include "rules/fix/cuda/HostShapes.h"
+#include "rules/checks/cuda/Finder.h"
+#include "rules/fix/cuda/Fixes.h"
 
 using namespace clang;
 
-namespace rowmap {
+namespace rowmap::cuda {
+
 namespace {
 
-class StrandedRowsFinder {
+class StrandedRowsFinder : Finder {
 public:
-  StrandedRowsFinder(const CudaEvents &Events,
-                     const llvm::DenseSet<unsigned> &Known)
-      : Events(Events), Index(Events.index()),
-        Context(Index.program().context()), Known(Known) {}
+  StrandedRowsFinder(Unit &File, const llvm::DenseSet<unsigned> &Known)
+      : Finder(File), Known(Known) {}
 
   std::vector<Finding> run() {
     for (const CudaEvent &Event : Events.all()) {
@@ -30,10 +30,9 @@ public:
   }
 
 private:
-  void add(const Expr &At, const Twine &Message, const Memory &Block,
-           const Twine &Subject, const Twine &Reason, StringRef Remedy) {
-    Finding &Found =
-        Findings.emplace_back(Finding{At.getSourceRange(), Message.str()});
+  void addUnfixed(const Expr &At, const Twine &Message, const Memory &Block,
+                  const Twine &Subject, const Twine &Reason, StringRef Remedy) {
+    Finding &Found = add(At, Message);
     noteOrigin(Found, Block, Subject);
     Found.leave({At.getBeginLoc(), Reason.str(), Remedy.str()});
   }
@@ -51,12 +50,12 @@ private:
     };
     if (Rows.Where == Space::Host && Use.TouchesRows && !Use.MayWriteBlock &&
         llvm::count_if(Index.uses(*Symbol), OnHost) == 1)
-      add(Host,
-          "the rows of " + quoted(Host, Context) +
-              " never reach the device: this copy fills '" + Symbol->getName() +
-              "' with their host addresses",
-          Rows, "the rows are", "nothing shows when the rows could be freed",
-          StageByHand);
+      addUnfixed(Host,
+                 "the rows of " + quote(Host) +
+                     " never reach the device: this copy fills '" +
+                     Symbol->getName() + "' with their host addresses",
+                 Rows, "the rows are",
+                 "nothing shows when the rows could be freed", StageByHand);
   }
 
   void checkVectors(const CudaCall &Copy) {
@@ -65,9 +64,10 @@ private:
       if (const QualType Cell = innermost(Device->getType());
           shapeOf(elementOf(Host->getType())).What == Shape::Container &&
           !Cell.isNull() && Cell->isArithmeticType() && !Cell->isCharType())
-        add(*Host,
-            quoted(*Host, Context) + " points to vectors, not to their "
-                                     "elements, which this copy never reaches",
+        addUnfixed(
+            *Host,
+            quote(*Host) + " points to vectors, not to their "
+                           "elements, which this copy never reaches",
             {}, "", "the vectors may differ in length",
             "copy the 'data()' of each vector to or from its place on the "
             "device");
@@ -89,11 +89,11 @@ private:
     if (!Kernel || Events.isHarmless(Event) ||
         Known.contains(Event.When.pointee(Device).Blocks.front()))
       return;
-    Finding &Found = Findings.emplace_back(Finding{
-        Host.getSourceRange(),
-        quoted(Host, Context) +
-            " is one block, not a table of pointers, so this copy fills " +
-            quoted(Device, Context) + " with elements in place of addresses"});
+    Finding &Found =
+        add(Host,
+            quote(Host) +
+                " is one block, not a table of pointers, so this copy fills " +
+                quote(Device) + " with elements in place of addresses");
     Found.Notes.push_back(
         {Kernel->getBeginLoc(), "a kernel follows them as addresses here"});
     Found.leave(
@@ -115,22 +115,22 @@ private:
         When.rows(Device).Where == Space::Device &&
         When.isSizeOf(*Event.Call.Bytes, Host, depthOf(Host.getType())) &&
         !When.isSizeOf(*Event.Call.Bytes, Host, 1))
-      add(Host,
-          "this copy overwrites the row pointers of " + quoted(Host, Context) +
-              " with device addresses, and fetches no element",
-          When.rows(Host), "the rows are",
-          "the addresses of the device's rows aren't at hand",
-          "copy each row back from its own device address");
+      addUnfixed(Host,
+                 "this copy overwrites the row pointers of " + quote(Host) +
+                     " with device addresses, and fetches no element",
+                 When.rows(Host), "the rows are",
+                 "the addresses of the device's rows aren't at hand",
+                 "copy each row back from its own device address");
   }
 
   void checkField(const CudaEvent &Event, const PassedPointer &Given) {
     if (!isTableType(Given.Field->getType()) ||
-        Given.Block.Where != Space::Host || Events.mayBePatched(Event, Given) ||
-        !Given.use(Index).TouchesBlock)
+        !Events.leadsKernelToHost(Event, Given))
       return;
-    add(*Given.Argument,
+    addUnfixed(
+        *Given.Argument,
         "the table '" + Given.Field->getName() + "' of " +
-            quoted(*Given.Argument, Context) +
+            quote(*Given.Argument) +
             " never reaches the device: the kernel gets its host address",
         Given.Block, "the table is", "the kernel needs a struct of its own",
         StageByHand);
@@ -151,33 +151,30 @@ private:
       return Call.Source ||
              (Call.Action == CudaAction::Fill &&
               !countsElementsOf(*Call.Bytes,
-                                innermost(Given.Argument->getType()), Index));
+                                innermost(Given.Argument->getType())));
     };
     if (!isTableType(Given.Argument->getType()) || !Use.TouchesRows ||
         Use.MayWriteBlock ||
         llvm::any_of(Events.on(Table.Blocks.front()), Sets) ||
         !Empty.insert(Table.Allocation).second)
       return;
-    add(*Given.Argument,
-        "the kernel follows the pointers in " +
-            quoted(*Given.Argument, Context) +
-            ", a table that was never given rows",
-        Table, "it is", "no copy shows the shape of this table", StageByHand);
+    addUnfixed(*Given.Argument,
+               "the kernel follows the pointers in " + quote(*Given.Argument) +
+                   ", a table that was never given rows",
+               Table, "it is", "no copy shows the shape of this table",
+               StageByHand);
   }
 
-  const CudaEvents &Events;
-  const UseIndex &Index;
-  const ASTContext &Context;
   const llvm::DenseSet<unsigned> &Known;
+  /// The allocations of the tables that were reported as never given rows.
   llvm::DenseSet<const Expr *> Empty;
-  std::vector<Finding> Findings;
 };
 
 } // namespace
 
-std::vector<Finding> findStrandedRows(const CudaEvents &Events,
+std::vector<Finding> findStrandedRows(Unit &File,
                                       const llvm::DenseSet<unsigned> &Known) {
-  return StrandedRowsFinder(Events, Known).run();
+  return StrandedRowsFinder(File, Known).run();
 }
 
-} // namespace rowmap
+} // namespace rowmap::cuda

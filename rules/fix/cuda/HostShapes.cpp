@@ -1,54 +1,18 @@
-//===- HostShapes.cpp - The shapes of host tables, as text ----------------===//
+//===- HostShapes.cpp - The shapes of host tables -------------------------===//
 
-#include "rules/fix/cuda/HostShapes.h"
-#include "rules/model/SourceText.h"
+#include "rules/fix/cuda/Planning.h"
 #include "clang/AST/TypeLoc.h"
-#include "clang/Basic/CharInfo.h"
 
 using namespace clang;
 
-namespace rowmap {
+namespace rowmap::cuda {
 
-bool countsElementsOf(const Expr &Bytes, QualType Type, const UseIndex &Index) {
-  bool Found = false;
-  walk(&Bytes, [&](const Stmt &Node, const Stmt *) {
-    const auto *Size = dyn_cast<UnaryExprOrTypeTraitExpr>(&Node);
-    Found |= Size && ASTContext::hasSameUnqualifiedType(
-                         Size->getTypeOfArgument(), Type);
-    const VarDecl *Variable = namedVariable(dyn_cast<DeclRefExpr>(&Node));
-    if (Variable && Variable->isLocalVarDecl() && Variable->hasInit() &&
-        Variable->getType()->isIntegerType() &&
-        llvm::all_of(Index.uses(*Variable), [&](const Expr *Use) {
-          return isRead(*Use, Index) &&
-                 !Index.contains(*Variable->getInit(), *Use);
-        }))
-      Found |= countsElementsOf(*Variable->getInit(), Type, Index);
-  });
-  return Found;
-}
-
-const Expr *tableAround(const Expr &Pointer, const Moment &When) {
-  const Expr *Inner = &Pointer;
-  if (const auto *Address = dyn_cast<UnaryOperator>(Inner);
-      Address && Address->getOpcode() == UO_AddrOf)
-    Inner = Address->getSubExpr()->IgnoreParens();
-  const Expr *Table = isTableType(Inner->getType()) ? Inner : nullptr;
-  for (const Expr *Outer; (Outer = tableOf(*Inner)); Inner = Outer) {
-    if (const auto *Element = dyn_cast<ArraySubscriptExpr>(Inner);
-        Element && When.number(*Element->getIdx()) != 0)
-      break;
-    if (isTableType(Outer->getType()))
-      Table = Outer;
-  }
-  return Table == &Pointer ? nullptr : Table;
-}
-
-std::string counterFor(QualType Bound, const ASTContext &Context) {
-  if (Bound->isEnumeralType() || Context.isPromotableIntegerType(Bound))
+std::string counterFor(QualType Limit, const ASTContext &Context) {
+  if (Limit->isEnumeralType() || Context.isPromotableIntegerType(Limit))
     return "int";
-  if (ASTContext::hasSameUnqualifiedType(Bound, Context.getSizeType()))
+  if (ASTContext::hasSameUnqualifiedType(Limit, Context.getSizeType()))
     return "size_t";
-  return Bound.getCanonicalType().getUnqualifiedType().getAsString();
+  return Limit.getCanonicalType().getUnqualifiedType().getAsString();
 }
 
 /// Gives \p Level the type that \p Function has for its length, and makes that
@@ -81,24 +45,11 @@ static const Expr *declaredLength(const Expr &Table) {
   return Array ? Array.getSizeExpr() : nullptr;
 }
 
-static llvm::Error merge(SlabShape &Agreed, const SlabShape &Shape,
-                         SourceLocation At) {
-  if (!Agreed.isKnown())
-    Agreed = Shape;
-  if (Agreed.Table != Shape.Table)
-    return refuse(At, "tables of different shapes meet here", StageByHand);
-  return llvm::Error::success();
-}
-
-llvm::Error refuseSize(const Expr &Bytes, const Twine &Wanted) {
-  return refuse(Bytes.getBeginLoc(), "this isn't the size of " + Wanted,
-                "write the size as rows * columns * sizeof(element), and run "
-                "rowmap again");
-}
-
-Expected<Shape> CudaShapes::extents(const HostTable &Host, unsigned Levels,
-                                    const Moment &SpelledAt,
-                                    const Expr &Beside) const {
+/// The shape of \p Host, of elements of the type \p Element, with the lengths
+/// of its first \p Levels.
+static Expected<Shape> extents(const HostTable &Host, unsigned Levels,
+                               std::string Element, const Moment &SpelledAt,
+                               const Expr &Beside, Unit &File) {
   const auto &[When, Table] = Host;
   const std::string Name = quoted(*Table, File.program().context());
   const auto IsKnown = [&](const Shape &Extents) {
@@ -129,10 +80,7 @@ Expected<Shape> CudaShapes::extents(const HostTable &Host, unsigned Levels,
       Extents.Length = Bound(Named);
 
   // The device's table is a pointer, and nothing looks into its elements.
-  Shape Result;
-  if (llvm::Error Why =
-          elementName(Beside, Events.index()).moveInto(Result.Type))
-    return Why;
+  Shape Result{.Type = std::move(Element)};
   const SmallVector<Shape *, 3> All = Extents.levels();
   for (size_t I = All.size(); I--;) {
     Result = Shape::of(Shape::Pointer, I < Levels ? All[I]->Length : Bound(),
@@ -143,14 +91,24 @@ Expected<Shape> CudaShapes::extents(const HostTable &Host, unsigned Levels,
   return Result;
 }
 
-llvm::Error CudaShapes::agree(SlabShape &Agreed, const HostTable &Host,
-                              const Moment &SpelledAt,
-                              const Expr &Beside) const {
+static llvm::Error merge(SlabShape &Agreed, const Shape &Own,
+                         SourceLocation At) {
+  if (!Agreed.isKnown())
+    Agreed.Table = Own;
+  if (Agreed.Table != Own)
+    return refuse(At, "tables of different shapes meet here", StageByHand);
+  return llvm::Error::success();
+}
+
+llvm::Error mergeShape(SlabShape &Agreed, const HostTable &Host,
+                       const Moment &SpelledAt, const Expr &Beside,
+                       Unit &File) {
   const auto &[When, Table] = Host;
   const SourceLocation At = Table->getBeginLoc();
   const std::string Name = quoted(*Table, File.program().context());
-  if (llvm::Error Why = elementName(Beside, Events.index()).takeError())
-    return Why;
+  Expected<std::string> Element = elementName(Beside, File);
+  if (!Element)
+    return Element.takeError();
   if (holdsPointers(innermost(Table->getType())))
     return refuse(At, "the elements of " + Name + " hold pointers themselves",
                   StageByHand);
@@ -158,11 +116,12 @@ llvm::Error CudaShapes::agree(SlabShape &Agreed, const HostTable &Host,
   for (unsigned Level = 1; Level < Depth; ++Level)
     if (const Memory Rows = When.rows(*Table, Level);
         Rows.Where != Space::Host ||
-        !Events.flow().comesOnlyFromHere(Rows, When))
+        !File.get<DataFlow>().comesOnlyFromHere(Rows, When))
       return refuse(At, Name + " may not always be a table of host rows",
                     StageByHand);
 
-  auto Extents = extents(Host, Depth, SpelledAt, Beside);
+  Expected<Shape> Extents =
+      extents(Host, Depth, *Element, SpelledAt, Beside, File);
   if (!Extents)
     return Extents.takeError();
   if (Depth > 2 && Extents->isJagged())
@@ -175,20 +134,20 @@ llvm::Error CudaShapes::agree(SlabShape &Agreed, const HostTable &Host,
                       "so they may overlap",
                   "copy that block to the device, and give the device's table "
                   "the same offsets into it");
-  if (llvm::Error Why = merge(Agreed, {*Extents}, At))
+  if (llvm::Error Why = merge(Agreed, *Extents, At))
     return Why;
-  return noteIrregularities(Agreed, Host);
+  return mergeIrregularities(Agreed, Host, File);
 }
 
-llvm::Error CudaShapes::noteIrregularities(SlabShape &Shape,
-                                           const HostTable &Host) const {
+llvm::Error mergeIrregularities(SlabShape &Agreed, const HostTable &Host,
+                                Unit &File) {
   const auto &[When, Table] = Host;
   const ASTContext &Context = File.program().context();
-  Shape.MayRepeatRows |= When.mayRepeatRows(*Table);
-  Shape.MayHaveNullRows |= When.mayHaveNullRows(*Table);
-  const bool IsDeepInC = depthOf(Table->getType()) > 2 && Shape.isKnown() &&
-                         !Context.getLangOpts().CPlusPlus;
-  if (Shape.MayRepeatRows && (Shape.Table.isJagged() || IsDeepInC))
+  Agreed.MayRepeatRows |= When.mayRepeatRows(*Table);
+  Agreed.MayHaveNullRows |= When.mayHaveNullRows(*Table);
+  const bool IsDeepInC =
+      Agreed.Table.levels().size() > 2 && !Context.getLangOpts().CPlusPlus;
+  if (Agreed.MayRepeatRows && (Agreed.Table.isJagged() || IsDeepInC))
     return refuse(Table->getBeginLoc(),
                   "two slots of " + quoted(*Table, Context) +
                       " may hold one row, and " +
@@ -198,20 +157,57 @@ llvm::Error CudaShapes::noteIrregularities(SlabShape &Shape,
   return llvm::Error::success();
 }
 
-llvm::Error CudaShapes::agreeOnSlots(SlabShape &Agreed,
-                                     const HostTable &Host) const {
+llvm::Error mergeSlots(SlabShape &Agreed, const HostTable &Host, Unit &File) {
   const auto &[When, Table] = Host;
   if (!isHostTableOfDeviceRows(When, *Table) ||
-      !Events.flow().comesOnlyFromHere(When.pointee(*Table), When))
+      !File.get<DataFlow>().comesOnlyFromHere(When.pointee(*Table), When))
     return refuse(Table->getBeginLoc(),
                   "other callers may give this call other tables",
                   "copy the table to device memory, and pass that copy");
-  if (llvm::Error Why = elementName(*Table, Events.index()).takeError())
-    return Why;
-  auto Extents = extents(Host, 1, When, *Table);
+  Expected<std::string> Element = elementName(*Table, File);
+  if (!Element)
+    return Element.takeError();
+  Expected<Shape> Extents = extents(Host, 1, *Element, When, *Table, File);
   if (!Extents)
     return Extents.takeError();
-  return merge(Agreed, {*Extents}, Table->getBeginLoc());
+  return merge(Agreed, *Extents, Table->getBeginLoc());
 }
 
-} // namespace rowmap
+llvm::Error checkKernel(const HostTable &Host, const KernelUse &Use,
+                        const Expr &Argument, Unit &File) {
+  const CudaEvents &Events = File.get<CudaEvents>();
+  const auto &[When, Table] = Host;
+  if (const int64_t Bytes = Use.RowAlignment.getQuantity();
+      Bytes > 1 && !When.hasRowsInUnits(*Table, Bytes))
+    return refuse(Argument.getBeginLoc(),
+                  "the kernel needs each row at a multiple of " + Twine(Bytes) +
+                      " bytes, which a row's size may not be",
+                  StageByHand);
+  if (Use.TestsRows && !When.isFull(*Table))
+    return refuse(Argument.getBeginLoc(),
+                  "the kernel tests the slots, and may look at more of them "
+                  "than were given rows",
+                  "set every slot, to a row or to null, in the loop that "
+                  "fills the table, and run rowmap again");
+  if (!Use.MayWriteRows)
+    return llvm::Error::success();
+  const Memory Slots = When.pointee(*Table), Rows = leavesOf(When, *Table);
+  for (const CudaEvent &Event : Events.all()) {
+    const CudaCall &Copy = Event.Call;
+    if (Copy.Action != CudaAction::Copy)
+      continue;
+    const Memory To = Event.When.pointee(*Copy.Target);
+    const Memory From = Event.When.pointee(*Copy.Source);
+    if ((To.overlaps(Slots) || To.overlaps(Rows)) &&
+        From.Where == Space::Device && Events.mayPrecede(When, Event.When) &&
+        !Events.mayReachKernel(From))
+      return refuse(Copy.Source->getBeginLoc(),
+                    "the results are fetched from " +
+                        quoted(*Copy.Source, File.program().context()) +
+                        ", which no kernel gets",
+                    "give the kernel that memory, if it is what was meant");
+  }
+  return llvm::Error::success();
+}
+
+} // namespace rowmap::cuda

@@ -1,4 +1,4 @@
-//===- Mirror.cpp - Plans the host's access to a device table -------------===//
+//===- Mirror.cpp - Gives the host its own copy of a device table ---------===//
 
 #include "rules/analysis/scope/Variables.h"
 #include "rules/fix/cuda/Planning.h"
@@ -7,7 +7,8 @@
 
 using namespace clang;
 
-namespace rowmap {
+namespace rowmap::cuda {
+
 namespace {
 
 /// What host code does with one slot of the table.
@@ -30,10 +31,11 @@ bool isOperator(const Stmt *Node, BinaryOperatorKind Kind) {
 }
 
 /// Whether \p Size, written again before \p Place, has the value that it had.
-bool isSteady(const Expr &Size, const Stmt &Place, const UseIndex &Index) {
-  const Program &In = Index.program();
+bool isSteady(const Expr &Size, const Stmt &Place, Unit &File) {
+  const UseIndex &Index = File.get<UseIndex>();
+  const Program &In = File.program();
   const FunctionDecl &Function = *Index.function(Place);
-  const FunctionVariables Known(Function, In);
+  const FunctionVariables &Known = File.get<Variables>().of(Function);
   const Span There = spanOf(Place, In.sources());
   const Stmt *Last = &Place;
   while (Index.parent(*Last) && !Index.contains(*Index.parent(*Last), Size))
@@ -64,28 +66,28 @@ bool isSteady(const Expr &Size, const Stmt &Place, const UseIndex &Index) {
 
 class MirrorPlanner {
 public:
-  MirrorPlanner(const DeviceVariable &Table, const UseIndex &Index)
-      : Table(Table), Index(Index) {}
+  MirrorPlanner(const DeviceVariable &Table, MirrorPlan &Plan, Unit &File)
+      : Table(Table), Plan(Plan), File(File), Index(File.get<UseIndex>()) {}
 
-  llvm::Error addUses(MirrorPlan &Plan) {
-    for (const DeviceUse &Use : Table.Uses)
-      if (llvm::Error Why = addHostUse(Use, Plan))
-        return Why;
+  /// Adds all uses of the table to the plan. Returns whether it could.
+  bool addUses() {
+    if (!llvm::all_of(Table.Uses,
+                      [&](const DeviceUse &Use) { return addUse(Use); }))
+      return false;
     if (Writes.empty())
-      return llvm::Error::success();
+      return true;
+    // If copies set slots too, neither table is known to be the newer.
     if (!Plan.Refreshes.empty())
-      return refuse(Writes.front()->getBeginLoc(),
-                    "both the host and a copy set the pointers in '" +
-                        Plan.Table + "'",
-                    StageByHand);
+      return false;
     for (const Stmt *Reader : Readers) {
-      Expected<Statement> Place = Statement::around(hoisted(*Reader), Index);
+      std::optional<Statement> Place =
+          llvm::expectedToOptional(Statement::around(hoisted(*Reader), File));
       if (!Place)
-        return Place.takeError();
-      if (!isUploaded(Place->node(), Plan))
+        return false;
+      if (!isUploaded(Place->node()))
         Plan.Uploads.push_back(std::move(*Place));
     }
-    return llvm::Error::success();
+    return true;
   }
 
 private:
@@ -142,53 +144,42 @@ private:
     return rowUse(*Slot);
   }
 
-  llvm::Error addRefresh(const Stmt &Copy, MirrorPlan &Plan) const {
+  /// The mirror can't follow an asynchronous \p Copy.
+  bool addRefresh(const Stmt &Copy) {
     const std::optional<CudaCall> Call = readCudaCall(Copy);
     if (!Call || Call->IsAsync)
-      return refuse(Copy.getBeginLoc(),
-                    "an asynchronous call sets the pointers in '" + Plan.Table +
-                        "'",
-                    "index the host array that the table is copied from");
-    Expected<CheckedCall> Checked = CheckedCall::of(*Call->Node, Index);
-    if (!Checked)
-      return Checked.takeError();
-    Plan.Refreshes.push_back(std::move(*Checked));
-    return llvm::Error::success();
+      return false;
+    std::optional<CheckedCall> Checked =
+        llvm::expectedToOptional(readCheckedCall(*Call->Node, File));
+    if (Checked)
+      Plan.Refreshes.push_back(*Checked);
+    return Checked.has_value();
   }
 
-  llvm::Error addHostUse(const DeviceUse &Use, MirrorPlan &Plan) {
+  bool addUse(const DeviceUse &Use) {
     if (Use.What == DeviceUse::CopyTo || Use.What == DeviceUse::Fill)
-      return addRefresh(*Use.Call.Node, Plan);
+      return addRefresh(*Use.Call.Node);
     if (Use.What == DeviceUse::Pass || Use.What == DeviceUse::CopyFrom)
       Readers.push_back(Use.Name);
     if (Use.What != DeviceUse::Index)
-      return llvm::Error::success();
+      return true;
 
     const CharSourceRange Name =
-        fileRange(Use.Name->getSourceRange(), Index.program().context());
-    switch (Name.isValid() ? slotUse(*Use.Name) : SlotUse::Other) {
-    case SlotUse::Write:
-      Writes.push_back(Use.Name);
-      [[fallthrough]];
-    case SlotUse::Read:
-      Plan.Indexed.push_back(Name);
-      return llvm::Error::success();
-    case SlotUse::CopiedFrom:
-      Readers.push_back(Use.Name);
-      return llvm::Error::success();
-    case SlotUse::CopiedTo: {
+        fileRange(Use.Name->getSourceRange(), File.program().context());
+    const SlotUse What = Name.isValid() ? slotUse(*Use.Name) : SlotUse::Other;
+    if (What == SlotUse::CopiedTo) {
       const Stmt *Copy = Use.Name;
       while (!isa<CallExpr>(Copy))
         Copy = Index.parent(*Copy);
-      return addRefresh(*Copy, Plan);
+      return addRefresh(*Copy);
     }
-    case SlotUse::Other:
-      break;
-    }
-    return refuse(Use.Name->getBeginLoc(),
-                  "the host does more with this row than hand it to CUDA",
-                  "allocate the table and its rows with 'cudaMallocManaged', "
-                  "which both sides may index");
+    if (What == SlotUse::Write)
+      Writes.push_back(Use.Name);
+    if (What == SlotUse::CopiedFrom)
+      Readers.push_back(Use.Name);
+    else
+      Plan.Indexed.push_back(Name);
+    return What != SlotUse::Other;
   }
 
   bool writesIn(const Stmt &Outer) const {
@@ -211,7 +202,7 @@ private:
   }
 
   /// Whether an upload earlier in the block of \p Place still holds there.
-  bool isUploaded(const Stmt &Place, const MirrorPlan &Plan) const {
+  bool isUploaded(const Stmt &Place) const {
     if (Plan.Uploads.empty())
       return false;
     const Stmt *Last = &Plan.Uploads.back().node();
@@ -225,6 +216,8 @@ private:
   }
 
   const DeviceVariable &Table;
+  MirrorPlan &Plan;
+  Unit &File;
   const UseIndex &Index;
   /// Where the host sets a slot, and where the device needs the slots.
   SmallVector<const Stmt *> Writes, Readers;
@@ -232,40 +225,34 @@ private:
 
 } // namespace
 
-Expected<MirrorPlan> planMirror(const DeviceVariable &Table,
-                                const UseIndex &Index) {
-  Expected<const DeviceUse *> Allocation = soleAllocation(Table, Index);
+std::optional<MirrorPlan> planMirror(const DeviceVariable &Table, Unit &File) {
+  const DeviceUse *Allocation = soleAllocation(Table, File);
   if (!Allocation)
-    return Allocation.takeError();
-  const CudaCall &Call = (*Allocation)->Call;
-  Expected<CheckedCall> Checked = CheckedCall::of(*Call.Node, Index);
-  if (!Checked)
-    return Checked.takeError();
-  MirrorPlan Plan{Table.Variable->getNameAsString(), "", std::move(*Checked)};
-  if (llvm::Error Why = repeatable(*Call.Bytes, Index).moveInto(Plan.Bytes))
-    return Why;
-  if (llvm::Error Why = MirrorPlanner(Table, Index).addUses(Plan))
-    return Why;
-
-  SmallVector<const Stmt *> Copies;
-  for (const Statement &Upload : Plan.Uploads)
-    Copies.push_back(&Upload.node());
-  for (const CheckedCall &Refresh : Plan.Refreshes)
-    Copies.push_back(&Refresh.statement().node());
-  if (!llvm::all_of(Copies, [&](const Stmt *Place) {
-        return isSteady(*Call.Bytes, *Place, Index);
+    return std::nullopt;
+  const Expr &Size = *Allocation->Call.Bytes;
+  const auto Checked =
+      llvm::expectedToOptional(readCheckedCall(*Allocation->Call.Node, File));
+  const auto Bytes = llvm::expectedToOptional(repeatable(Size, File));
+  const auto Element =
+      llvm::expectedToOptional(elementName(*Allocation->Name, File));
+  if (!Checked || !Bytes || !Element)
+    return std::nullopt;
+  MirrorPlan Plan{Table.Variable->getNameAsString(), *Bytes, *Checked};
+  const auto KnowsSize = [&](const Statement &Copy) {
+    return isSteady(Size, Copy.node(), File);
+  };
+  if (!MirrorPlanner(Table, Plan, File).addUses() ||
+      !llvm::all_of(Plan.Uploads, KnowsSize) ||
+      !llvm::all_of(Plan.Refreshes, [&](const CheckedCall &Copy) {
+        return KnowsSize(Copy.Place);
       }))
-    return refuse(Call.Bytes->getBeginLoc(),
-                  "this size may be another where the table must be copied",
-                  "choose the 'managed' strategy, which needs no copy");
-  Expected<std::string> Element = elementName(*(*Allocation)->Name, Index);
-  if (!Element)
-    return Element.takeError();
-  if (llvm::Error Why =
-          planCompanion(Table, pointerTo(*Element, 2), "_host", Index)
-              .moveInto(Plan.Mirror))
-    return Why;
+    return std::nullopt;
+  std::optional<Companion> Mirror =
+      planCompanion(Table, pointerTo(*Element, 2), "_host", File);
+  if (!Mirror)
+    return std::nullopt;
+  Plan.Mirror = std::move(*Mirror);
   return Plan;
 }
 
-} // namespace rowmap
+} // namespace rowmap::cuda

@@ -1,15 +1,21 @@
 //===- Slabs.cpp - Gives device tables their rows -------------------------===//
+//
+// Each allocation of a table gets one more block, the slab, for all its rows.
+// The copies of the table then copy its rows to or from that slab.
+//
+//===----------------------------------------------------------------------===//
 
-#include "rules/fix/cuda/Indexing.h"
 #include "rules/fix/cuda/TableGroup.h"
 #include "rules/model/SourceText.h"
 
 using namespace clang;
 
-namespace rowmap {
+namespace rowmap::cuda {
+
+namespace {
 
 /// Whether \p Bytes can only be meant as the size of all of \p Host.
-static bool meansWholeTable(const Expr &Bytes, const HostTable &Host) {
+bool meansWholeTable(const Expr &Bytes, const HostTable &Host) {
   const auto &[When, Table] = Host;
   const auto *Size = dyn_cast<UnaryExprOrTypeTraitExpr>(Bytes.IgnoreParens());
   if (Size && !Size->isArgumentType() &&
@@ -20,11 +26,34 @@ static bool meansWholeTable(const Expr &Bytes, const HostTable &Host) {
   });
 }
 
-class CudaTableFixer::SlabFixer {
+Expected<SlabPlan> planSlab(const CudaCall &Allocation, SlabShape Rows,
+                            Unit &File) {
+  Expected<CheckedCall> Checked = readCheckedCall(*Allocation.Node, File);
+  if (!Checked)
+    return Checked.takeError();
+  SlabPlan Plan{"", std::move(Rows), std::move(*Checked)};
+  Plan.How = Allocation.Memory == CudaMemory::Managed
+                 ? CudaStrategy::Managed
+                 : File.settings().CudaStrategy;
+  if (llvm::Error Why =
+          repeatable(*Allocation.Node->getArg(0), File).moveInto(Plan.Address))
+    return Why;
+  const Expr *Table = Allocation.allocated();
+  if (llvm::Error Why =
+          repeatableOperand(Table ? *Table : *Allocation.Target, File)
+              .moveInto(Plan.Table))
+    return Why;
+  if (!Table)
+    Plan.Table = "(*" + Plan.Table + ")";
+  return Plan;
+}
+
+class SlabPlanner {
 public:
-  SlabFixer(CudaTableFixer &Owner, const CudaTableGroup &Group)
-      : Owner(Owner), Events(Owner.Events), Index(Owner.Index), Group(Group),
-        Table(Group.Table), Depth(depthOf(Table.getType())) {}
+  SlabPlanner(const TableGroup &Group, Unit &File)
+      : File(File), Context(File.program().context()),
+        Events(File.get<CudaEvents>()), Index(File.get<UseIndex>()),
+        Group(Group), Table(Group.Table), Depth(depthOf(Table.getType())) {}
 
   Expected<Fix> run() {
     if (llvm::Error Why = readCopies())
@@ -32,20 +61,19 @@ public:
     readRowCopies();
     shareShapes();
     for (const auto Stage :
-         {&SlabFixer::checkKernels, &SlabFixer::checkSlotOrder,
-          &SlabFixer::fixAllocations, &SlabFixer::fixCalls,
-          &SlabFixer::fixSlots, &SlabFixer::checkResults})
+         {&SlabPlanner::checkKernels, &SlabPlanner::checkSlotOrder,
+          &SlabPlanner::fixAllocations, &SlabPlanner::fixCalls,
+          &SlabPlanner::fixSlots, &SlabPlanner::checkResults})
       if (llvm::Error Why = (this->*Stage)())
         return Why;
-    llvm::append_range(Owner.Dropped, Dropped);
     return std::move(Result);
   }
 
 private:
+  /// Refuses kernels that a slab won't suit, and notes what the others need.
   llvm::Error checkKernels() {
-    const ASTContext &Context = Owner.Context;
     const CharUnits Slot = Context.getTypeSizeInChars(Context.VoidPtrTy);
-    // What the host's rows had, and a kernel that isn't here may count on.
+    // A kernel in another file may count on the alignment that malloc() gives.
     const CharUnits FromMalloc = CharUnits::fromQuantity(16);
     CharUnits Needed = Slot;
     if (const QualType Element = innermost(Table.getType());
@@ -59,12 +87,11 @@ private:
                       StageByHand);
       for (const unsigned Block : Given->Block.Blocks)
         for (const HostTable &Host : Sources[Block])
-          if (llvm::Error Why = Owner.checkKernel(Host, Use, *Given->Argument))
+          if (llvm::Error Why = checkKernel(Host, Use, *Given->Argument, File))
             return Why;
       if (Use.MayWriteRows)
         Writers.push_back(Given);
-      if (Use.MayWriteBlock)
-        Shuffler = Given->Argument;
+      MayBeShuffled |= Use.MayWriteBlock;
       Needed = std::max({Needed, Use.RowAlignment,
                          Use.ReachesUnseenKernel ? FromMalloc : Slot});
     }
@@ -73,13 +100,13 @@ private:
   }
 
   /// Whether slot `i` may lead elsewhere than to row `i` of the slab.
-  bool maySlotsMove() const { return Irregular.isIrregular() || Shuffler; }
+  bool maySlotsMove() const { return Irregular.isIrregular() || MayBeShuffled; }
 
   /// Refuses what needs the rows in the slab's order, where they may not be.
   llvm::Error checkSlotOrder() {
     for (const unsigned Block : Group.Blocks)
       for (const HostTable &Host : Sources[Block])
-        if (llvm::Error Why = Owner.Shapes.noteIrregularities(Irregular, Host))
+        if (llvm::Error Why = mergeIrregularities(Irregular, Host, File))
           return Why;
     const StringRef Cause = Irregular.isIrregular()
                                 ? "rows may be shared or null"
@@ -95,7 +122,8 @@ private:
       const auto Own = AtCalls.find(Node);
       if (Own == AtCalls.end()
               ? maySlotsMove() && Events.at(*Node).front()->Call.Source
-              : Shuffler && (Depth > 2 || Own->second.Shape.Table.isJagged()))
+              : MayBeShuffled &&
+                    (Depth > 2 || Own->second.Rows.Table.isJagged()))
         return refuse(Node->getBeginLoc(),
                       Cause + ", and this copy can't follow them", StageByHand);
     }
@@ -122,7 +150,7 @@ private:
           if (!isFetched(Block) &&
               Events.flow().isUsedWhileStale(leavesOf(When, *Host)))
             return refuse(Given->Argument->getBeginLoc(),
-                          "the host uses " + quoted(*Host, Owner.Context) +
+                          "the host uses " + quoted(*Host, Context) +
                               " after this kernel may have written the rows, "
                               "and nothing copies them back",
                           "copy the table back with 'cudaMemcpy' after the "
@@ -139,7 +167,7 @@ private:
         if (!Call.Source)
           continue;
         const bool ToDevice = Tables.front() == Call.Target;
-        if (const std::optional<CopyKind> Kind = Call.kind(Owner.Context);
+        if (const std::optional<CopyKind> Kind = Call.kind(Context);
             Kind && Kind != copyKind(Tables.back() == Call.Source, ToDevice))
           return refuse(Call.Direction->getBeginLoc(),
                         "this copy's kind and its pointers go different ways",
@@ -149,7 +177,7 @@ private:
         if (Tables.size() == 2)
           continue;
         HostTable Host{Run->When, ToDevice ? Call.Source : Call.Target};
-        if (isFlatTwin(Host.Table->getType(), Table.getType(), Owner.Context)) {
+        if (isFlatTwin(Host.Table->getType(), Table.getType(), Context)) {
           // A flat block takes the slab as it is.
           const Expr *Around = tableAround(*Host.Table, Run->When);
           if (!Around && !ToDevice)
@@ -159,11 +187,11 @@ private:
         }
         if (!isSameTable(Host.Table->getType(), Table.getType()))
           return refuse(Host.Table->getBeginLoc(),
-                        quoted(*Host.Table, Owner.Context) +
+                        quoted(*Host.Table, Context) +
                             " is not a table of the same type",
                         StageByHand);
-        if (llvm::Error Why = Owner.Shapes.agree(AtCalls[Node].Shape, Host,
-                                                 Run->When, *Host.Table))
+        if (llvm::Error Why = mergeShape(AtCalls[Node].Rows, Host, Run->When,
+                                         *Host.Table, File))
           return Why;
         if (!meansWholeTable(*Call.Bytes, Host))
           return refuseSize(*Call.Bytes, "the table or of all its elements");
@@ -232,11 +260,11 @@ private:
                     "other files may use " + Group.Name + " under another name",
                     StageByHand);
 
-    SlabShape Shape;
+    SlabShape Rows;
     bool IsTableSize = Depth == 2, IsSlabSize = true;
     for (const CudaEvent *Run : Runs)
       for (const HostTable &Host : Sources[Run->When.allocated()]) {
-        if (llvm::Error Why = Owner.Shapes.agree(Shape, Host, Run->When, Made))
+        if (llvm::Error Why = mergeShape(Rows, Host, Run->When, Made, File))
           return Why;
         const auto IsSizeOf = [&](unsigned Levels) {
           return Host.When.isSizeOf(*Call.Bytes, *Host.Table, Levels,
@@ -248,23 +276,25 @@ private:
             !IsSizeOf(Depth))
           return refuseSize(*Call.Bytes, "the table or of all its elements");
       }
-    if (!Shape.isKnown())
+    if (!Rows.isKnown())
       return refuse(Made.getBeginLoc(), "no copy shows the shape of this table",
                     StageByHand);
-    Shape.Alignment = Alignment;
+    Rows.Alignment = Alignment;
     if (IsTableSize || IsSlabSize)
       if (llvm::Error Why =
-              repeatable(*Call.Bytes, Index)
-                  .moveInto(IsTableSize ? Shape.TableBytes : Shape.SlabBytes))
+              repeatable(*Call.Bytes, File)
+                  .moveInto(IsTableSize ? Rows.TableBytes : Rows.SlabBytes))
         return Why;
-    Expected<SlabPlan> Plan = planSlab(
-        Call, Shape, Group.Variable ? &*Group.Variable : nullptr, Index);
+    Expected<SlabPlan> Plan = planSlab(Call, Rows, File);
     if (!Plan)
       return Plan.takeError();
+    if (Group.Variable)
+      Plan->Slab = planCompanion(*Group.Variable, pointerTo(Rows.element()),
+                                 "_slab", File);
     if (Plan->Slab)
       Slab = Plan->Slab->Name;
-    Dropped.push_back(Call.Bytes);
-    Result.append(emitSlab(*Plan, Owner.File.settings().CudaStrategy, Index));
+    Result.Dropped.push_back(Call.Bytes);
+    Result.append(emit(*Plan));
     return llvm::Error::success();
   }
 
@@ -277,7 +307,7 @@ private:
 
   /// Makes \p Pointer, in a call on all elements of a table, name their slab.
   llvm::Error nameSlab(const CudaCall &Call, const Expr &Pointer) {
-    SlabShape Shape;
+    SlabShape Rows;
     for (const CudaEvent *Run : Events.at(*Call.Node))
       for (const unsigned Block : Run->When.pointee(Pointer).Blocks) {
         if (Sources[Block].empty())
@@ -287,25 +317,24 @@ private:
           return refuseSize(*Call.Bytes, "all the table's elements");
         if (Slab.empty())
           if (llvm::Error Why =
-                  Owner.Shapes.agree(Shape, Host, Run->When, Pointer))
+                  mergeShape(Rows, Host, Run->When, Pointer, File))
             return Why;
       }
-    Expected<std::string> Text = slabOf(Pointer, Shape);
+    Expected<std::string> Text = slabOf(Pointer, Rows);
     if (!Text)
       return Text.takeError();
-    const CharSourceRange Range =
-        fileRange(Pointer.getSourceRange(), Owner.Context);
+    const CharSourceRange Range = fileRange(Pointer.getSourceRange(), Context);
     Result.Edits.push_back({Range.getBegin(), Range.getEnd(), *Text});
     return llvm::Error::success();
   }
 
-  Expected<std::string> slabOf(const Expr &Pointer, SlabShape Shape) const {
-    Expected<std::string> Text = repeatable(Pointer, Index, true);
+  Expected<std::string> slabOf(const Expr &Pointer, SlabShape Rows) const {
+    Expected<std::string> Text = repeatableOperand(Pointer, File);
     if (!Text)
       return Text;
-    Shape.Alignment = Alignment;
+    Rows.Alignment = Alignment;
     return Slab.empty()
-               ? slabBehind(*Text, Shape,
+               ? slabBehind(*Text, Rows,
                             elementOf(Pointer.getType()).isConstQualified())
                : Slab;
   }
@@ -322,20 +351,20 @@ private:
       }
       const bool ToDevice = Tables.front() == Call.Target;
       Expected<RowCopy> Copy = planRowCopy(Call, *AtCalls[Node].Table, ToDevice,
-                                           AtCalls[Node].Shape, Index);
+                                           AtCalls[Node].Rows, File);
       if (!Copy)
         return Copy.takeError();
       if (llvm::Error Why =
-              slabOf(*Tables.front(), Copy->Shape).moveInto(Copy->Device))
+              slabOf(*Tables.front(), Copy->Rows).moveInto(Copy->Device))
         return Why;
-      Copy->Shape.MayRepeatRows = Irregular.MayRepeatRows;
-      Copy->Shape.MayHaveNullRows = Irregular.MayHaveNullRows;
+      Copy->Rows.MayRepeatRows = Irregular.MayRepeatRows;
+      Copy->Rows.MayHaveNullRows = Irregular.MayHaveNullRows;
       if (maySlotsMove())
         if (llvm::Error Why =
-                repeatable(*Tables.front(), Index, true).moveInto(Copy->Table))
+                repeatableOperand(*Tables.front(), File).moveInto(Copy->Table))
           return Why;
-      Dropped.push_back(Call.Bytes);
-      Result.append(emitRowCopy(*Copy, Index));
+      Result.Dropped.push_back(Call.Bytes);
+      Result.append(emit(*Copy));
     }
     return llvm::Error::success();
   }
@@ -353,31 +382,33 @@ private:
         return Group.cantFollow(*Used.Slot);
       Slots.push_back(&Used);
     }
-    if (Owner.File.settings().CudaStrategy == CudaStrategy::Managed)
+    if (File.settings().CudaStrategy == CudaStrategy::Managed)
       return llvm::Error::success();
-    Expected<Fix> Copies = Owner.copySlots(Slots);
+    Expected<Fix> Copies = copySlots(Slots, File);
     if (!Copies)
       return Copies.takeError();
     Result.append(std::move(*Copies));
     return llvm::Error::success();
   }
 
-  CudaTableFixer &Owner;
+  Unit &File;
+  const ASTContext &Context;
   const CudaEvents &Events;
   const UseIndex &Index;
-  const CudaTableGroup &Group;
+  const TableGroup &Group;
   const Expr &Table;
   const unsigned Depth;
 
   /// The host tables that each block is copied from or to.
   llvm::DenseMap<unsigned, SmallVector<HostTable, 2>> Sources;
-  /// The blocks for which that is a hint, which their allocation must confirm.
+  /// The blocks whose source is only a guess, which the size of their
+  /// allocation must confirm.
   llvm::DenseSet<unsigned> Suggested;
   struct HostSide {
     const Expr *Table = nullptr;
-    SlabShape Shape;
+    SlabShape Rows;
   };
-  /// The host tables, as each of those copies spells them.
+  /// For each copy of a whole host table, that table and its shape there.
   llvm::DenseMap<const CallExpr *, HostSide> AtCalls;
   unsigned Alignment = 1;
   /// The slab's variable, if it has one.
@@ -389,20 +420,21 @@ private:
   SlabShape Irregular;
   /// The arguments whose rows a kernel may write.
   SmallVector<const PassedPointer *> Writers;
-  /// One whose slots a kernel in another file may change, or null.
-  const Expr *Shuffler = nullptr;
-  SmallVector<const Expr *> Dropped;
+  /// Whether a kernel in another file may change the slots.
+  bool MayBeShuffled = false;
   Fix Result;
 };
 
-Expected<Fix> CudaTableFixer::giveRows(const Moment &When, const Expr &Table,
-                                       llvm::DenseSet<unsigned> &Blocks) {
-  CudaTableGroup Group(Events, Table);
+} // namespace
+
+Expected<Fix> giveRows(const Moment &When, const Expr &Table,
+                       llvm::DenseSet<unsigned> &Blocks, Unit &File) {
+  TableGroup Group(Table, File);
   llvm::Error Why = Group.gather(When);
   Blocks.insert_range(Group.Blocks);
   if (Why)
     return Why;
-  return SlabFixer(*this, Group).run();
+  return SlabPlanner(Group, File).run();
 }
 
-} // namespace rowmap
+} // namespace rowmap::cuda

@@ -1,11 +1,12 @@
-//===- Slots.cpp - Plans copies of single slots of a device table ---------===//
+//===- Slots.cpp - Copies single slots of a device table ------------------===//
 
 #include "rules/fix/cuda/Planning.h"
 #include "rules/model/SourceText.h"
 
 using namespace clang;
 
-namespace rowmap {
+namespace rowmap::cuda {
+
 namespace {
 
 constexpr StringRef UseManaged =
@@ -13,9 +14,9 @@ constexpr StringRef UseManaged =
 
 class SlotPlanner {
 public:
-  SlotPlanner(const CudaEvents &Events, SlotPlan &Plan)
-      : Events(Events), Index(Events.index()),
-        Context(Index.program().context()), Plan(Plan) {}
+  SlotPlanner(SlotPlan &Plan, Unit &File)
+      : File(File), Index(File.get<UseIndex>()),
+        Context(File.program().context()), Plan(Plan) {}
 
   /// The text of \p Outer, with a new variable for each slot under it.
   Expected<std::string> rewrite(const Stmt &Outer) {
@@ -25,31 +26,24 @@ public:
                     UseManaged);
     SmallVector<const SlotAccess *> Slots;
     collect(Outer, Slots);
-    std::string Text;
-    SourceLocation Done = Whole.getBegin();
+    std::vector<Edit> Edits;
     for (const SlotAccess *Used : Slots) {
       Expected<std::string> Name = add(*Used, Outer);
       if (!Name)
         return Name;
       const CharSourceRange Own =
           fileRange(Used->Slot->getSourceRange(), Context);
-      Text += between(Done, Own.getBegin()) + *Name;
-      Done = Own.getEnd();
+      Edits.push_back({Own.getBegin(), Own.getEnd(), *Name});
     }
-    return Text + between(Done, Whole.getEnd());
+    return editedText(Whole, std::move(Edits), Context.getSourceManager());
   }
 
 private:
-  std::string between(SourceLocation Begin, SourceLocation End) const {
-    const SourceManager &Sources = Context.getSourceManager();
-    return {Sources.getCharacterData(Begin), Sources.getCharacterData(End)};
-  }
-
   /// The outermost slots under \p Outer, in source order.
   void collect(const Stmt &Outer,
                SmallVectorImpl<const SlotAccess *> &Slots) const {
     for (const Stmt *Child : children(Outer))
-      if (const SlotAccess *Used = Events.slot(*Child))
+      if (const SlotAccess *Used = File.get<CudaEvents>().slot(*Child))
         Slots.push_back(Used);
       else
         collect(*Child, Slots);
@@ -77,7 +71,7 @@ private:
 
   Expected<std::string> typeOf(const SlotAccess &Used) const {
     const QualType Table = Used.Table->getType();
-    Expected<std::string> Element = elementName(*Used.Table, Index);
+    Expected<std::string> Element = elementName(*Used.Table, File);
     if (!Element)
       return Element;
     return pointerTo((innermost(Table).isConstQualified() ? "const " : "") +
@@ -93,7 +87,7 @@ private:
     SlotPlan::Slot New;
     New.IsWritten = Used.Made->IsWrite;
     New.IsRead = !Used.IsReplaced;
-    if (llvm::Error Why = repeatable(*Used.Slot, Index).takeError())
+    if (llvm::Error Why = repeatable(*Used.Slot, File).takeError())
       return Why;
     if (llvm::Error Why = typeOf(Used).moveInto(New.Type))
       return Why;
@@ -104,22 +98,20 @@ private:
       New.Address.insert(0, "&");
     const std::string Number =
         Plan.Slots.empty() ? "" : "_" + std::to_string(Plan.Slots.size() + 1);
-    New.Name = freshName("row" + Number, &Plan.Place.node(), Index);
+    New.Name = Plan.Place.localName("row" + Number);
     Plan.Slots.push_back(New);
     return IsAddress ? "&" + New.Name : New.Name;
   }
 
-  const CudaEvents &Events;
+  Unit &File;
   const UseIndex &Index;
   const ASTContext &Context;
   SlotPlan &Plan;
 };
 
-} // namespace
-
-Expected<SlotPlan> planSlots(const SlotAccess &First,
-                             const CudaEvents &Events) {
-  const UseIndex &Index = Events.index();
+/// Copies the slots that the statement of \p First names.
+Expected<SlotPlan> planSlots(const SlotAccess &First, Unit &File) {
+  const UseIndex &Index = File.get<UseIndex>();
   const Stmt *Outer = First.Slot;
   std::optional<CudaCall> Call;
   while (!Call && isa_and_nonnull<Expr>(Index.parent(*Outer))) {
@@ -128,8 +120,8 @@ Expected<SlotPlan> planSlots(const SlotAccess &First,
   }
   const bool HasStatus = Call && Call->Action != CudaAction::Blas &&
                          Call->Action != CudaAction::Launch;
-  Expected<Statement> Place = HasStatus ? Statement::around(*Outer, Index)
-                                        : Statement::alone(*Outer, Index);
+  Expected<Statement> Place = HasStatus ? Statement::around(*Outer, File)
+                                        : Statement::alone(*Outer, File);
   if (!Place || (!HasStatus && !isa<Expr>(Place->node()))) {
     llvm::consumeError(Place.takeError());
     return refuse(First.Slot->getBeginLoc(),
@@ -138,13 +130,27 @@ Expected<SlotPlan> planSlots(const SlotAccess &First,
   SlotPlan Plan{std::move(*Place)};
   if (HasStatus)
     if (llvm::Error Why =
-            CheckedCall::of(*Call->Node, Index).moveInto(Plan.Call))
+            readCheckedCall(*Call->Node, File).moveInto(Plan.Call))
       return Why;
-  if (llvm::Error Why = SlotPlanner(Events, Plan)
+  if (llvm::Error Why = SlotPlanner(Plan, File)
                             .rewrite(HasStatus ? *Outer : Plan.Place.node())
                             .moveInto(Plan.Text))
     return Why;
   return Plan;
 }
 
-} // namespace rowmap
+} // namespace
+
+Expected<Fix> copySlots(ArrayRef<const SlotAccess *> Slots, Unit &File) {
+  Fix Result;
+  for (const SlotAccess *Used : Slots) {
+    Expected<SlotPlan> Plan = planSlots(*Used, File);
+    if (!Plan)
+      return Plan.takeError();
+    // The slots of one statement give the same edits, which are merged.
+    Result.append(emit(*Plan));
+  }
+  return Result;
+}
+
+} // namespace rowmap::cuda

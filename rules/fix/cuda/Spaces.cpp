@@ -1,8 +1,6 @@
 //===- Spaces.cpp - Gives a CUDA call the right side ----------------------===//
 
-#include "rules/fix/cuda/Spaces.h"
-#include "rules/analysis/cuda/DeviceVariable.h"
-#include "rules/fix/cuda/emit/CheckedCall.h"
+#include "rules/fix/cuda/Planning.h"
 #include "rules/model/SourceText.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/AST/StmtCXX.h"
@@ -11,7 +9,7 @@
 
 using namespace clang;
 
-namespace rowmap {
+namespace rowmap::cuda {
 
 /// Whether \p Use gives the block to the device: in a call, or in a construct.
 static bool isOnDevice(const DeviceUse &Use, const UseIndex &Index) {
@@ -58,20 +56,47 @@ static bool showsDirection(const CudaCall &Copy, bool ToDevice,
          After->What == DeviceUse::CopyTo || After->What == DeviceUse::Fill;
 }
 
-Expected<Fix> fixCopyKind(const CudaCall &Copy, CopyKind Right,
-                          const UseIndex &Index) {
-  const SourceLocation At = Copy.Direction->getBeginLoc();
-  const std::string Remedy =
-      ("if the pointers are right, write '" + spelling(Right) + "'").str();
-  if (!showsDirection(Copy, writesDevice(Right), Index))
-    return refuse(At, "the pointers may be what is wrong", Remedy);
+/// The kind that the pointers of a copy call for, if both are known.
+static std::optional<CopyKind> rightKind(const CudaEvent &Event,
+                                         const CudaEvents &Events) {
+  const Space From = Events.pointee(Event, *Event.Call.Source).Where;
+  const Space To = Events.pointee(Event, *Event.Call.Target).Where;
+  for (const Space Side : {From, To})
+    if (Side == Space::Unknown || Side == Space::Managed)
+      return std::nullopt;
+  return copyKind(From == Space::Device, To == Space::Device);
+}
+
+Expected<Fix> correctKind(const CudaEvent &Event, Unit &File) {
+  const CudaEvents &Events = File.get<CudaEvents>();
+  const ASTContext &Context = File.program().context();
+  const CudaCall &Copy = Event.Call;
+  const std::optional<CopyKind> Right = rightKind(Event, Events);
+  auto Refuse = [&](const Twine &Reason) {
+    return refuse(Copy.Direction->getBeginLoc(), Reason,
+                  "if the pointers are right, write '" +
+                      (Right ? spelling(*Right) : "cudaMemcpyDefault") + "'");
+  };
+  if (!Right || readsDevice(*Right) == writesDevice(*Right))
+    return Refuse("one of the pointers may be what is wrong");
+  const Expr &Host = writesDevice(*Right) ? *Copy.Source : *Copy.Target;
+  if (Events.pointee(Event, Host).Copy == Presence::Mapped)
+    return Refuse("the device copy of " + quoted(Host, Context) +
+                  " may be what was meant");
+  if (!Events.flow().comesOnlyFromHere(Events.pointee(Event, Host),
+                                       Event.When) ||
+      llvm::any_of(Events.at(*Copy.Node), [&](const CudaEvent *Other) {
+        return rightKind(*Other, Events) != Right;
+      }))
+    return Refuse("other callers may give this copy other pointers");
+  if (!showsDirection(Copy, writesDevice(*Right), File.get<UseIndex>()))
+    return Refuse("the pointers may be what is wrong");
   const auto *Name = dyn_cast<DeclRefExpr>(Copy.Direction->IgnoreParens());
-  const ASTContext &Context = Index.program().context();
   const CharSourceRange Range =
       Name ? fileRange(Name->getLocation(), Context) : CharSourceRange();
   if (Range.isInvalid() || !isa<EnumConstantDecl>(Name->getDecl()))
-    return refuse(At, "the kind is written elsewhere", Remedy);
-  return Fix{{{Range.getBegin(), Range.getEnd(), spelling(Right).str()}}};
+    return Refuse("the kind is written elsewhere");
+  return Fix{{{Range.getBegin(), Range.getEnd(), spelling(*Right).str()}}};
 }
 
 /// A statement in \p Whole that may leave it other than at its end, or null.
@@ -111,21 +136,23 @@ static bool isAwaited(const CallExpr &Call, const UseIndex &Index) {
   return Waits;
 }
 
-static bool declaresWait(const UseIndex &Index) {
-  const IdentifierTable &Names = Index.program().context().Idents;
+static bool declaresWait(const IdentifierTable &Names) {
   return Names.find("cudaGetErrorString") != Names.end() &&
          Names.find("cudaDeviceSynchronize") != Names.end();
 }
 
-Expected<Fix> fixWithDeviceAddresses(const CallExpr &Call,
-                                     ArrayRef<const Expr *> Arguments,
-                                     Model Owner, const UseIndex &Index) {
+/// Puts the statement of \p Call under a directive of \p Owner that turns
+/// \p Arguments, host addresses of mapped data, into device addresses.
+static Expected<Fix> translateAddresses(const CallExpr &Call,
+                                        ArrayRef<const Expr *> Arguments,
+                                        Model Owner, Unit &File) {
+  const UseIndex &Index = File.get<UseIndex>();
   const bool IsAcc = Owner == Model::OpenACC;
   const std::string Remedy =
       IsAcc ? "pass the device address, from 'host_data use_device' or "
               "'acc_deviceptr'"
             : "pass the device address, from 'target data use_device_ptr'";
-  Expected<Statement> Place = Statement::alone(Call, Index);
+  Expected<Statement> Place = Statement::alone(Call, File);
   if (!Place)
     return Place.takeError();
   if (const Stmt *Jump = findJump(Place->node()))
@@ -167,17 +194,60 @@ Expected<Fix> fixWithDeviceAddresses(const CallExpr &Call,
     return Place->before(Lines);
 
   // Neither runtime knows of the other's work.
-  if (!declaresWait(Index))
+  if (!declaresWait(File.program().context().Idents))
     return refuse(Call.getBeginLoc(),
                   "the fix must wait for this call, and "
                   "'cudaDeviceSynchronize' isn't declared",
                   "include <cuda_runtime.h>, and run rowmap again");
-  return surroundReported(*Place, Lines,
-                          {"waiting for the device",
-                           "",
-                           {},
-                           {{Step::Call, "cudaDeviceSynchronize()"}}},
-                          Index);
+  return surroundReported(*Place, Lines, waitForDevice());
 }
 
-} // namespace rowmap
+/// The model that has mapped all the memory of \p Argument, if one has.
+static std::optional<Model> owner(const Moment &When, const Expr &Argument,
+                                  const Program &In) {
+  const Memory Block = When.pointee(Argument);
+  if (Block.Where != Space::Host || Block.Copy != Presence::Mapped ||
+      Block.IsPartlyMapped)
+    return std::nullopt;
+  if (const auto *Call = dyn_cast_or_null<CallExpr>(Block.MappedBy);
+      Call && Call->getDirectCallee())
+    return Call->getDirectCallee()->getName().starts_with("acc_")
+               ? Model::OpenACC
+               : Model::OpenMP;
+  const Directive *Mapping = In.directive(Block.MappedBy);
+  return Mapping ? std::optional(Mapping->Model) : std::nullopt;
+}
+
+Expected<Fix> passDeviceAddresses(const CallExpr &Call,
+                                  ArrayRef<const Expr *> Arguments,
+                                  Unit &File) {
+  const DataFlow &Flow = File.get<DataFlow>();
+  const Moment &First = Flow.at(Call).front();
+  // A table of host rows has the other check's fix of this statement.
+  if (llvm::all_of(Arguments,
+                   [&](const Expr *Next) {
+                     return isHostTableOfDeviceRows(First, *Next);
+                   }) &&
+      llvm::none_of(Call.arguments(), [&](const Expr *Next) {
+        return leadsKernelToHostRows(First, *Next->IgnoreParenCasts(),
+                                     File.get<UseIndex>());
+      }))
+    return passCopies(Call, Arguments, File);
+  std::optional<Model> Agreed;
+  for (const Expr *Argument : Arguments)
+    for (const Moment &When : Flow.at(Call)) {
+      const std::optional<Model> Owner = owner(When, *Argument, File.program());
+      if (!Owner || (Agreed && Agreed != Owner) ||
+          !Flow.comesOnlyFromHere(When.pointee(*Argument), When))
+        return refuse(Argument->getBeginLoc(),
+                      "no directive is sure to have mapped all of " +
+                          quoted(*Argument, File.program().context()),
+                      "pass a device buffer that it is copied to, or "
+                      "allocate it with 'cudaMallocManaged'");
+      Agreed = Owner;
+    }
+  return translateAddresses(Call, Arguments, Agreed.value_or(Model::OpenMP),
+                            File);
+}
+
+} // namespace rowmap::cuda

@@ -4,29 +4,23 @@
 
 using namespace clang;
 
-namespace rowmap {
+namespace rowmap::cuda {
 
-bool isSameTable(QualType A, QualType B) {
-  return isTableType(A) && isTableType(B) && depthOf(A) == depthOf(B) &&
-         ASTContext::hasSameUnqualifiedType(innermost(A), innermost(B));
-}
+TableGroup::TableGroup(const Expr &Table, Unit &File)
+    : Table(Table), Name(quoted(Table, File.program().context())), File(File),
+      Events(File.get<CudaEvents>()) {}
 
-CudaTableGroup::CudaTableGroup(const CudaEvents &Events, const Expr &Table)
-    : Table(Table), Name(quoted(Table, Events.index().program().context())),
-      Events(Events), Index(Events.index()) {}
-
-llvm::Error CudaTableGroup::cantFollow(const Stmt &Use) const {
+llvm::Error TableGroup::cantFollow(const Stmt &Use) const {
   return refuse(Use.getBeginLoc(), "this use of " + Name + " can't be followed",
                 StageByHand);
 }
 
-bool CudaTableGroup::contains(const Memory &Block) const {
+bool TableGroup::contains(const Memory &Block) const {
   return llvm::any_of(Block.Blocks,
                       [&](unsigned Id) { return Blocks.contains(Id); });
 }
 
-SmallVector<const Expr *, 2>
-CudaTableGroup::tablesOf(const CudaCall &Call) const {
+SmallVector<const Expr *, 2> TableGroup::tablesOf(const CudaCall &Call) const {
   SmallVector<const Expr *, 2> Tables;
   for (const Expr *Pointer : {Call.Target, Call.Source})
     if (Pointer && llvm::any_of(Events.at(*Call.Node), [&](const auto *Run) {
@@ -36,7 +30,7 @@ CudaTableGroup::tablesOf(const CudaCall &Call) const {
   return Tables;
 }
 
-llvm::Error CudaTableGroup::addBlocks(const Moment &When, const Expr &Pointer) {
+llvm::Error TableGroup::addBlocks(const Moment &When, const Expr &Pointer) {
   const Memory Block = When.pointee(Pointer);
   if (Block.Where == Space::Unknown || !Block.IsAtStart ||
       !isSameTable(Pointer.getType(), Table.getType()) ||
@@ -46,7 +40,7 @@ llvm::Error CudaTableGroup::addBlocks(const Moment &When, const Expr &Pointer) {
   return llvm::Error::success();
 }
 
-llvm::Error CudaTableGroup::addEvent(const CudaEvent &Event) {
+llvm::Error TableGroup::addEvent(const CudaEvent &Event) {
   const CudaCall &Call = Event.Call;
   if (Call.Action == CudaAction::Allocate) {
     if (Call.Name != "cudaMalloc" && Call.Name != "cudaMallocManaged")
@@ -78,7 +72,7 @@ llvm::Error CudaTableGroup::addEvent(const CudaEvent &Event) {
   return llvm::Error::success();
 }
 
-llvm::Error CudaTableGroup::checkVariable() const {
+llvm::Error TableGroup::checkVariable() const {
   for (const DeviceUse &Use : Variable->Uses)
     if ((Use.Call.Source || Use.What == DeviceUse::Fill) &&
         !Calls.contains(Use.Call.Node))
@@ -86,12 +80,12 @@ llvm::Error CudaTableGroup::checkVariable() const {
   return llvm::Error::success();
 }
 
-llvm::Error CudaTableGroup::checkUntracedCopies() const {
+llvm::Error TableGroup::checkUntracedCopies() const {
   for (const CudaEvent &Event : Events.all()) {
     const CudaCall &Call = Event.Call;
     if (Call.Action != CudaAction::Copy && Call.Action != CudaAction::Fill)
       continue;
-    const std::optional<CopyKind> Kind = Call.kind(Index.program().context());
+    const std::optional<CopyKind> Kind = Call.kind(File.program().context());
     for (const auto &[Pointer, MayBeDevice] :
          {std::pair(Call.Target, !Kind || writesDevice(*Kind)),
           std::pair(Call.Source, !Kind || readsDevice(*Kind))})
@@ -107,8 +101,8 @@ llvm::Error CudaTableGroup::checkUntracedCopies() const {
 }
 
 /// Refuses a table that goes to another file, whose copies can't be fixed too.
-llvm::Error CudaTableGroup::checkUnseenCall(const CallExpr &Call,
-                                            const Moment &When) const {
+llvm::Error TableGroup::checkUnseenCall(const CallExpr &Call,
+                                        const Moment &When) const {
   for (const Expr *Argument : Call.arguments())
     for (const PassedPointer &Given :
          pointersIn({Argument->IgnoreParenCasts()}, When))
@@ -122,7 +116,7 @@ llvm::Error CudaTableGroup::checkUnseenCall(const CallExpr &Call,
   return llvm::Error::success();
 }
 
-llvm::Error CudaTableGroup::gather(const Moment &When) {
+llvm::Error TableGroup::gather(const Moment &When) {
   if (!isTableType(Table.getType()))
     return refuse(Table.getBeginLoc(), Name + " doesn't have a table's type",
                   StageByHand);
@@ -140,8 +134,8 @@ llvm::Error CudaTableGroup::gather(const Moment &When) {
 
   if (const VarDecl *Named = namedVariable(&Table);
       Named && Allocations.size() == 1) {
-    DeviceVariable Own = DeviceVariable::read(*Named, Index);
-    if (llvm::expectedToOptional(soleAllocation(Own, Index))) {
+    DeviceVariable Own = DeviceVariable::read(*Named, File.get<UseIndex>());
+    if (soleAllocation(Own, File)) {
       Variable = std::move(Own);
       return checkVariable();
     }
@@ -156,4 +150,4 @@ llvm::Error CudaTableGroup::gather(const Moment &When) {
   return checkUntracedCopies();
 }
 
-} // namespace rowmap
+} // namespace rowmap::cuda

@@ -1,23 +1,22 @@
 //===- TableGroup.h - Device tables that change together --------*- C++ -*-===//
 //
 // Tables that are swapped, or that one call copies, must be fixed together. A
-// group is such blocks, with every call that allocates, copies or fills one of
-// them, with every block that those calls may get.
+// group starts with one block. It takes in every call that allocates, copies or
+// fills one of its blocks, and every block that such a call may get.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef ROWMAP_FIX_CUDA_TABLEGROUP_H
 #define ROWMAP_FIX_CUDA_TABLEGROUP_H
 
-#include "rules/checks/cuda/Finder.h"
 #include "rules/fix/cuda/Planning.h"
 #include "llvm/ADT/SetVector.h"
 
-namespace rowmap {
+namespace rowmap::cuda {
 
-class CudaTableGroup {
+class TableGroup {
 public:
-  CudaTableGroup(const CudaEvents &Events, const clang::Expr &Table);
+  TableGroup(const clang::Expr &Table, Unit &File);
 
   /// Finds the group of the table at \p When, or refuses one with a use that
   /// can't be accounted for. Blocks has those found so far even then.
@@ -27,10 +26,11 @@ public:
   /// The pointers of the copy or fill \p Call that are tables of the group.
   llvm::SmallVector<const clang::Expr *, 2>
   tablesOf(const CudaCall &Call) const;
+  /// Refuses \p Use of one of the tables.
   llvm::Error cantFollow(const clang::Stmt &Use) const;
 
   const clang::Expr &Table;
-  /// In quotes.
+  /// The text of Table, in quotes.
   const std::string Name;
   llvm::SetVector<unsigned> Blocks;
   llvm::SetVector<const clang::CallExpr *> Allocations, Calls;
@@ -47,13 +47,10 @@ private:
   llvm::Error checkUnseenCall(const clang::CallExpr &Call,
                               const Moment &When) const;
 
+  Unit &File;
   const CudaEvents &Events;
-  const UseIndex &Index;
 };
 
-/// Whether both are tables, with the same levels and elements.
-bool isSameTable(clang::QualType A, clang::QualType B);
-
-} // namespace rowmap
+} // namespace rowmap::cuda
 
 #endif

@@ -11,7 +11,7 @@
 
 #include "rules/edit/Statement.h"
 
-namespace rowmap {
+namespace rowmap::cuda {
 
 /// A statement of generated code, without its semicolon.
 struct Step {
@@ -45,22 +45,32 @@ struct Sequence {
   std::vector<std::string> Headers;
 };
 
+/// Waits until the device has finished all its work.
+Sequence waitForDevice();
+
 /// \p Text as it can stand in a format string.
 std::string inFormat(llvm::StringRef Text);
 
 /// A call, and what its statement does with the status.
-class CheckedCall {
-public:
-  /// Refuses a call that a macro makes, or that is deep in an expression.
-  static llvm::Expected<CheckedCall> of(const clang::CallExpr &Call,
-                                        const UseIndex &Index);
+struct CheckedCall {
+  enum Check {
+    Ignored,    ///< `cudaFree(p);`
+    Wrapper,    ///< `CHECK(cudaFree(p));`
+    Assignment, ///< `status = cudaFree(p);`
+    Test,       ///< `if (cudaFree(p) != cudaSuccess)`, or a `return`.
+  };
 
-  const Statement &statement() const { return Place; }
+  Statement Place;
+  clang::CharSourceRange Range;
+  /// The call's text, and the statement's before and after it.
+  std::string Text, Prefix, Suffix;
+  Check Style = Test;
+  /// The variable that an Assignment sets, or a new one for a Test.
+  std::string Status;
+  /// Whether a jump may pass that new variable, so that it can't have an
+  /// initializer.
+  bool MayBeJumpedOver = false;
 
-  /// Puts one other call in its place.
-  Fix substitute(std::string Text) const {
-    return {{{Range.getBegin(), Range.getEnd(), std::move(Text)}}};
-  }
   /// Puts \p New in place of the call.
   Fix replace(const Sequence &New) const;
   /// Puts \p New before the call, or after it.
@@ -68,35 +78,15 @@ public:
   Fix follow(Sequence New) const;
   /// Puts \p New before \p Other, with this call's check macro if it has one.
   Fix addBefore(const Statement &Other, const Sequence &New) const;
-
-private:
-  enum class Check { None, Wrapper, Assignment, Test };
-
-  CheckedCall(const clang::CallExpr &Call, Statement Place,
-              const UseIndex &Index)
-      : Call(&Call), Place(std::move(Place)), Index(&Index) {}
-  llvm::Error classify();
-  Code wrapped(const Sequence &New) const;
-
-  const clang::CallExpr *Call;
-  Statement Place;
-  const UseIndex *Index;
-  Check Style = Check::None;
-  clang::CharSourceRange Range;
-  /// The statement's text before and after the call.
-  std::string Prefix, Suffix;
-  /// The variable that an Assignment sets.
-  std::string Status;
 };
 
 /// Puts \p New in place of \p Old, and prints its errors.
-Fix replaceReported(const Statement &Old, const Sequence &New,
-                    const UseIndex &Index);
+Fix replaceReported(const Statement &Old, const Sequence &New);
 
 /// Puts \p Before before \p Old and \p After after it, and prints its errors.
 Fix surroundReported(const Statement &Old, const Code &Before,
-                     const Sequence &After, const UseIndex &Index);
+                     const Sequence &After);
 
-} // namespace rowmap
+} // namespace rowmap::cuda
 
 #endif

@@ -2,19 +2,15 @@
 
 #include "rules/edit/Names.h"
 #include "rules/fix/cuda/emit/SlabSteps.h"
-#include "clang/Lex/Lexer.h"
-
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace clang;
 using llvm::formatv;
 
-namespace rowmap {
-
-namespace {
+namespace rowmap::cuda {
 
 /// Declares \p Variable, and gives it to \p Free wherever its table is freed.
-Fix emitCompanion(const Companion &Variable, StringRef Free) {
+static Fix emitCompanion(const Companion &Variable, StringRef Free) {
   Sequence Release{"freeing " + Variable.Name};
   Release.Steps = {{Step::Call, formatv("{0}({1})", Free, Variable.Name)}};
   if (Variable.IsReset)
@@ -25,16 +21,8 @@ Fix emitCompanion(const Companion &Variable, StringRef Free) {
   return Result;
 }
 
-void rename(Fix &Out, ArrayRef<CharSourceRange> Names, const std::string &New) {
-  for (const CharSourceRange &Name : Names)
-    Out.Edits.push_back({Name.getBegin(), Name.getEnd(), New});
-}
-
-} // namespace
-
-Fix emitRowCopy(const RowCopy &Plan, const UseIndex &Index) {
-  const SlabSteps Steps(Plan.Shape, Plan.Device, Plan.Call.statement().node(),
-                        Index);
+Fix emit(const RowCopy &Plan) {
+  const SlabSteps Steps(Plan.Rows, Plan.Device, Plan.Call.Place);
   Sequence Copy{"copying " + inFormat(Plan.Host)};
   if (!Plan.Table.empty() && !Plan.ToDevice) {
     Steps.fetchThroughSlots(Copy, Plan.Table, Plan.Host, Plan.Stream);
@@ -42,7 +30,7 @@ Fix emitRowCopy(const RowCopy &Plan, const UseIndex &Index) {
   }
   if (!Plan.Table.empty())
     Steps.resetSlots(Copy, Plan.Table, Plan.Host, Plan.Stream);
-  else if (!Plan.ToDevice && Plan.Shape.MayRepeatRows)
+  else if (!Plan.ToDevice && Plan.Rows.MayRepeatRows)
     Steps.stopAtRepeats(Copy, Plan.Host);
   Copy.Steps.push_back(Steps.copy(copyKind(!Plan.ToDevice, Plan.ToDevice),
                                   Plan.Host, Plan.Stream, Plan.Width,
@@ -50,37 +38,32 @@ Fix emitRowCopy(const RowCopy &Plan, const UseIndex &Index) {
   return Plan.Call.replace(Copy);
 }
 
-Fix emitSlab(const SlabPlan &Plan, CudaStrategy How, const UseIndex &Index) {
+Fix emit(const SlabPlan &Plan) {
   Sequence Build{"allocating " + inFormat(Plan.Table),
                  "The rows of '" + Plan.Table + "' share one " +
                      (Plan.Slab ? "device slab." : "slab, behind the table.")};
-  SlabSteps(Plan.Shape, Plan.Slab ? Plan.Slab->Name : "",
-            Plan.Allocation.statement().node(), Index)
-      .build(Build, Plan.Table, Plan.Address, stemOf(Plan.Table),
-             Plan.IsManaged ? CudaStrategy::Managed : How);
+  SlabSteps(Plan.Rows, Plan.Slab ? Plan.Slab->Name : "", Plan.Allocation.Place)
+      .build(Build, Plan.Table, Plan.Address, stemOf(Plan.Table), Plan.How);
   Fix Result = Plan.Slab ? emitCompanion(*Plan.Slab, "cudaFree") : Fix();
   Result.append(Plan.Allocation.replace(Build));
   return Result;
 }
 
-Fix emitLaunch(const LaunchPlan &Plan, CudaStrategy How,
-               const UseIndex &Index) {
-  const ASTContext &Context = Index.program().context();
-  const Stmt &User = Plan.Launch.node();
-  const Step Wait = {Step::Call, "cudaDeviceSynchronize()"};
-  const bool CopiesRows = Plan.Tables.front().Shape.row().Length.isKnown();
+Fix emit(const LaunchPlan &Plan, CudaStrategy How) {
+  const Step Wait = waitForDevice().Steps.front();
+  const bool CopiesRows = Plan.Tables.front().Rows.row().Length.isKnown();
   const std::string What = CopiesRows ? "rows" : "row pointers";
   Sequence All{"running the kernel",
                "The kernel works on device copies of the " + What + "."};
   std::vector<Step> Downloads, Frees;
-  Fix Arguments;
+
   for (const LaunchPlan::Table &Next : Plan.Tables) {
-    const std::string Table = freshName(Next.Stem + "_table", &User, Index);
-    const std::string Slab = freshName(Next.Stem + "_slab", &User, Index);
-    const std::string &Element = Next.Shape.element();
-    All.Declarations.push_back(pointerTo(Element, Next.Shape.depth() + 1) +
+    const std::string &Table = Next.Device;
+    const std::string Slab = Plan.Launch.localName(Next.Stem + "_slab");
+    const std::string &Element = Next.Rows.element();
+    All.Declarations.push_back(pointerTo(Element, Next.Rows.depth() + 1) +
                                Table + " = NULL;");
-    SlabSteps Steps(Next.Shape, Slab, User, Index);
+    SlabSteps Steps(Next.Rows, Slab, Plan.Launch);
     if (CopiesRows) {
       All.Declarations.push_back(pointerTo(Element) + Slab + " = NULL;");
       Steps.build(All, Table, "(void **)&" + Table, Next.Stem, How, Next.Host);
@@ -92,55 +75,33 @@ Fix emitLaunch(const LaunchPlan &Plan, CudaStrategy How,
     if (Next.CopiesBack)
       Downloads.push_back(Steps.copy(CopyKind::DeviceToHost, Next.Host));
     Frees.push_back({Step::Cleanup, "cudaFree(" + Table + ")"});
-    rename(Arguments, Next.Arguments,
-           Next.Cast.empty() ? Table : "(" + Next.Cast + ")(void *)" + Table);
   }
-
-  // The user's statement, without its semicolon, and with the new arguments.
-  const SourceLocation Begin = Plan.Launch.begin();
-  std::string Launch =
-      Lexer::getSourceText(CharSourceRange::getCharRange(
-                               Begin, Plan.Launch.end().getLocWithOffset(-1)),
-                           Context.getSourceManager(), Context.getLangOpts())
-          .str();
-  llvm::sort(Arguments.Edits,
-             [](const Edit &A, const Edit &B) { return B.Begin < A.Begin; });
-  for (const Edit &Next : Arguments.Edits)
-    Launch.replace(Next.Begin.getRawEncoding() - Begin.getRawEncoding(),
-                   Next.End.getRawEncoding() - Next.Begin.getRawEncoding(),
-                   Next.Text);
-
-  if (llvm::any_of(Plan.Tables,
-                   [](const auto &Next) { return Next.IsOnStream; }))
+  if (Plan.IsOnStream)
     All.Steps.push_back(Wait);
-  llvm::append_values(All.Steps, Step{Step::Plain, Launch}, Wait);
+  llvm::append_values(All.Steps, Step{Step::Plain, Plan.Text}, Wait);
   llvm::append_range(All.Steps, Downloads);
   // Last, because an error of earlier code must not keep the results back.
   All.Steps.push_back({Step::Call, "cudaPeekAtLastError()"});
   llvm::append_range(All.Steps, Frees);
-  Fix Result = replaceReported(Plan.Launch, All, Index);
+  Fix Result = replaceReported(Plan.Launch, All);
   Result.Notes.push_back(
-      {Begin, "the " + What +
-                  " are now copied, and the kernel awaited, at each launch; "
-                  "for a loop, move the allocations and copies out of it"});
+      {Plan.Launch.begin(),
+       "the " + What +
+           " are now copied, and the kernel awaited, at each launch; "
+           "for a loop, move the allocations and copies out of it"});
   return Result;
 }
 
-Fix emitManaged(const CheckedCall &Allocation, StringRef Address,
-                StringRef Bytes, ArrayRef<Statement> Waits,
-                const UseIndex &Index) {
-  Fix Result =
-      Allocation.substitute(allocateManaged(Address, Bytes, Index).Text);
-  for (const Statement &Next : Waits)
-    Result.append(Allocation.addBefore(
-        Next, {"waiting for the device",
-               "",
-               {},
-               {{Step::Call, "cudaDeviceSynchronize()"}}}));
+Fix emit(const ManagedPlan &Plan) {
+  const CheckedCall &Old = Plan.Allocation;
+  Fix Result{{{Old.Range.getBegin(), Old.Range.getEnd(),
+               allocateManaged(Plan.Address, Plan.Bytes, Old.Place).Text}}};
+  for (const Statement &Next : Plan.Waits)
+    Result.append(Old.addBefore(Next, waitForDevice()));
   return Result;
 }
 
-Fix emitSlots(const SlotPlan &Plan, const UseIndex &Index) {
+Fix emit(const SlotPlan &Plan) {
   Sequence All{"accessing a device table"};
   All.DeclaresFirst = true;
   std::vector<Step> Stores;
@@ -159,17 +120,15 @@ Fix emitSlots(const SlotPlan &Plan, const UseIndex &Index) {
   }
   All.Steps.push_back({Plan.Call ? Step::Call : Step::Plain, Plan.Text});
   llvm::append_range(All.Steps, Stores);
-  return Plan.Call ? Plan.Call->replace(All)
-                   : replaceReported(Plan.Place, All, Index);
+  return Plan.Call ? Plan.Call->replace(All) : replaceReported(Plan.Place, All);
 }
 
-Fix emitMirror(const MirrorPlan &Plan) {
+Fix emit(const MirrorPlan &Plan) {
   const std::string &Mirror = Plan.Mirror.Name;
-  auto Copy = [&](StringRef Target, StringRef Source, CopyKind Kind) {
-    return Step{Step::Call, formatv("cudaMemcpy({0}, {1}, {2}, {3})", Target,
-                                    Source, Plan.Bytes, spelling(Kind))};
+  const auto Copy = [&](StringRef Target, StringRef Source, CopyKind Kind) {
+    return Sequence{.Work = "copying " + Plan.Table,
+                    .Steps = {copyBlock(Target, Source, Plan.Bytes, Kind)}};
   };
-  const std::string Work = "copying " + Plan.Table;
 
   Fix Result = emitCompanion(Plan.Mirror, "cudaFreeHost");
   Result.append(Plan.Allocation.follow(
@@ -178,15 +137,15 @@ Fix emitMirror(const MirrorPlan &Plan) {
        {},
        {{Step::Call,
          formatv("cudaMallocHost((void **)&{0}, {1})", Mirror, Plan.Bytes)}}}));
-  rename(Result, Plan.Indexed, Mirror);
+  for (const CharSourceRange &Name : Plan.Indexed)
+    Result.Edits.push_back({Name.getBegin(), Name.getEnd(), Mirror});
   for (const Statement &Next : Plan.Uploads)
     Result.append(Plan.Allocation.addBefore(
-        Next,
-        {Work, "", {}, {Copy(Plan.Table, Mirror, CopyKind::HostToDevice)}}));
+        Next, Copy(Plan.Table, Mirror, CopyKind::HostToDevice)));
   for (const CheckedCall &Next : Plan.Refreshes)
-    Result.append(Next.follow(
-        {Work, "", {}, {Copy(Mirror, Plan.Table, CopyKind::DeviceToHost)}}));
+    Result.append(
+        Next.follow(Copy(Mirror, Plan.Table, CopyKind::DeviceToHost)));
   return Result;
 }
 
-} // namespace rowmap
+} // namespace rowmap::cuda

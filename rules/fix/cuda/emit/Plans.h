@@ -12,7 +12,7 @@
 #include "rules/core/Strategy.h"
 #include "rules/fix/cuda/emit/CheckedCall.h"
 
-namespace rowmap {
+namespace rowmap::cuda {
 
 /// A table whose rows follow each other in one block, the slab.
 struct SlabShape {
@@ -39,7 +39,7 @@ struct SlabShape {
 struct RowCopy {
   CheckedCall Call;
   bool ToDevice = true;
-  SlabShape Shape;
+  SlabShape Rows;
   /// The table, fit to take a subscript, and the block, fit to be added to.
   std::string Host, Device;
   /// The device's table, if its slots may not lead to the block's rows in turn.
@@ -67,11 +67,11 @@ struct Companion {
 struct SlabPlan {
   /// The table, fit to take a subscript.
   std::string Table;
-  SlabShape Shape;
+  SlabShape Rows;
   CheckedCall Allocation;
   /// The allocation's first argument.
   std::string Address;
-  bool IsManaged = false;
+  CudaStrategy How = CudaStrategy::Staged;
   /// The variable that holds the slab. Without one, the slab lies behind the
   /// table in its block, and so goes wherever the table goes.
   std::optional<Companion> Slab;
@@ -80,20 +80,19 @@ struct SlabPlan {
 /// Gives one launch device copies of the host tables among its arguments.
 struct LaunchPlan {
   struct Table {
-    std::string Host;
-    /// What the names of its variables start with.
+    /// The host's table, fit to take a subscript, and the name of its copy.
+    std::string Host, Device;
+    /// What the names of its other variables start with.
     std::string Stem;
-    SlabShape Shape;
-    /// The type of the argument, if the copy doesn't convert to it.
-    std::string Cast;
+    SlabShape Rows;
     bool CopiesBack = false;
-    /// Whether a launch that gets it names a stream.
-    bool IsOnStream = false;
-    /// The arguments that name it.
-    std::vector<clang::CharSourceRange> Arguments;
   };
   Statement Launch;
+  /// That statement with the copies as its arguments, without its semicolon.
+  std::string Text;
   std::vector<Table> Tables;
+  /// Whether a launch that gets one of the tables names a stream.
+  bool IsOnStream = false;
 };
 
 /// Gives the host its own copy of a device table that it indexes.
@@ -125,23 +124,29 @@ struct SlotPlan {
   std::vector<Slot> Slots;
 };
 
+/// Allocates a device table in managed memory, where the host may index it.
+struct ManagedPlan {
+  CheckedCall Allocation;
+  /// The allocation's arguments.
+  std::string Address, Bytes;
+  /// The statements before which the host must wait for the device.
+  std::vector<Statement> Waits;
+};
+
 /// \p Type with \p Stars more levels of pointers.
 std::string pointerTo(llvm::StringRef Type, unsigned Stars = 1);
 
 /// The address of the slab that lies behind \p Table.
-std::string slabBehind(llvm::StringRef Table, const SlabShape &Shape,
+std::string slabBehind(llvm::StringRef Table, const SlabShape &Rows,
                        bool IsConst = false);
 
-Fix emitRowCopy(const RowCopy &Plan, const UseIndex &Index);
-Fix emitSlab(const SlabPlan &Plan, CudaStrategy How, const UseIndex &Index);
-Fix emitLaunch(const LaunchPlan &Plan, CudaStrategy How, const UseIndex &Index);
-Fix emitMirror(const MirrorPlan &Plan);
-Fix emitSlots(const SlotPlan &Plan, const UseIndex &Index);
-/// Makes \p Allocation managed, and waits for the device before \p Waits.
-Fix emitManaged(const CheckedCall &Allocation, llvm::StringRef Address,
-                llvm::StringRef Bytes, llvm::ArrayRef<Statement> Waits,
-                const UseIndex &Index);
+Fix emit(const RowCopy &Plan);
+Fix emit(const SlabPlan &Plan);
+Fix emit(const LaunchPlan &Plan, CudaStrategy How);
+Fix emit(const MirrorPlan &Plan);
+Fix emit(const SlotPlan &Plan);
+Fix emit(const ManagedPlan &Plan);
 
-} // namespace rowmap
+} // namespace rowmap::cuda
 
 #endif

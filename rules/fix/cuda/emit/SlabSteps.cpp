@@ -8,7 +8,7 @@
 using namespace clang;
 using llvm::formatv;
 
-namespace rowmap {
+namespace rowmap::cuda {
 
 std::string pointerTo(StringRef Type, unsigned Stars) {
   return (Type + (Type.ends_with("*") ? "" : " ") + std::string(Stars, '*'))
@@ -22,62 +22,76 @@ static Bound asSize(const Shape &Level) {
              : Level.Length.castTo("size_t");
 }
 
-static std::string lengthOf(const SlabShape &Shape, size_t Level) {
-  return asSize(*Shape.Table.levels()[Level]).text();
+static std::string lengthOf(const SlabShape &Rows, size_t Level) {
+  return asSize(*Rows.Table.levels()[Level]).text();
 }
 
 /// The number of slots in level \p Last.
-static std::string slotsIn(const SlabShape &Shape, size_t Last) {
-  std::string Text = lengthOf(Shape, 0);
+static std::string slotsIn(const SlabShape &Rows, size_t Last) {
+  std::string Text = lengthOf(Rows, 0);
   for (size_t Level = 1; Level <= Last; ++Level)
-    Text += " * " + lengthOf(Shape, Level);
+    Text += " * " + lengthOf(Rows, Level);
   return Text;
 }
 
 /// The number of slots in the first \p Levels, which follow each other.
-static std::string slotsBefore(const SlabShape &Shape, size_t Levels) {
-  std::string Text = slotsIn(Shape, 0);
+static std::string slotsBefore(const SlabShape &Rows, size_t Levels) {
+  std::string Text = slotsIn(Rows, 0);
   for (size_t Level = 1; Level < Levels; ++Level)
-    Text += " + " + slotsIn(Shape, Level);
+    Text += " + " + slotsIn(Rows, Level);
   return Text;
 }
 
-static std::string slotsBeforeSlab(const SlabShape &Shape) {
-  const std::string Slots = slotsBefore(Shape, Shape.depth());
-  return Shape.Alignment == 1 ? Slots
-                              : formatv("({0} + {1}) / {2} * {2}", Slots,
-                                        Shape.Alignment - 1, Shape.Alignment)
-                                    .str();
+static std::string slotsBeforeSlab(const SlabShape &Rows) {
+  const std::string Slots = slotsBefore(Rows, Rows.depth());
+  return Rows.Alignment == 1 ? Slots
+                             : formatv("({0} + {1}) / {2} * {2}", Slots,
+                                       Rows.Alignment - 1, Rows.Alignment)
+                                   .str();
 }
 
-std::string slabBehind(StringRef Table, const SlabShape &Shape, bool IsConst) {
-  const bool IsPlain = Shape.depth() == 1 && Shape.Alignment == 1;
+std::string slabBehind(StringRef Table, const SlabShape &Rows, bool IsConst) {
+  const bool IsPlain = Rows.depth() == 1 && Rows.Alignment == 1;
   return formatv("({0}{1})({2} + {3})", IsConst ? "const " : "",
-                 pointerTo(Shape.element()), Table,
-                 IsPlain ? Shape.Table.Length.text() : slotsBeforeSlab(Shape));
+                 pointerTo(Rows.element()), Table,
+                 IsPlain ? Rows.Table.Length.text() : slotsBeforeSlab(Rows));
+}
+
+static bool isCxx(const Statement &Place) {
+  return Place.function().getLangOpts().CPlusPlus;
+}
+
+static Step::Loop loop(const std::string &Type, const std::string &Counter,
+                       const std::string &Count) {
+  return {Type + " " + Counter + " = 0", Counter + " < " + Count,
+          "++" + Counter};
+}
+
+Step copyBlock(StringRef Target, StringRef Source, StringRef Bytes,
+               CopyKind Kind) {
+  return {Step::Call, formatv("cudaMemcpy({0}, {1}, {2}, {3})", Target, Source,
+                              Bytes, spelling(Kind))};
 }
 
 Step allocateManaged(StringRef Address, StringRef Bytes,
-                     const UseIndex &Index) {
-  const bool HasDefaults = Index.program().context().getLangOpts().CPlusPlus;
+                     const Statement &Place) {
   return {Step::Call, formatv("cudaMallocManaged({0}, {1}{2})", Address, Bytes,
-                              HasDefaults ? "" : ", cudaMemAttachGlobal")};
+                              isCxx(Place) ? "" : ", cudaMemAttachGlobal")};
 }
 
-SlabSteps::SlabSteps(const SlabShape &Shape, std::string Slab, const Stmt &User,
-                     const UseIndex &Index)
-    : Shape(Shape), Slab(std::move(Slab)), User(User), Index(Index),
-      Offset(freshName("offset", &User, Index)) {
-  for (size_t Level = 0; Level < Shape.depth(); ++Level)
-    Counters.push_back(
-        freshName(Twine(static_cast<char>('i' + Level)), &User, Index));
-  if (!Index.program().context().getLangOpts().CPlusPlus)
-    Later = freshName("j", &User, Index);
+SlabSteps::SlabSteps(const SlabShape &Rows, std::string Slab,
+                     const Statement &Place)
+    : Rows(Rows), Slab(std::move(Slab)), Place(Place),
+      Offset(Place.localName("offset")) {
+  for (size_t Level = 0; Level < Rows.depth(); ++Level)
+    Counters.push_back(Place.localName(Twine(static_cast<char>('i' + Level))));
+  if (!isCxx(Place))
+    Later = Place.localName("j");
   // The loops over jagged rows count in `size_t`, but a formula needs the type
   // that it was written for.
-  const std::string &Type = Shape.Table.Type;
+  const std::string &Type = Rows.Table.Type;
   Columns =
-      asSize(Shape.row()).at(Counters.front(), Type == "size_t" ? "" : Type);
+      asSize(Rows.row()).at(Counters.front(), Type == "size_t" ? "" : Type);
 }
 
 void SlabSteps::build(Sequence &Out, StringRef Table, StringRef Address,
@@ -85,15 +99,15 @@ void SlabSteps::build(Sequence &Out, StringRef Table, StringRef Address,
   const std::string SlabBytes = measureSlab(Out, Stem);
   const bool IsApart = !Slab.empty(), IsStaged = How == CudaStrategy::Staged;
   std::string Block =
-      Shape.TableBytes.empty() ? bytesOfTable() : Shape.TableBytes;
+      Rows.TableBytes.empty() ? bytesOfTable() : Rows.TableBytes;
   if (!IsApart) {
-    Block = bytesOfSlots(slotsBeforeSlab(Shape)) + " + " + SlabBytes;
-    Slab = slabBehind(Table, Shape);
+    Block = bytesOfSlots(slotsBeforeSlab(Rows)) + " + " + SlabBytes;
+    Slab = slabBehind(Table, Rows);
   }
   Out.Steps.push_back(
       IsStaged
           ? Step{Step::Call, formatv("cudaMalloc({0}, {1})", Address, Block)}
-          : allocateManaged(Address, Block, Index));
+          : allocateManaged(Address, Block, Place));
   if (IsApart)
     Out.Steps.push_back({Step::Call, formatv("cudaMalloc((void **)&{0}, {1})",
                                              Slab, SlabBytes)});
@@ -104,8 +118,8 @@ void SlabSteps::build(Sequence &Out, StringRef Table, StringRef Address,
 }
 
 std::string SlabSteps::stage(Sequence &Out, StringRef Stem) const {
-  const std::string Staging = freshName(Stem + "_rows", &User, Index);
-  Out.Declarations.push_back(pointerTo(Shape.element(), Counters.size() + 1) +
+  const std::string Staging = Place.localName(Stem + "_rows");
+  Out.Declarations.push_back(pointerTo(Rows.element(), Counters.size() + 1) +
                              Staging + " = NULL;");
   Out.DeclaresFirst |= Out.Steps.empty();
   Out.Steps.push_back({Step::Call, formatv("cudaMallocHost((void **)&{0}, {1})",
@@ -119,14 +133,15 @@ void SlabSteps::sendSlots(Sequence &Out, StringRef Table, StringRef Stem,
   fill(Out, Staging, Table);
   imitate(Out, Staging, Host);
   llvm::append_values(
-      Out.Steps, upload(Table, Staging, bytesOfTable()),
+      Out.Steps,
+      copyBlock(Table, Staging, bytesOfTable(), CopyKind::HostToDevice),
       Step{Step::Cleanup, formatv("cudaFreeHost({0})", Staging)});
 }
 
 std::string SlabSteps::declareMap(Sequence &Out, StringRef Host) const {
-  const std::string Map = freshName(stemOf(Host) + "_copies", &User, Index);
+  const std::string Map = Place.localName(stemOf(Host) + "_copies");
   Out.Declarations.push_back(formatv("std::map<const void *, {0}> {1};",
-                                     pointerTo(Shape.element()), Map));
+                                     pointerTo(Rows.element()), Map));
   Out.Headers.emplace_back("<map>");
   return Map;
 }
@@ -139,18 +154,18 @@ void SlabSteps::imitate(Sequence &Out, StringRef Into, StringRef Host) const {
   const size_t Depth = Counters.size();
   const std::string Own = slot(Into, Depth - 1);
   const std::string Row = hostSlot(Host, Depth - 1);
-  if (Shape.MayRepeatRows && Later.empty()) {
+  if (Rows.MayRepeatRows && Later.empty()) {
     const std::string Copy = declareMap(Out, Host) + "[" + Row + "]";
     const std::string If = ifPresent(Host, Depth - 1);
     llvm::append_values(
         Out.Steps, eachSlot(Depth - 1, Step::Plain, Copy + " = " + Own, If),
         eachSlot(Depth - 1, Step::Plain, Own + " = " + Copy, If));
-  } else if (Shape.MayRepeatRows) {
+  } else if (Rows.MayRepeatRows) {
     Out.Steps.push_back(
         eachLaterSlot(Step::Plain, formatv("{0} = {1}[{2}]", Own, Into, Later),
                       formatv("{0} == {1}[{2}]", Row, Host, Later)));
   }
-  for (size_t Level = 0; Level < Depth && Shape.MayHaveNullRows; ++Level)
+  for (size_t Level = 0; Level < Depth && Rows.MayHaveNullRows; ++Level)
     Out.Steps.push_back(
         eachSlot(Level, Step::Plain, slot(Into, Level) + " = NULL",
                  ifPresent(Host, Level, "!" + hostSlot(Host, Level))));
@@ -165,7 +180,7 @@ static void await(Sequence &Out, StringRef Stream) {
 
 void SlabSteps::resetSlots(Sequence &Out, StringRef Table, StringRef Host,
                            StringRef Stream) const {
-  if (Shape.isIrregular())
+  if (Rows.isIrregular())
     Out.Comment = "The device's slots are equal, or null, where those of '" +
                   Host.str() + "' are.";
   await(Out, Stream);
@@ -193,7 +208,7 @@ void SlabSteps::stopAtRepeats(Sequence &Out, StringRef Host,
         Out, eachLaterSlot(Step::Stop, Message, ifPresent(Host, Depth, Test)));
   }
   if (Slots.empty()) {
-    const std::string Seen = freshName(stemOf(Host) + "_seen", &User, Index);
+    const std::string Seen = Place.localName(stemOf(Host) + "_seen");
     Out.Declarations.push_back("std::set<const void *> " + Seen + ";");
     Out.Headers.emplace_back("<set>");
     Test = formatv("!{0}.insert({1}).second", Seen, Row);
@@ -211,14 +226,13 @@ void SlabSteps::fetchThroughSlots(Sequence &Out, StringRef Table,
   await(Out, Stream);
   const std::string Slots = stage(Out, stemOf(Table));
   Out.Steps.push_back(
-      {Step::Call, formatv("cudaMemcpy({0}, {1}, {2}, cudaMemcpyDeviceToHost)",
-                           Slots, Table, bytesOfTable())});
-  for (size_t Level = 0; Level < Depth && Shape.MayHaveNullRows; ++Level)
+      copyBlock(Slots, Table, bytesOfTable(), CopyKind::DeviceToHost));
+  for (size_t Level = 0; Level < Depth && Rows.MayHaveNullRows; ++Level)
     addStop(Out,
             eachSlot(Level, Step::Stop,
                      formatv("a row of '{0}' is null on the device", Host),
                      ifPresent(Host, Level + 1, "!" + slot(Slots, Level))));
-  if (Shape.MayRepeatRows)
+  if (Rows.MayRepeatRows)
     stopAtRepeats(Out, Host, Slots);
   llvm::append_values(
       Out.Steps,
@@ -228,10 +242,10 @@ void SlabSteps::fetchThroughSlots(Sequence &Out, StringRef Table,
 
 void SlabSteps::copySlots(Sequence &Out, StringRef Table,
                           StringRef Host) const {
-  const std::string Bytes = bytesOfSlots(slotsBefore(Shape, 1));
+  const std::string Bytes = bytesOfSlots(slotsBefore(Rows, 1));
   Out.Steps.push_back(
       {Step::Call, formatv("cudaMalloc((void **)&{0}, {1})", Table, Bytes)});
-  Out.Steps.push_back(upload(Table, Host, Bytes));
+  Out.Steps.push_back(copyBlock(Table, Host, Bytes, CopyKind::HostToDevice));
 }
 
 Step SlabSteps::copy(CopyKind Kind, StringRef Host, StringRef Stream,
@@ -255,7 +269,7 @@ Step SlabSteps::copyRow(CopyKind Kind, StringRef Host, std::string Device,
   const std::string Arguments =
       formatv("{0}, {1}, {2}, {3}", Target, Source,
               Bytes.empty()
-                  ? formatv("sizeof({0}) * {1}", Shape.element(), Columns).str()
+                  ? formatv("sizeof({0}) * {1}", Rows.element(), Columns).str()
                   : Bytes.str(),
               spelling(Kind));
   Step Result = eachRow(
@@ -267,52 +281,46 @@ Step SlabSteps::copyRow(CopyKind Kind, StringRef Host, std::string Device,
   return Result;
 }
 
-Step SlabSteps::upload(StringRef Table, StringRef Host, StringRef Bytes) {
-  return {Step::Call,
-          formatv("cudaMemcpy({0}, {1}, {2}, cudaMemcpyHostToDevice)", Table,
-                  Host, Bytes)};
-}
-
 std::string SlabSteps::bytesOfSlots(StringRef Slots) const {
-  const bool IsFactor = Slots == lengthOf(Shape, 0);
-  return formatv("sizeof({0}) * {1}", pointerTo(Shape.element()),
+  const bool IsFactor = Slots == lengthOf(Rows, 0);
+  return formatv("sizeof({0}) * {1}", pointerTo(Rows.element()),
                  IsFactor ? Slots.str() : "(" + Slots.str() + ")");
 }
 
 std::string SlabSteps::bytesOfTable() const {
-  return bytesOfSlots(slotsBefore(Shape, Counters.size()));
+  return bytesOfSlots(slotsBefore(Rows, Counters.size()));
 }
 
 std::string SlabSteps::measureSlab(Sequence &Out, StringRef Stem) const {
-  if (!Shape.SlabBytes.empty())
-    return Shape.SlabBytes;
-  std::string Bytes = "sizeof(" + Shape.element() + ")";
-  if (Shape.Table.isJagged()) {
-    const std::string Total = freshName(Stem + "_total", &User, Index);
+  if (!Rows.SlabBytes.empty())
+    return Rows.SlabBytes;
+  std::string Bytes = "sizeof(" + Rows.element() + ")";
+  if (Rows.Table.isJagged()) {
+    const std::string Total = Place.localName(Stem + "_total");
     Out.Declarations.push_back("size_t " + Total + " = 0;");
     Out.Steps.push_back(
         {Step::Plain,
          Total + " += " + Columns,
-         {loop("size_t", Counters.front(), lengthOf(Shape, 0))}});
+         {loop("size_t", Counters.front(), lengthOf(Rows, 0))}});
     return Bytes + " * " + Total;
   }
-  return Bytes + " * " + slotsIn(Shape, Shape.depth() - 1) + " * " + Columns;
+  return Bytes + " * " + slotsIn(Rows, Rows.depth() - 1) + " * " + Columns;
 }
 
 std::string SlabSteps::slotNumber(size_t Level) const {
   const std::string Own =
-      (Shape.Table.levels()[Level]->Type == "size_t" ? "" : "(size_t)") +
+      (Rows.Table.levels()[Level]->Type == "size_t" ? "" : "(size_t)") +
       Counters[Level];
   return Level ? formatv("({0} * {1} + {2})", slotNumber(Level - 1),
-                         lengthOf(Shape, Level), Own)
+                         lengthOf(Rows, Level), Own)
                      .str()
                : Own;
 }
 
 std::string SlabSteps::startOf(StringRef Table, size_t Level) const {
   return formatv("({0})({1} + {2})",
-                 pointerTo(Shape.element(), Counters.size() + 1 - Level), Table,
-                 slotsBefore(Shape, Level));
+                 pointerTo(Rows.element(), Counters.size() + 1 - Level), Table,
+                 slotsBefore(Rows, Level));
 }
 
 std::string SlabSteps::slot(StringRef Table, size_t Level) const {
@@ -330,7 +338,7 @@ std::string SlabSteps::hostSlot(StringRef Host, size_t Level) const {
 std::string SlabSteps::ifPresent(StringRef Host, size_t Levels,
                                  StringRef Condition) const {
   SmallVector<std::string, 3> Tests;
-  for (size_t Level = 0; Level < Levels && Shape.MayHaveNullRows; ++Level)
+  for (size_t Level = 0; Level < Levels && Rows.MayHaveNullRows; ++Level)
     Tests.push_back(hostSlot(Host, Level));
   if (!Condition.empty())
     Tests.push_back(Condition.str());
@@ -339,46 +347,36 @@ std::string SlabSteps::ifPresent(StringRef Host, size_t Levels,
 
 std::string SlabSteps::deviceRow() const {
   return Slab + " + " +
-         (Shape.Table.isJagged()
+         (Rows.Table.isJagged()
               ? Offset
               : slotNumber(Counters.size() - 1) + " * " + Columns);
-}
-
-Step::Loop SlabSteps::loop(const std::string &Type, const std::string &Counter,
-                           const std::string &Count) {
-  return {Type + " " + Counter + " = 0", Counter + " < " + Count,
-          "++" + Counter};
-}
-
-Step::Loop SlabSteps::loop(size_t Level) const {
-  return loop(Shape.Table.levels()[Level]->Type, Counters[Level],
-              Shape.Table.levels()[Level]->Length.text());
 }
 
 Step SlabSteps::eachSlot(size_t Level, Step::Kind What, std::string Text,
                          std::string If) const {
   Step Result{What, std::move(Text), {}, std::move(If)};
-  for (size_t Outer = 0; Outer <= Level; ++Outer)
-    Result.Loops.push_back(loop(Outer));
+  for (const auto [Counter, Outer] : llvm::zip_first(
+           ArrayRef(Counters).take_front(Level + 1), Rows.Table.levels()))
+    Result.Loops.push_back(loop(Outer->Type, Counter, Outer->Length.text()));
   return Result;
 }
 
 /// For a table of one level: a step for each slot and each one after it.
 Step SlabSteps::eachLaterSlot(Step::Kind What, std::string Text,
                               std::string If) const {
-  const auto &Rows = Shape.Table;
+  const std::string &Type = Rows.Table.Type;
   Step Result = eachSlot(0, What, std::move(Text), std::move(If));
   Step::Loop &Search =
-      Result.Loops.emplace_back(loop(Rows.Type, Later, Rows.Length.text()));
-  Search.First = formatv("{0} {1} = {2} + 1", Rows.Type, Later, Counters[0]);
+      Result.Loops.emplace_back(loop(Type, Later, Rows.Table.Length.text()));
+  Search.First = formatv("{0} {1} = {2} + 1", Type, Later, Counters[0]);
   return Result;
 }
 
 Step SlabSteps::eachRow(Step::Kind What, std::string Text) const {
   Step Result = eachSlot(Counters.size() - 1, What, std::move(Text), "");
-  if (Shape.Table.isJagged()) {
+  if (Rows.Table.isJagged()) {
     Step::Loop &Loop = Result.Loops.front();
-    Loop = loop("size_t", Counters.front(), lengthOf(Shape, 0));
+    Loop = loop("size_t", Counters.front(), lengthOf(Rows, 0));
     Loop.First += ", " + Offset + " = 0";
     Loop.Next = Offset + " += " + Columns + ", " + Loop.Next;
   }
@@ -386,7 +384,7 @@ Step SlabSteps::eachRow(Step::Kind What, std::string Text) const {
 }
 
 void SlabSteps::fill(Sequence &Out, StringRef Into, StringRef Table) const {
-  const size_t Depth = Shape.depth();
+  const size_t Depth = Rows.depth();
   const std::string &Row = Counters.front();
   if (Depth == 1)
     return Out.Steps.push_back(eachRow(
@@ -398,9 +396,9 @@ void SlabSteps::fill(Sequence &Out, StringRef Into, StringRef Table) const {
          formatv("{0}[{1}] = {2} + {1} * {3}",
                  Level ? "(" + startOf(Into, Level) + ")" : Into.str(), Row,
                  IsLast ? Slab : startOf(Table, Level + 1),
-                 IsLast ? Columns : lengthOf(Shape, Level + 1)),
-         {loop("size_t", Row, slotsIn(Shape, Level))}});
+                 IsLast ? Columns : lengthOf(Rows, Level + 1)),
+         {loop("size_t", Row, slotsIn(Rows, Level))}});
   }
 }
 
-} // namespace rowmap
+} // namespace rowmap::cuda

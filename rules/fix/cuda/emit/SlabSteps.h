@@ -6,17 +6,18 @@
 #include "rules/fix/cuda/emit/Plans.h"
 #include "rules/model/CudaCall.h"
 
-namespace rowmap {
+namespace rowmap::cuda {
 
 Step allocateManaged(llvm::StringRef Address, llvm::StringRef Bytes,
-                     const UseIndex &Index);
+                     const Statement &Place);
+Step copyBlock(llvm::StringRef Target, llvm::StringRef Source,
+               llvm::StringRef Bytes, CopyKind Kind);
 
 /// Prints the steps that concern one slab.
 class SlabSteps {
 public:
   /// Without a \p Slab, build() puts it behind the table.
-  SlabSteps(const SlabShape &Shape, std::string Slab, const clang::Stmt &User,
-            const UseIndex &Index);
+  SlabSteps(const SlabShape &Rows, std::string Slab, const Statement &Place);
 
   /// Allocates \p Table, through its \p Address, and the slab, and points the
   /// table's slots into the slab, like those of \p Host if that is given. New
@@ -28,7 +29,7 @@ public:
   void copySlots(Sequence &Out, llvm::StringRef Table,
                  llvm::StringRef Host) const;
 
-  /// The fields are those of a RowCopy.
+  /// Copies all rows between \p Host and the slab. See RowCopy for the rest.
   Step copy(CopyKind Kind, llvm::StringRef Host, llvm::StringRef Stream = "",
             llvm::StringRef Width = "", llvm::StringRef Pitch = "") const;
 
@@ -44,15 +45,14 @@ public:
                      llvm::StringRef Slots = "") const;
 
 private:
-  static Step upload(llvm::StringRef Table, llvm::StringRef Host,
-                     llvm::StringRef Bytes);
   std::string bytesOfSlots(llvm::StringRef Slots) const;
   /// The slab's size, after the steps that it needs.
   std::string measureSlab(Sequence &Out, llvm::StringRef Stem) const;
   std::string bytesOfTable() const;
   /// The number of the slot in \p Level that the counters name, as a `size_t`.
   std::string slotNumber(size_t Level) const;
-  /// The first slot of \p Level in \p Table, and the one that they name.
+  /// The first slot of \p Level in \p Table, and the one that the counters
+  /// name.
   std::string startOf(llvm::StringRef Table, size_t Level) const;
   std::string slot(llvm::StringRef Table, size_t Level) const;
   /// The same slot in \p Host, whose levels are blocks of their own.
@@ -62,9 +62,7 @@ private:
   std::string ifPresent(llvm::StringRef Host, size_t Levels,
                         llvm::StringRef Condition = "") const;
   std::string deviceRow() const;
-  static Step::Loop loop(const std::string &Type, const std::string &Counter,
-                         const std::string &Count);
-  Step::Loop loop(size_t Level) const;
+
   Step eachRow(Step::Kind What, std::string Text) const;
   Step eachSlot(size_t Level, Step::Kind What, std::string Text,
                 std::string If) const;
@@ -83,10 +81,10 @@ private:
   /// Fills \p Into with the slots that \p Table must have.
   void fill(Sequence &Out, llvm::StringRef Into, llvm::StringRef Table) const;
 
-  const SlabShape &Shape;
+  const SlabShape &Rows;
   std::string Slab;
-  const clang::Stmt &User;
-  const UseIndex &Index;
+  const Statement &Place;
+  /// The variable that sums up jagged rows, and the length of the current row.
   std::string Offset, Columns;
   /// The counter of a search for a repeated row, which C needs in place of a
   /// map; empty in C++.
@@ -94,6 +92,6 @@ private:
   llvm::SmallVector<std::string, 2> Counters;
 };
 
-} // namespace rowmap
+} // namespace rowmap::cuda
 
 #endif
