@@ -1,7 +1,6 @@
 target_sources(rowmap_rules PRIVATE
   cuda/CudaEvents.cpp
   cuda/DeviceVariable.cpp
-  flow/CudaQueries.cpp
   flow/DataFlow.cpp
   flow/Extents.cpp
   flow/Shapes.cpp
