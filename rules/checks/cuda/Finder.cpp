@@ -22,15 +22,13 @@ Finding *Finder::addArgument(const Handover &From, const Twine &Message) {
   return &add(*From.Argument, Message);
 }
 
-void Finder::fixArguments(llvm::function_ref<Expected<Fix>(
-                              const CallExpr &, ArrayRef<const Expr *>, Unit &)>
-                              Plan) {
+void Finder::fixArguments(Planner Plan, bool NotesGoToEach) {
   for (const auto &[Node, Call] : Calls)
     for (const size_t I : Call.Places) {
       // Each finding has the whole fix; the merge drops the edits that repeat.
       Finding &Found = Findings[I];
       Found.resolve(Plan(*Node, Call.Arguments.getArrayRef(), File));
-      if (Found.Fix && I != Call.Places.front())
+      if (Found.Fix && !NotesGoToEach && I != Call.Places.front())
         Found.Fix->Notes.clear();
     }
 }

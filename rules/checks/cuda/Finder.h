@@ -24,6 +24,9 @@ std::vector<Finding> findSpaceFaults(Unit &File);
 /// The base of the classes behind those functions.
 class Finder {
 protected:
+  using Planner = llvm::function_ref<llvm::Expected<Fix>(
+      const clang::CallExpr &, llvm::ArrayRef<const clang::Expr *>, Unit &)>;
+
   explicit Finder(Unit &File);
 
   std::string quote(const clang::Expr &E) const { return quoted(E, Context); }
@@ -32,10 +35,8 @@ protected:
   /// Adds a finding about the argument of \p From, unless it has one.
   Finding *addArgument(const Handover &From, const llvm::Twine &Message);
   /// Has \p Plan fix each call of addArgument(), for all its arguments at once.
-  void fixArguments(
-      llvm::function_ref<llvm::Expected<Fix>(
-          const clang::CallExpr &, llvm::ArrayRef<const clang::Expr *>, Unit &)>
-          Plan);
+  /// The fix's notes go to the call's first finding, or to each.
+  void fixArguments(Planner Plan, bool NotesGoToEach);
 
   /// Whether \p Bytes, or a variable in it that is set once, has a `sizeof` of
   /// \p Type in it.

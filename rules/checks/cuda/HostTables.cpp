@@ -37,7 +37,7 @@ public:
     for (const SlotAccess &Used : Events.slots())
       reportIndexing(Used);
     llvm::append_range(Findings, findStrandedRows(File, Filled));
-    fixArguments(passCopies);
+    fixArguments(passCopies, /*NotesGoToEach=*/false);
     SmallVector<Fix *> Fixes;
     for (Finding &Found : Findings)
       if (Found.Fix)

@@ -61,7 +61,7 @@ public:
     for (const Access &Found : Events.flow().accesses())
       if (isPointerInCudaMemory(Found) && !Events.slot(Found.When.node()))
         reportMember(cast<Expr>(Found.When.node()), Found.Accessed);
-    fixArguments(passDeviceAddresses);
+    fixArguments(passDeviceAddresses, /*NotesGoToEach=*/true);
     return std::move(Findings);
   }
 
