@@ -247,8 +247,10 @@ void Planner::addLevels(TablePlan &Table, const Item &Section) {
     const std::string Noun = IsRow    ? "row"
                              : I == 1 ? "plane"
                                       : "plane" + std::to_string(I);
-    Made.Name = I == 0 ? Saver.pointer(Section.Base, Made.Type, Stem + "_table")
-                       : Names.local({Noun, Stem + "_" + Noun});
+    Made.Name =
+        I == 0
+            ? Saver.pointer(Section.Base, Made.Type, Stem + "_table")
+            : Names.local({Noun, Stem + "_" + Noun, Stem + "_" + Noun + "_"});
   }
 }
 
