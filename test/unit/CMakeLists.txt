@@ -15,6 +15,7 @@ add_executable(rowmap-unit-tests
   core/ShapeTest.cpp
   core/PackingTest.cpp
   driver/ReportTest.cpp
+  edit/NamesTest.cpp
   fix/RewriteTest.cpp
   model/ItemTest.cpp
   output/DiffTest.cpp

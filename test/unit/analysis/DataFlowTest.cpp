@@ -63,6 +63,20 @@ TEST_F(Flow, UnitesTheTargetsOfALoop) {
   EXPECT_EQ(Either.Copy, Presence::Unmapped);
 }
 
+TEST_F(Flow, GivesJaggedRowsOfRecordsAShape) {
+  const Moment At = probe("struct S { int *p; } **a = malloc(c * sizeof *a);"
+                          "for (int i = 0; i < c; i++)"
+                          "  a[i] = malloc((i + 1) * sizeof **a);"
+                          "probe(a);")
+                        .at(0);
+  const Shape Table =
+      At.shape(*cast<CallExpr>(At.node()).getArg(0), Unit->getPreprocessor());
+  ASSERT_EQ(Table.levels().size(), 2U);
+  EXPECT_EQ(Table.Length.text(), "c");
+  EXPECT_EQ(Table.levels()[1]->Length.at("k"), "k + 1");
+  EXPECT_EQ(Table.leaf().What, Shape::Record);
+}
+
 TEST_F(Flow, ForgetsOnlyWhatEscapes) {
   const std::vector<Moment> Points =
       probe(Allocated + "unseen(x); probe(x); probe(y);");
