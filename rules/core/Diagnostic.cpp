@@ -17,6 +17,11 @@ void Diagnostic::refuse(const Refusal &Why) {
               {Why.Remedy, Warning.File, Warning.Offset}};
 }
 
+std::pair<unsigned, unsigned> lineAndColumn(StringRef Text, unsigned Offset) {
+  StringRef Before = Text.take_front(Offset);
+  return {Before.count('\n') + 1, Before.size() - Before.rfind('\n')};
+}
+
 std::string applyEdits(StringRef Text, const std::vector<Edit> &Edits) {
   std::string Result;
   unsigned Copied = 0;

@@ -101,7 +101,9 @@ struct Diagnostic {
   void refuse(const Refusal &Why);
 };
 
-using Finding = Diagnostic;
+/// Where \p Offset lies in \p Text. Both count from 1, and a column is a byte.
+std::pair<unsigned, unsigned> lineAndColumn(llvm::StringRef Text,
+                                            unsigned Offset);
 
 /// Returns \p Text with \p Edits made, which are in order and don't overlap.
 std::string applyEdits(llvm::StringRef Text, const std::vector<Edit> &Edits);

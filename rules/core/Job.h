@@ -46,7 +46,7 @@ struct Gap {
 };
 
 struct Analysis {
-  std::vector<Finding> Findings;
+  std::vector<Diagnostic> Findings;
   /// The files that \c Findings mention, as they were read.
   FileTexts Texts;
   /// Every file that was read, but for system headers.

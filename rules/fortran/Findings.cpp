@@ -30,8 +30,8 @@ static Message at(const Mention &M, const Twine &Text, Sources &Read) {
   return Result;
 }
 
-static Finding describe(const Loss &L, Sources &Read) {
-  Finding F{FortranCheck.str()};
+static Diagnostic describe(const Loss &L, Sources &Read) {
+  Diagnostic F{FortranCheck.str()};
   F.Warning =
       at(L.Dropped,
          "the kernel's results in " + quoted(L.Dropped, Read) + " are lost: " +
@@ -75,7 +75,7 @@ void addFindings(const LossReport &Found, Sources &Read, Analysis &Result) {
   for (ArrayRef<const Loss *> Same : make_second_range(Groups)) {
     const Loss &First = *Same.front();
     size_t Index = Result.Findings.size();
-    Finding &F = Result.Findings.emplace_back(describe(First, Read));
+    Diagnostic &F = Result.Findings.emplace_back(describe(First, Read));
     Result.Directives[F.Warning.File].insert(
         spanOf(*First.Dropped.Directive, Read));
 

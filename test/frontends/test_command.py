@@ -46,7 +46,7 @@ class Reporting(Case):
             ("notes.txt",): "can't tell the language",
             ("--bogus", "k.c"): "--bogus",
             ("--fix", "--diff", "k.c"): "can't be combined",
-            ("--strategy=flat", "k.c"): "'rows' or 'table'",
+            ("--strategy=flat", "k.c"): "--strategy option: Cannot find option named 'flat'",
             ("-o", "out.c", "k.c", "k.c"): "exactly one input",
             ("-o", "none/out.c", "k.c"): "can't write 'none/out.c'",
             ("--checks=rowmap-typo", "k.c"): "no check matches 'rowmap-typo'",

@@ -5,15 +5,14 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "rules/core/Paths.h"
 #include "tool/clangd/Workspace.h"
 #include "tool/project/Cuda.h"
 #include "tool/project/Flags.h"
 #include "tool/project/TidyOptions.h"
+#include "tool/support/Files.h"
 #include "clang/Driver/CreateInvocationFromArgs.h"
 #include "clang/Frontend/CompilerInvocation.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/Path.h"
 #include "llvm/Support/Regex.h"
 
 using namespace llvm;
@@ -49,12 +48,6 @@ ClangTidyOptions tidyOptions(OptionsProvider Provider, StringRef File) {
   return Options;
 }
 
-/// Where the fallback headers are, in the build tree as after installation.
-static std::string fallbackDirectory() {
-  std::string Self = sys::fs::getMainExecutable(nullptr, nullptr);
-  return cli::realPath("../" ROWMAP_FALLBACK_DIR, sys::path::parent_path(Self));
-}
-
 /// Whether to keep a flag that translation drops: the editor shows warnings,
 /// which the command doesn't.
 static bool isForEditor(StringRef Flag) {
@@ -67,9 +60,8 @@ static bool isForEditor(StringRef Flag) {
 static bool needsOpenMP52(StringRef File) {
   static const Regex NewSpelling(
       "map *\\([^()]*iterator *\\(|target +enter *\\(");
-  auto Text = MemoryBuffer::getFile(File);
-  return Text && (*Text)->getBuffer().contains("omp") &&
-         NewSpelling.match((*Text)->getBuffer());
+  std::string Text = textOrEmpty(File);
+  return StringRef(Text).contains("omp") && NewSpelling.match(Text);
 }
 
 /// The compiler and the flags for \p J. The command of an offload project is
@@ -80,11 +72,11 @@ static std::vector<std::string> editorCommand(const cli::Job &J) {
   std::vector<std::string> Command = J.Command;
   if (!Flags)
     return Command;
+  std::string Fallback = installedPath(ROWMAP_FALLBACK_DIR);
   bool NamesModel = Flags->OpenMP || Flags->OpenACC;
   if (NamesModel || Flags->IsForeign || cli::isCuda(J, Flags->Args)) {
     Command.resize(1);
-    append_range(Command,
-                 cli::withCudaFlags(J, Flags->Args, fallbackDirectory()));
+    append_range(Command, cli::withCudaFlags(J, Flags->Args, Fallback));
     copy_if(J.Command, std::back_inserter(Command), isForEditor);
     Command.insert(Command.end(),
                    {"-Wno-unknown-warning-option", "-Wno-unknown-cuda-version",
@@ -98,7 +90,7 @@ static std::vector<std::string> editorCommand(const cli::Job &J) {
     Command.emplace_back("-fopenmp-version=52");
   if (Flags->OpenACC || !NamesModel)
     Command.emplace_back("-fopenacc");
-  Command.push_back("-idirafter" + fallbackDirectory());
+  Command.push_back("-idirafter" + Fallback);
   return Command;
 }
 

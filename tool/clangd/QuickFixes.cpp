@@ -4,6 +4,7 @@
 #include "rules/core/Paths.h"
 #include "tool/clangd/Workspace.h"
 #include "tool/output/Header.h"
+#include "tool/support/Json.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
@@ -84,10 +85,9 @@ Object replacement(StringRef Old, StringRef New) {
     return Object{{"line", Before.count('\n')},
                   {"character", Offset - (Before.rfind('\n') + 1)}};
   };
-  return Object{
-      {"range",
-       Object{{"start", Position(Start)}, {"end", Position(Old.size())}}},
-      {"newText", json::isUTF8(Text) ? Text.str() : json::fixUTF8(Text)}};
+  return Object{{"range", Object{{"start", Position(Start)},
+                                 {"end", Position(Old.size())}}},
+                {"newText", jsonText(Text)}};
 }
 
 Object withWrites(const Object &Edit, ArrayRef<cli::HeaderWrite> Writes) {
@@ -104,8 +104,7 @@ Object withWrites(const Object &Edit, ArrayRef<cli::HeaderWrite> Writes) {
 }
 
 std::string refusalText(const cli::Refusal &Why) {
-  std::string Text = RefusalLead + Why.Reason + "; " + Why.Remedy;
-  return json::isUTF8(Text) ? Text : json::fixUTF8(Text);
+  return jsonText(RefusalLead + Why.Reason + "; " + Why.Remedy);
 }
 
 void supplyToAction(Object &Action, Object &Edit, bool EditorCreatesFiles) {

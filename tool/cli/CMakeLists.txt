@@ -1,7 +1,6 @@
 add_executable(rowmap
   CommandLine.cpp
   Main.cpp
-  Session.cpp
 )
 target_link_libraries(rowmap PRIVATE rowmap_output rowmap_rules rowmap_verify)
 # As for a library, so that the precompiled header fits.

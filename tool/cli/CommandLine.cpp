@@ -1,6 +1,7 @@
-//===- CommandLine.cpp - What the user asked for --------------------------===//
+//===- CommandLine.cpp - The command's arguments --------------------------===//
 
 #include "tool/cli/CommandLine.h"
+#include "rules/core/Strategy.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/raw_ostream.h"
@@ -39,14 +40,19 @@ struct Options {
   cl::opt<std::string> ExportFixes{
       "export-fixes", cl::desc("Write YAML for clang-apply-replacements"),
       cl::value_desc("FILE"), cl::cat(Own)};
-  cl::opt<std::string> Strategy{
-      "strategy",
-      cl::desc(
-          "table (default): short and fast, with rowmap.h; rows: plain loops"),
-      cl::value_desc("rows|table"), cl::cat(Own)};
-  cl::opt<std::string> CudaStrategy{
-      "cuda-strategy", cl::desc("How CUDA tables are fixed (default: staged)"),
-      cl::value_desc("staged|managed"), cl::cat(Own)};
+  cl::opt<rowmap::Strategy> Strategy{
+      "strategy", cl::desc("How sections are rewritten"),
+      cl::values(clEnumValN(Strategy::Table, "table",
+                            "short and fast, with rowmap.h (default)"),
+                 clEnumValN(Strategy::Rows, "rows", "plain loops")),
+      cl::cat(Own)};
+  cl::opt<rowmap::CudaStrategy> CudaStrategy{
+      "cuda-strategy", cl::desc("How CUDA tables are fixed"),
+      cl::values(
+          clEnumValN(CudaStrategy::Staged, "staged",
+                     "a table copied from the host (default)"),
+          clEnumValN(CudaStrategy::Managed, "managed", "a managed table")),
+      cl::cat(Own)};
   cl::opt<std::string> HeaderDir{
       "header-dir", cl::desc("Where rowmap.h goes (default: beside the files)"),
       cl::value_desc("DIR"), cl::cat(Own)};
@@ -54,9 +60,12 @@ struct Options {
       "checks",
       cl::desc("Checks to run, or after '-' to leave out, with commas between"),
       cl::value_desc("GLOBS"), cl::cat(Own)};
-  cl::opt<std::string> OutputFormat{
-      "format", cl::desc("The form of the report (default: text)"),
-      cl::value_desc("text|sarif"), cl::cat(Own)};
+  cl::opt<Format> OutputFormat{
+      "format", cl::desc("The form of the report"),
+      cl::values(
+          clEnumValN(Format::Text, "text", "as Clang prints it (default)"),
+          clEnumValN(Format::Sarif, "sarif", "SARIF 2.1.0")),
+      cl::cat(Own)};
   cl::opt<unsigned> Threads{
       "j", cl::desc("Analyse N files at a time (default: one a core)"),
       cl::value_desc("N"), cl::Prefix, cl::cat(Own)};
@@ -79,9 +88,12 @@ struct Options {
       "skip-host-only",
       cl::desc("Pass over files without offload code that don't parse"),
       cl::cat(Own)};
-  /// For 'rowmap verify', which must not edit the user's own files.
+  /// For 'rowmap verify', which must not edit the user's own files, and
+  /// which reads the report as data.
   cl::opt<std::string> EditOnlyIn{"edit-only-in", cl::ReallyHidden,
                                   cl::cat(Own)};
+  cl::opt<std::string> PackedReport{"pack-report", cl::ReallyHidden,
+                                    cl::cat(Own)};
   cl::opt<bool> WriteHeader{"write-header", cl::desc("Write or renew rowmap.h"),
                             cl::cat(Own)};
   cl::opt<bool> ListChecks{"list-checks", cl::desc("List the checks"),
@@ -89,14 +101,6 @@ struct Options {
   cl::opt<std::string> Explain{"explain", cl::desc("Describe a check"),
                                cl::value_desc("CHECK"), cl::cat(Own)};
 };
-
-Error checkChoice(const cl::opt<std::string> &Option) {
-  auto [First, Second] = Option.ValueStr.split('|');
-  if (!Option.getNumOccurrences() || Option == First || Option == Second)
-    return Error::success();
-  return createStringError("--" + Option.ArgStr + " takes '" + First +
-                           "' or '" + Second + "', not '" + Option + "'");
-}
 
 std::string spelling(const cl::Option &Option) {
   return (Option.ArgStr.size() == 1 ? "-" : "--") + Option.ArgStr.str();
@@ -142,18 +146,13 @@ Error checkInputs(const Request &R) {
     return createStringError("no input files; see 'rowmap --help'");
   if (R.Do == Action::Copy && R.Paths.size() != 1)
     return createStringError("-o needs exactly one input file");
-  if (R.OutputFormat == Format::Sarif &&
-      (R.Do == Action::Diff || R.Operand == "-"))
+  if (R.OutputFormat == Format::Sarif && R.takesOutput())
     return createStringError(
         "--format=sarif needs the standard output for itself");
   return Error::success();
 }
 
 Expected<Request> makeRequest(const Options &Given) {
-  for (const cl::opt<std::string> *Choice :
-       {&Given.Strategy, &Given.CudaStrategy, &Given.OutputFormat})
-    if (Error E = checkChoice(*Choice))
-      return E;
   for (const cl::opt<std::string> *Option :
        {&Given.BuildDir, &Given.Copy, &Given.ExportFixes, &Given.HeaderDir,
         &Given.Explain})
@@ -164,17 +163,22 @@ Expected<Request> makeRequest(const Options &Given) {
   R.Paths.assign(Given.Paths.begin(), Given.Paths.end());
   R.ExtraArgs.assign(Given.ExtraArgs.begin(), Given.ExtraArgs.end());
   R.BuildDir = Given.BuildDir;
-  R.Strategy = Given.Strategy;
-  R.CudaStrategy = Given.CudaStrategy;
-  R.Checks = Given.Checks;
+  if (Given.Strategy.getNumOccurrences())
+    R.Options.CheckOptions["rowmap.Strategy"] =
+        rowmap::spelling(Given.Strategy.getValue());
+  if (Given.CudaStrategy.getNumOccurrences())
+    R.Options.CheckOptions["rowmap.CudaStrategy"] =
+        rowmap::spelling(Given.CudaStrategy.getValue());
+  R.Options.Checks = Given.Checks;
   R.HeaderDir = Given.HeaderDir;
-  R.OutputFormat = Given.OutputFormat == "sarif" ? Format::Sarif : Format::Text;
-  R.Threads = Given.Threads;
-  R.Timeout = Given.Timeout;
-  R.ParseAll = Given.ParseAll;
-  R.SkipHostOnly = Given.SkipHostOnly;
+  R.OutputFormat = Given.OutputFormat;
+  R.Options.Threads = Given.Threads;
+  R.Options.Timeout = Given.Timeout;
+  R.Options.ParseAll = Given.ParseAll;
+  R.Options.SkipHostOnly = Given.SkipHostOnly;
   R.AllowUnchecked = Given.AllowUnchecked;
   R.EditOnlyIn = Given.EditOnlyIn;
+  R.PackedReport = Given.PackedReport;
   if (Error E = chooseAction(Given, R))
     return E;
   if (Error E = checkInputs(R))

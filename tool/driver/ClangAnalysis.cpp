@@ -92,12 +92,12 @@ struct Parser {
 /// Adds to \p Into what another parse of the same file found.
 void combine(Analysis &Into, Analysis From) {
   std::map<std::tuple<std::string, unsigned, std::string>, size_t> Known;
-  auto KeyOf = [](const Finding &F) {
+  auto KeyOf = [](const Diagnostic &F) {
     return std::tuple(F.Warning.File, F.Warning.Offset, F.Check);
   };
   for (auto [Index, F] : enumerate(Into.Findings))
     Known[KeyOf(F)] = Index;
-  for (Finding &F : From.Findings) {
+  for (Diagnostic &F : From.Findings) {
     auto Same = Known.find(KeyOf(F));
     if (Same == Known.end())
       Into.Findings.push_back(std::move(F));

@@ -9,12 +9,11 @@
 #include "tool/project/Scanner.h"
 #include "tool/project/TidyOptions.h"
 #include "tool/project/Wrappers.h"
+#include "tool/support/Files.h"
 #include "tool/support/PackedFile.h"
 #include "clang/Basic/SourceManager.h"
 #include "clang/Tooling/Core/Diagnostic.h"
-#include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
 
 using namespace llvm;
@@ -23,22 +22,19 @@ namespace rowmap::cli {
 
 static Expected<Analysis> runReader(StringRef Reader,
                                     const FortranRequest &Asked) {
-  SmallString<128> Scratch;
-  if (std::error_code EC = sys::fs::createUniqueDirectory("rowmap", Scratch))
-    return createStringError("can't make a temporary directory: " +
-                             EC.message());
-  scope_exit Clean([&] { std::ignore = sys::fs::remove_directories(Scratch); });
+  Scratch Folder;
+  if (Error E = Folder.create())
+    return E;
   std::string Name = displayPath(Asked.Wanted.File);
-  std::string Message = joinPath(Scratch, FortranMessage);
+  std::string Message = joinPath(Folder.path(), FortranMessage);
   if (Error E = savePacked(Message, Asked))
     return E;
 
-  std::string Log = joinPath(Scratch, "log"), Problem;
-  if (sys::ExecuteAndWait(Reader, {Reader, Scratch}, std::nullopt,
+  std::string Log = joinPath(Folder.path(), "log"), Problem;
+  if (sys::ExecuteAndWait(Reader, {Reader, Folder.path()}, std::nullopt,
                           {"", Log, Log}, 0, 0, &Problem)) {
-    if (auto Said = MemoryBuffer::getFile(Log);
-        Said && (*Said)->getBufferSize())
-      Problem = (*Said)->getBuffer().trim().split('\n').first;
+    if (std::string Said = textOrEmpty(Log); !Said.empty())
+      Problem = StringRef(Said).trim().split('\n').first;
     return createStringError("the analysis of '" + Name + "' failed (" +
                              Problem + "); please report this");
   }
@@ -53,7 +49,7 @@ static void addWrapperFlags(Job &J) {
 
 /// Whether a NOLINT comment covers any line of the directive that \p F is on.
 /// One that is malformed is added to the remarks of \p A.
-static bool isSilenced(const Finding &F, Analysis &A) {
+static bool isSilenced(const Diagnostic &F, Analysis &A) {
   const std::string &File = F.Warning.File;
   StringRef Text = A.Texts.at(File);
   Span Lines{F.Warning.Offset, 0};
@@ -111,9 +107,7 @@ static std::set<Gap> findOpenACC(const Job &J) {
 
 Analysis analyzeWithFlang(const Job &J, const Settings &S,
                           const Overlay &Files) {
-  std::string Self = sys::fs::getMainExecutable(nullptr, nullptr);
-  std::string Reader = realPath("../" ROWMAP_FORTRAN_DIR "/rowmap-fortran",
-                                sys::path::parent_path(Self));
+  std::string Reader = installedPath(ROWMAP_FORTRAN_DIR "/rowmap-fortran");
   if (!sys::fs::can_execute(Reader))
     return Analysis::failure(
         "'" + displayPath(J.File) +
@@ -133,7 +127,7 @@ Analysis analyzeWithFlang(const Job &J, const Settings &S,
   if (!Result)
     return Analysis::failure(toString(Result.takeError()));
   erase_if(Result->Findings,
-           [&](const Finding &F) { return isSilenced(F, *Result); });
+           [&](const Diagnostic &F) { return isSilenced(F, *Result); });
   Result->Gaps.merge(findOpenACC(J));
   return std::move(*Result);
 }

@@ -31,16 +31,16 @@ void ProjectAnalysis::keepToScope(unsigned Index, Analysis &A) const {
   if (Extra == ExtraJobs.end())
     return;
   const std::set<std::string> &Scope = Extra->second;
-  erase_if(A.Findings, [&](const Finding &F) {
+  erase_if(A.Findings, [&](const Diagnostic &F) {
     return !Scope.contains(F.Warning.File) &&
            !OtherEnds.contains({F.Warning.File, F.Warning.Offset});
   });
-  for (Finding &F : A.Findings)
+  for (Diagnostic &F : A.Findings)
     if (!Scope.contains(F.Warning.File) && F.hasFix())
       F.refuse({"this file was not asked for, but it uses a table that an "
                 "asked one enters or exits",
                 "run rowmap --fix on it too; the program is wrong until then"});
-  for (Finding &F : A.Findings)
+  for (Diagnostic &F : A.Findings)
     if (any_of(F.Edits, [&](const Edit &E) { return !Scope.contains(E.File); }))
       F.refuse({"it must be rewritten together with '" +
                     displayPath(Jobs[Index].File) +
@@ -93,7 +93,7 @@ void ProjectAnalysis::runJobs(unsigned First) {
   pool().run("analysing", scanJobs(First), Work,
              [&](unsigned Index, Analysis A) {
                AllFiles.insert(A.Files.begin(), A.Files.end());
-               for (const Finding &F : A.Findings)
+               for (const Diagnostic &F : A.Findings)
                  if (F.hasFix())
                    FilesWithFixes.insert(F.Warning.File);
                if (A.failed() || A.Facts.empty())

@@ -34,7 +34,7 @@ Verdict judge(const Analysis &After, ArrayRef<std::string> Edited,
     return V;
   }
   Counts Found;
-  for (const Finding &F : After.Findings) {
+  for (const Diagnostic &F : After.Findings) {
     if (F.wasNotParsed())
       continue;
     Counts::key_type Key(F.Warning.File, F.Check);
@@ -64,7 +64,7 @@ void recheck(Report &R, const Overlay &Headers, const ProcessPool &Pool,
         Due.push_back(Index);
 
     Counts Unfixed;
-    for (const Finding &F : R.Findings)
+    for (const Diagnostic &F : R.Findings)
       Unfixed[{F.Warning.File, F.Check}] += !F.hasFix() && !F.wasNotParsed();
     Pool.run(
         "checking the fixes", Due,

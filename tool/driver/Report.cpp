@@ -10,7 +10,7 @@ namespace rowmap::cli {
 
 std::map<std::string, std::vector<Edit>> Report::edits() const {
   std::map<std::string, std::vector<Edit>> ByFile;
-  for (const Finding &F : Findings)
+  for (const Diagnostic &F : Findings)
     for (const Edit &E : F.Edits)
       ByFile[E.File].push_back(E);
   // Insertions at one offset stay in the order of their findings.
@@ -32,7 +32,7 @@ FileTexts Report::fixedTexts() const {
 void Report::withhold(std::map<std::string, Refusal> Files) {
   for (size_t Known = 0; Known != Files.size();) {
     Known = Files.size();
-    for (Finding &F : Findings) {
+    for (Diagnostic &F : Findings) {
       if (!F.hasFix())
         continue;
       std::set<std::string> Touched = {F.Warning.File};
@@ -52,8 +52,8 @@ void Report::withhold(std::map<std::string, Refusal> Files) {
 
 void Report::setInactiveAside() {
   copy_if(Findings, std::back_inserter(Inactive),
-          std::mem_fn(&Finding::wasNotParsed));
-  erase_if(Findings, std::mem_fn(&Finding::wasNotParsed));
+          std::mem_fn(&Diagnostic::wasNotParsed));
+  erase_if(Findings, std::mem_fn(&Diagnostic::wasNotParsed));
 }
 
 template <typename Map>
@@ -63,7 +63,7 @@ static void keepFirstJob(Map &Jobs, typename Map::key_type Key, unsigned Job) {
 }
 
 /// Whether \p F is on a section whose types \p A doesn't know.
-static bool isInPattern(const Finding &F, const Analysis &A) {
+static bool isInPattern(const Diagnostic &F, const Analysis &A) {
   if (!StringRef(F.Check).ends_with("pointer-section"))
     return false;
   auto Known = A.Directives.find(F.Warning.File);
@@ -90,9 +90,9 @@ void Merger::add(unsigned Index, Analysis A) {
                         "run rowmap again"};
   addQuietDirectives(Index, A);
 
-  std::map<Place, std::vector<Finding>> ByPlace;
+  std::map<Place, std::vector<Diagnostic>> ByPlace;
   std::set<std::string> InUse;
-  for (Finding &F : A.Findings) {
+  for (Diagnostic &F : A.Findings) {
     if (!F.wasNotParsed() && !isInPattern(F, A))
       InUse.insert(F.Warning.File);
     ByPlace[{F.Warning.File, F.Warning.Offset, F.Check}].push_back(
@@ -108,7 +108,7 @@ void Merger::add(unsigned Index, Analysis A) {
 
 void Merger::addQuietDirectives(unsigned Index, const Analysis &A) {
   std::map<std::string, std::set<unsigned>> Reported;
-  for (const Finding &F : A.Findings)
+  for (const Diagnostic &F : A.Findings)
     Reported[F.Warning.File].insert(F.Warning.Offset);
   for (const auto &[File, Directives] : A.Directives) {
     const std::set<unsigned> &Offsets = Reported[File];
@@ -122,13 +122,14 @@ void Merger::addQuietDirectives(unsigned Index, const Analysis &A) {
 /// Whether jobs may differ on \p Change of \p F. They do in which finding
 /// brings an #include, and only one sees the other end of a header's entry or
 /// exit.
-static bool isExtra(const Edit &Change, const Finding &F) {
+static bool isExtra(const Edit &Change, const Diagnostic &F) {
   return Change.addsInclude() || Change.File != F.Warning.File;
 }
 
-void Merger::addFindings(unsigned Index, Entry &E, std::vector<Finding> Found) {
+void Merger::addFindings(unsigned Index, Entry &E,
+                         std::vector<Diagnostic> Found) {
   Wish W;
-  for (Finding &F : Found) {
+  for (Diagnostic &F : Found) {
     W.first |= F.hasFix();
     for (const Edit &Change : F.Edits)
       if (isExtra(Change, F))
@@ -192,9 +193,9 @@ Report Merger::finish() && {
   for (auto &[At, E] : Entries) {
     if (std::optional<Refusal> Why = disagreement(At, E))
       Withheld.try_emplace(std::get<0>(At), std::move(*Why));
-    if (auto Owner = find_if(E.Findings, std::mem_fn(&Finding::hasFix));
+    if (auto Owner = find_if(E.Findings, std::mem_fn(&Diagnostic::hasFix));
         Owner != E.Findings.end()) {
-      for (Finding &F : E.Findings)
+      for (Diagnostic &F : E.Findings)
         erase_if(F.Edits,
                  [&](const Edit &Change) { return isExtra(Change, F); });
       Owner->Edits.insert(Owner->Edits.begin(), E.Extras.begin(),
@@ -204,7 +205,7 @@ Report Merger::finish() && {
   }
   // An #include goes with the first finding that needs it, and no other.
   std::set<Edit> Included;
-  for (Finding &F : Result.Findings)
+  for (Diagnostic &F : Result.Findings)
     erase_if(F.Edits, [&](const Edit &E) {
       return E.addsInclude() && !Included.insert(E).second;
     });

@@ -16,9 +16,9 @@ namespace rowmap::cli {
 
 struct Report {
   /// Sorted by file, offset and check.
-  std::vector<Finding> Findings;
+  std::vector<Diagnostic> Findings;
   /// Findings in code that no command compiles. They don't count as findings.
-  std::vector<Finding> Inactive;
+  std::vector<Diagnostic> Inactive;
   /// The files that \c Findings mention, as they were read.
   FileTexts Texts;
   /// For each file, the jobs that read it and succeeded, by index.
@@ -59,7 +59,7 @@ private:
 
   struct Entry {
     /// As the first job that reported the place has them.
-    std::vector<Finding> Findings;
+    std::vector<Diagnostic> Findings;
     unsigned FirstJob = ~0U;
     /// Each wish, and the first job that had it.
     std::map<Wish, unsigned> Wishes;
@@ -67,7 +67,8 @@ private:
     std::set<Edit> Extras;
   };
 
-  static void addFindings(unsigned Index, Entry &E, std::vector<Finding> Found);
+  static void addFindings(unsigned Index, Entry &E,
+                          std::vector<Diagnostic> Found);
   void addQuietDirectives(unsigned Index, const Analysis &A);
   /// The first job that found the directive at \p At right.
   std::optional<unsigned> quietJob(const Place &At) const;

@@ -269,9 +269,8 @@ private:
   /// A check's remark is a place where its analysis gave up.
   void addGap(const tooling::DiagnosticMessage &Remark) {
     Message M = convert(Remark);
-    StringRef Before = StringRef(Out.Result.Texts[M.File]).take_front(M.Offset);
-    Out.Result.Gaps.insert({Gap::Kind::GaveUp, M.File,
-                            static_cast<unsigned>(Before.count('\n') + 1)});
+    unsigned Line = lineAndColumn(Out.Result.Texts[M.File], M.Offset).first;
+    Out.Result.Gaps.insert({Gap::Kind::GaveUp, M.File, Line});
   }
 
   /// Fails the file for a wrong option, a stray NOLINTEND and the like.
@@ -279,11 +278,8 @@ private:
     Message M = convert(Problem);
     std::string Place = "rowmap";
     if (!M.File.empty()) {
-      StringRef Before =
-          StringRef(Out.Result.Texts[M.File]).take_front(M.Offset);
-      Place = displayPath(M.File) + ":" +
-              std::to_string(Before.count('\n') + 1) + ":" +
-              std::to_string(Before.size() - Before.rfind('\n'));
+      auto [Line, Column] = lineAndColumn(Out.Result.Texts[M.File], M.Offset);
+      Place = displayPath(M.File) + ":" + utostr(Line) + ":" + utostr(Column);
     }
     Out.Result.Errors += Place + ": error: " + M.Text + "\n";
     if (++Out.ErrorCount == 1)

@@ -1,11 +1,13 @@
 add_library(rowmap_output STATIC
   CheckPages.cpp
+  Delivery.cpp
   Diff.cpp
   ExportSarif.cpp
   ExportYaml.cpp
   Header.cpp
   HeaderPlan.cpp
   Outputs.cpp
+  Proposal.cpp
   TextReport.cpp
 )
 target_link_libraries(rowmap_output PUBLIC rowmap_driver)

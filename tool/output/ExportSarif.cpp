@@ -8,11 +8,11 @@
 #include "tool/output/CheckPages.h"
 #include "tool/output/Export.h"
 #include "tool/project/TidyOptions.h"
+#include "tool/support/Json.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Base64.h"
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/JSON.h"
 #include "llvm/Support/Regex.h"
 
 using namespace llvm;
@@ -24,10 +24,7 @@ namespace {
 
 constexpr char RootId[] = "%SRCROOT%";
 
-Object text(StringRef Text) {
-  return Object{
-      {"text", json::isUTF8(Text) ? Text.str() : json::fixUTF8(Text)}};
-}
+Object text(StringRef Text) { return Object{{"text", jsonText(Text)}}; }
 
 /// A byte that is not UTF-8 counts as one character.
 unsigned countCharacters(StringRef Text) {
@@ -90,8 +87,8 @@ private:
   Object artifact(StringRef File) const;
   Object region(const std::string &File, Span Bytes) const;
   Object location(const Message &M) const;
-  Object fix(const Finding &F) const;
-  Object result(const Finding &F) const;
+  Object fix(const Diagnostic &F) const;
+  Object result(const Diagnostic &F) const;
   Object invocation(ArrayRef<Job> Jobs) const;
 
   const Report &R;
@@ -135,7 +132,7 @@ Object SarifWriter::location(const Message &M) const {
                                   {"region", region(M.File, Where)}}}};
 }
 
-Object SarifWriter::fix(const Finding &F) const {
+Object SarifWriter::fix(const Diagnostic &F) const {
   std::map<std::string, Array> ByFile;
   for (const Edit &E : F.Edits) {
     Object Inserted = json::isUTF8(E.Text)
@@ -153,7 +150,7 @@ Object SarifWriter::fix(const Finding &F) const {
       {"artifactChanges", std::move(Changes)}};
 }
 
-Object SarifWriter::result(const Finding &F) const {
+Object SarifWriter::result(const Diagnostic &F) const {
   Array Notes;
   for (const Message &Note : F.allNotes()) {
     Object Related = location(Note);
@@ -198,9 +195,9 @@ Object SarifWriter::run(ArrayRef<Job> Jobs) const {
   Array Rules, Results;
   for (const std::string &Check : allChecks())
     Rules.push_back(rule(Check));
-  for (const Finding &F : R.Findings)
+  for (const Diagnostic &F : R.Findings)
     Results.push_back(result(F));
-  for (const Finding &F : R.Inactive) {
+  for (const Diagnostic &F : R.Inactive) {
     Object Note = result(F);
     Note["level"] = "note";
     Results.push_back(std::move(Note));

@@ -33,7 +33,7 @@ std::string toReplacementsYaml(const Report &R, StringRef MainFile) {
     }
 
   TranslationUnitDiagnostics All{MainFile.str(), {}};
-  for (const Finding &F : R.Findings) {
+  for (const Diagnostic &F : R.Findings) {
     auto &D = All.Diagnostics.emplace_back(
         F.Check, clang::tooling::Diagnostic::Warning,
         sys::path::parent_path(F.Warning.File));

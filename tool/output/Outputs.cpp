@@ -3,6 +3,7 @@
 #include "tool/output/Outputs.h"
 #include "rules/core/Paths.h"
 #include "tool/project/Tokens.h"
+#include "tool/support/Files.h"
 #include "tool/support/WriteFile.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
@@ -47,9 +48,8 @@ Error checkOutput(StringRef Option, StringRef Path,
 Error checkFixesOutput(StringRef Path, ArrayRef<std::string> Inputs) {
   return checkOutput("--export-fixes", Path, Inputs, "a file of fixes",
                      [](const std::string &File) {
-                       auto Old = MemoryBuffer::getFile(File);
-                       return Old && (*Old)->getBuffer().starts_with(
-                                         "---\nMainSourceFile:");
+                       return textOrEmpty(File).starts_with(
+                           "---\nMainSourceFile:");
                      });
 }
 
@@ -96,13 +96,11 @@ static bool isEarlierCopy(StringRef Old, StringRef Original, StringRef Fixed) {
 
 Error checkCopyOutput(StringRef Path, ArrayRef<std::string> Inputs,
                       StringRef Original, StringRef Fixed) {
-  return checkOutput(
-      "-o", Path, Inputs, "an earlier copy of the input",
-      [&](const std::string &File) {
-        auto Old = MemoryBuffer::getFile(File);
-        return !storedChecksum(File).empty() ||
-               (Old && isEarlierCopy((*Old)->getBuffer(), Original, Fixed));
-      });
+  return checkOutput("-o", Path, Inputs, "an earlier copy of the input",
+                     [&](const std::string &File) {
+                       return !storedChecksum(File).empty() ||
+                              isEarlierCopy(textOrEmpty(File), Original, Fixed);
+                     });
 }
 
 /// Saves \p Text, which \p File holds, under the first name that is free.

@@ -2,6 +2,7 @@
 
 #include "tool/output/TextReport.h"
 #include "rules/core/Paths.h"
+#include "tool/output/Export.h"
 #include "clang/Basic/LangOptions.h"
 #include "clang/Basic/SourceManager.h"
 #include "clang/Frontend/TextDiagnostic.h"
@@ -56,13 +57,12 @@ std::string counted(size_t Count, StringRef Noun) {
   return (Twine(Count) + " " + Noun + (Count == 1 ? "" : "s")).str();
 }
 
-} // namespace
-
+/// A file that has an entry in \p Names is shown by that name.
 void printFindings(raw_ostream &OS, const Report &R,
                    const std::map<std::string, std::string> &Names) {
   Renderer Out(OS, R.Texts, Names);
-  auto Print = [&](DiagnosticsEngine::Level Level, ArrayRef<Finding> All) {
-    for (const Finding &F : All) {
+  auto Print = [&](DiagnosticsEngine::Level Level, ArrayRef<Diagnostic> All) {
+    for (const Diagnostic &F : All) {
       Out.print(Level, F.Warning, " [" + F.Check + "]");
       for (const Message &Note : F.allNotes())
         Out.print(DiagnosticsEngine::Note, Note, "");
@@ -73,12 +73,14 @@ void printFindings(raw_ostream &OS, const Report &R,
   OS.flush();
 }
 
+/// Prints how many findings there are, how many have a fix, and why the others
+/// have none. \p Outcome says what became of the fixes, as in "fixed".
 void printSummary(raw_ostream &OS, const Report &R, ArrayRef<Job> Jobs,
                   StringRef Outcome) {
   std::map<StringRef, unsigned> Reasons;
   std::set<StringRef> Files;
   size_t Fixed = 0;
-  for (const Finding &F : R.Findings) {
+  for (const Diagnostic &F : R.Findings) {
     Files.insert(F.Warning.File);
     if (F.hasFix())
       ++Fixed;
@@ -115,5 +117,42 @@ void printSummary(raw_ostream &OS, const Report &R, ArrayRef<Job> Jobs,
   for (const auto &[Index, Errors] : R.Errors)
     OS << "  " << displayPath(Jobs[Index].File) << "\n";
 }
+
+} // namespace
+
+void printReport(const Request &R, const Project &P, const Proposal &Made) {
+  const Report &Found = Made.Found;
+  if (R.OutputFormat == Format::Sarif) {
+    printSarif(outs(), Found, Made.Jobs);
+  } else {
+    std::map<std::string, std::string> Names;
+    for (const std::string &Path : R.Paths)
+      Names.try_emplace(realPath(Path), Path);
+    // Unlike errs(), this stream has a buffer.
+    raw_fd_ostream Errors(2, /*shouldClose=*/false);
+    printFindings(R.takesOutput() ? Errors : outs(), Found, Names);
+  }
+  // A fault in '.clang-tidy' is the same for many files.
+  std::set<StringRef> Said;
+  for (const auto &[Index, Text] : Found.Errors)
+    if (Said.insert(Text).second)
+      errs() << Text;
+  for (const auto &[Index, Text] : Found.Remarks)
+    for (StringRef Line : split(StringRef(Text).rtrim(), '\n'))
+      if (Said.insert(Line).second)
+        errs() << Line << "\n";
+  if (!R.BuildDir.empty() || !Found.Findings.empty() || !Found.Errors.empty() ||
+      !Found.Gaps.empty())
+    printSummary(errs(), Found, Made.Jobs,
+                 R.editsFiles() ? "fixed" : "fixable");
+  if (size_t Count = P.OtherLanguages.size())
+    errs() << "rowmap: " << Count
+           << (Count == 1 ? " file in another language"
+                          : " files in other languages")
+           << " not checked, such as '"
+           << displayPath(*P.OtherLanguages.begin()) << "'\n";
+}
+
+void printError(StringRef Text) { errs() << "rowmap: error: " << Text << "\n"; }
 
 } // namespace rowmap::cli

@@ -1,7 +1,6 @@
 # Needs no Clang, so that a bundle's runner can link it.
 add_library(rowmap_support STATIC
   Files.cpp
-  Process.cpp
   Workers.cpp
   WriteFile.cpp
 )

@@ -1,6 +1,7 @@
-//===- Files.cpp - Files in scratch folders and bundles -------------------===//
+//===- Files.cpp - Reads, copies and finds files --------------------------===//
 
 #include "tool/support/Files.h"
+#include "tool/support/WriteFile.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
@@ -9,10 +10,23 @@
 using namespace llvm;
 using namespace llvm::sys;
 
-namespace rowmap::verify {
+namespace rowmap {
 
 static Error fileError(StringRef Path, std::error_code EC) {
   return EC ? createFileError(Path, EC) : Error::success();
+}
+
+std::string ownExecutable() { return fs::getMainExecutable(nullptr, nullptr); }
+
+std::string installedPath(const Twine &Path) {
+  return cli::realPath(("../" + Path).str(),
+                       path::parent_path(ownExecutable()));
+}
+
+Error flushOutput() {
+  std::error_code EC = cli::flush(outs());
+  return EC ? createStringError("can't write the output: " + EC.message())
+            : Error::success();
 }
 
 std::string textOrEmpty(const Twine &File) {
@@ -27,15 +41,7 @@ Error makeDirectory(StringRef Path) {
 Error writeText(StringRef File, StringRef Text) {
   if (Error E = makeDirectory(path::parent_path(File)))
     return E;
-  std::error_code EC;
-  raw_fd_ostream Out(File, EC);
-  if (EC)
-    return fileError(File, EC);
-  Out << Text;
-  Out.close();
-  EC = Out.error();
-  Out.clear_error();
-  return fileError(File, EC);
+  return cli::overwriteFile(File, Text);
 }
 
 Error copyFile(StringRef From, StringRef To) {
@@ -99,10 +105,10 @@ Scratch::~Scratch() {
 
 Error Scratch::create() {
   SmallString<128> Created;
-  if (std::error_code EC = fs::createUniqueDirectory("rowmap-verify", Created))
+  if (std::error_code EC = fs::createUniqueDirectory("rowmap", Created))
     return createStringError("can't create a scratch folder: " + EC.message());
   Path = cli::realPath(Created);
   return Error::success();
 }
 
-} // namespace rowmap::verify
+} // namespace rowmap

@@ -1,4 +1,4 @@
-//===- Files.h - Files in scratch folders and bundles -----------*- C++ -*-===//
+//===- Files.h - Reads, copies and finds files ------------------*- C++ -*-===//
 
 #ifndef ROWMAP_SUPPORT_FILES_H
 #define ROWMAP_SUPPORT_FILES_H
@@ -6,9 +6,18 @@
 #include "rules/core/Paths.h"
 #include "llvm/Support/Error.h"
 
-namespace rowmap::verify {
+namespace rowmap {
 
 using cli::joinPath;
+
+std::string ownExecutable();
+
+/// The real path of \p Path below rowmap's prefix, in the build tree as after
+/// installation. The running program must lie in the prefix's 'bin'.
+std::string installedPath(const llvm::Twine &Path);
+
+/// Fails if anything that went to the standard output couldn't be written.
+llvm::Error flushOutput();
 
 /// What \p File holds; nothing if it can't be read.
 std::string textOrEmpty(const llvm::Twine &File);
@@ -45,6 +54,6 @@ private:
   std::string Path;
 };
 
-} // namespace rowmap::verify
+} // namespace rowmap
 
 #endif

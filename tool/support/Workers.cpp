@@ -3,7 +3,6 @@
 #include "tool/support/Workers.h"
 #include "llvm/Support/ThreadPool.h"
 #include "llvm/Support/raw_ostream.h"
-#include <atomic>
 #include <mutex>
 
 using namespace llvm;
@@ -31,20 +30,14 @@ void Progress::advance() {
 void runInParallel(StringRef Activity, unsigned Count, unsigned Threads,
                    function_ref<void(unsigned)> Work) {
   Progress Line(Activity, Count);
-  std::atomic<unsigned> Next = 0;
   std::mutex Terminal;
-  auto Drain = [&] {
-    for (unsigned Index = Next++; Index < Count; Index = Next++) {
+  DefaultThreadPool Pool(hardware_concurrency(Threads));
+  for (unsigned Index = 0; Index < Count; ++Index)
+    Pool.async([&, Index] {
       Work(Index);
       std::scoped_lock Guard(Terminal);
       Line.advance();
-    }
-  };
-
-  DefaultThreadPool Pool(hardware_concurrency(Threads));
-  for (unsigned I = 1; I < std::min(Count, Pool.getMaxConcurrency()); ++I)
-    Pool.async(Drain);
-  Drain();
+    });
   Pool.wait();
 }
 

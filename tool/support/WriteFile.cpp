@@ -21,8 +21,7 @@ static Error cannotWrite(StringRef Path, const Twine &Cause) {
   return createStringError("can't write '" + displayPath(Path) + "': " + Cause);
 }
 
-static std::error_code writeAll(raw_fd_ostream &Stream, StringRef Text) {
-  Stream << Text;
+std::error_code flush(raw_fd_ostream &Stream) {
   Stream.flush();
   std::error_code EC = Stream.error();
   Stream.clear_error();
@@ -39,7 +38,8 @@ static std::error_code fill(int FD, StringRef Text, StringRef Target) {
       return EC;
   }
   raw_fd_ostream Stream(FD, /*shouldClose=*/false);
-  if (std::error_code EC = writeAll(Stream, Text))
+  Stream << Text;
+  if (std::error_code EC = flush(Stream))
     return EC;
   return ::fsync(FD) == 0 ? std::error_code() : errnoAsErrorCode();
 }
@@ -72,10 +72,16 @@ static Error writeAtomically(StringRef Path, StringRef Text,
 Error writeFile(StringRef Path, StringRef Text) {
   if (Path != "-" && (!fs::exists(Path) || fs::is_regular_file(Path)))
     return writeAtomically(Path, Text, [] { return true; });
+  return overwriteFile(Path, Text);
+}
+
+Error overwriteFile(StringRef Path, StringRef Text) {
   std::error_code EC;
   raw_fd_ostream Stream(Path, EC);
-  if (!EC)
-    EC = writeAll(Stream, Text);
+  if (EC)
+    return cannotWrite(Path, EC.message());
+  Stream << Text;
+  EC = flush(Stream);
   return EC ? cannotWrite(Path, EC.message()) : Error::success();
 }
 

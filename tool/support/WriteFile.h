@@ -16,6 +16,12 @@ namespace rowmap::cli {
 /// is written to as it is.
 llvm::Error writeFile(llvm::StringRef Path, llvm::StringRef Text);
 
+/// Writes into \p Path itself, so that a failure may leave part of the text.
+llvm::Error overwriteFile(llvm::StringRef Path, llvm::StringRef Text);
+
+/// Flushes \p Stream, and takes from it the error of any write so far.
+std::error_code flush(llvm::raw_fd_ostream &Stream);
+
 /// Replaces \p Path, unless it no longer holds \p Old.
 llvm::Error replaceFile(llvm::StringRef Path, llvm::StringRef Old,
                         llvm::StringRef New);

@@ -2,9 +2,10 @@
 
 #include "tool/verify/Verify.h"
 #include "tool/support/Files.h"
-#include "tool/verify/build/Bundle.h"
+#include "tool/verify/Bundle.h"
+#include "tool/verify/CommandLine.h"
+#include "tool/verify/build/CompiledFiles.h"
 #include "tool/verify/build/OffloadFlags.h"
-#include "tool/verify/build/Survey.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
@@ -81,7 +82,7 @@ Strings inputsOf(const Options &O, const Sources &S) {
   return Inputs;
 }
 
-Expected<Verdict> verify(const Options &O, const std::string &Rowmap) {
+Expected<Verdict> verify(const Options &O) {
   Expected<Sources> S = findSources(O);
   if (!S)
     return S.takeError();
@@ -98,8 +99,8 @@ Expected<Verdict> verify(const Options &O, const std::string &Rowmap) {
           keepInput(O.ExpectedOutput, joinPath(*Folder, ExpectedOutputFile)))
     return E;
   catchInterrupts();
-  std::string Support = cli::realPath("../lib", sys::path::parent_path(Rowmap));
-  const Workshop W{O, Rowmap, Support, *Folder};
+  std::string Support = installedPath("lib");
+  const BuildSetup W{O, ownExecutable(), Support, *Folder};
   if (Error E = keepToCompiledFiles(W, *S))
     return E;
   std::string Trials = joinPath(*Folder, "compiler");
@@ -136,16 +137,13 @@ Expected<Verdict> verify(const Options &O, const std::string &Rowmap) {
 
 } // namespace
 
-int run(ArrayRef<const char *> Args, const char *Argv0) {
+int run(ArrayRef<const char *> Args) {
   if (!Args.empty() && StringRef(Args.front()) == ChangeFlagsOption) {
     Error E = printChangedFlags(Args.drop_front());
     return E ? static_cast<int>(giveUp(std::move(E))) : 0;
   }
   Expected<Options> O = parseOptions(Args);
-  Expected<Verdict> V =
-      O ? verify(*O, sys::fs::getMainExecutable(Argv0,
-                                                reinterpret_cast<void *>(&run)))
-        : O.takeError();
+  Expected<Verdict> V = O ? verify(*O) : O.takeError();
   return static_cast<int>(V ? *V : giveUp(V.takeError()));
 }
 

@@ -1,8 +1,8 @@
 //===- Verify.h - The 'rowmap verify' command -------------------*- C++ -*-===//
 //
-// Sources are copied and rewritten (Sources, Rewrite), and built (Toolchain,
-// Build) into a Plan. The plan is run (Trial), judged (Verdict) and shown
-// (Print): here, or from a Bundle by the Runner on another machine.
+// build/ copies, rewrites and compiles the sources, which gives a Plan. run/
+// runs the plan's programs with the libraries of guard/ preloaded, and judges
+// them. A Bundle carries a plan to another machine, with a copy of run/.
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,9 +13,8 @@
 
 namespace rowmap::verify {
 
-/// Returns the exit status. \p Args are those after the word 'verify';
-/// \p Argv0 leads to the rowmap executable.
-int run(llvm::ArrayRef<const char *> Args, const char *Argv0);
+/// Returns the exit status. \p Args are those after the word 'verify'.
+int run(llvm::ArrayRef<const char *> Args);
 
 } // namespace rowmap::verify
 

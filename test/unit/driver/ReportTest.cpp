@@ -14,7 +14,8 @@ using testing::IsEmpty;
 
 const std::vector<Job> Jobs = {{"/a.c"}, {"/b.c"}};
 
-Finding replacing(const std::string &File, Span Old, const std::string &Text) {
+Diagnostic replacing(const std::string &File, Span Old,
+                     const std::string &Text) {
   return {"rowmap-test",
           {"wrong", File, Old.Offset},
           {},
@@ -23,7 +24,7 @@ Finding replacing(const std::string &File, Span Old, const std::string &Text) {
 }
 
 /// An analysis of a job that reads /h.h and /g.h.
-Analysis finding(std::vector<Finding> Findings) {
+Analysis finding(std::vector<Diagnostic> Findings) {
   return {.Findings = std::move(Findings),
           .Texts = {{"/h.h", "0123456789"}, {"/g.h", "0123456789"}},
           .Files = {"/h.h", "/g.h"}};
@@ -37,7 +38,7 @@ Report merge(std::vector<Analysis> Results) {
 }
 
 TEST(Report, SharedFindingStandsOnceInTheFirstJobsWords) {
-  Finding First = replacing("/h.h", {2, 1}, "x"), Second = First;
+  Diagnostic First = replacing("/h.h", {2, 1}, "x"), Second = First;
   Second.Warning.Text = "other words";
   Report R = merge({finding({First}), finding({Second})});
   ASSERT_EQ(R.Findings.size(), 1U);
@@ -46,8 +47,8 @@ TEST(Report, SharedFindingStandsOnceInTheFirstJobsWords) {
 }
 
 TEST(Report, IncludeIsAddedOnceWhicheverFindingBringsIt) {
-  Finding Early = replacing("/h.h", {2, 1}, "x");
-  Finding Late = replacing("/h.h", {6, 1}, "y"), LateAlone = Late;
+  Diagnostic Early = replacing("/h.h", {2, 1}, "x");
+  Diagnostic Late = replacing("/h.h", {6, 1}, "y"), LateAlone = Late;
   Early.Edits.push_back({"/h.h", {0, 0}, "#include <x>\n"});
   LateAlone.Edits.push_back(Early.Edits.back());
   EXPECT_EQ(merge({finding({Early, Late}), finding({LateAlone})})
@@ -57,7 +58,7 @@ TEST(Report, IncludeIsAddedOnceWhicheverFindingBringsIt) {
 }
 
 TEST(Report, OneDisagreementWithholdsTheWholeFile) {
-  Finding Agreed = replacing("/h.h", {6, 1}, "y");
+  Diagnostic Agreed = replacing("/h.h", {6, 1}, "y");
   Report R = merge({finding({replacing("/h.h", {2, 1}, "a"), Agreed}),
                     finding({replacing("/h.h", {2, 1}, "b"), Agreed})});
   EXPECT_THAT(R.edits(), IsEmpty());
@@ -78,7 +79,7 @@ TEST(Report, FileThatChangesBetweenJobsIsWithheld) {
 }
 
 TEST(Report, WithholdingFollowsAFixIntoOtherFiles) {
-  Finding Across = replacing("/h.h", {2, 1}, "a");
+  Diagnostic Across = replacing("/h.h", {2, 1}, "a");
   Across.Edits.push_back({"/g.h", {0, 1}, "b"});
   Report R = merge({finding({replacing("/g.h", {5, 1}, "c"), Across})});
   R.withhold({{"/h.h", {"no", "ask"}}});
@@ -108,7 +109,7 @@ TEST(Report, WithholdingReplacesTheNotesOnTheFix) {
 }
 
 TEST(Recheck, FixThatLeavesItsFindingIsWithheldAlone) {
-  Finding Stubborn = replacing("/h.h", {2, 1}, "a");
+  Diagnostic Stubborn = replacing("/h.h", {2, 1}, "a");
   Report R = merge({finding({Stubborn, replacing("/g.h", {2, 1}, "b")})});
   recheck(R, {}, {Jobs},
           [&](unsigned, const Overlay &) { return finding({Stubborn}); });

@@ -16,7 +16,7 @@ namespace {
 /// Builds one program, from a copy of the sources if its folder has one.
 class Builder {
 public:
-  Builder(const Workshop &W, const Sources &S, const Toolchain &T,
+  Builder(const BuildSetup &W, const Sources &S, const Toolchain &T,
           StringRef Name);
 
   Expected<Program> build(const Recipe &R);
@@ -26,7 +26,7 @@ private:
   std::vector<Command> fileCommands(const Recipe &R) const;
   Expected<std::vector<Command>> projectCommands(const Recipe &R) const;
 
-  const Workshop &W;
+  const BuildSetup &W;
   const Options &O;
   const Sources &S;
   const Toolchain &T;
@@ -38,7 +38,7 @@ private:
   Strings Flags;
 };
 
-Builder::Builder(const Workshop &W, const Sources &S, const Toolchain &T,
+Builder::Builder(const BuildSetup &W, const Sources &S, const Toolchain &T,
                  StringRef Name)
     : W(W), O(W.Given), S(S), T(T), Name(Name), Home(joinPath(W.Folder, Name)),
       Changes{.Translate = T.Kind == Family::Clang || T.Kind == Family::Gcc,
@@ -168,7 +168,7 @@ std::string copyOf(const std::string &Folder, StringRef Name) {
 }
 
 /// Builds the sources as they are, with the first of \p Recipes that works.
-Expected<Program> buildUnchanged(const Workshop &W, const Sources &S,
+Expected<Program> buildUnchanged(const BuildSetup &W, const Sources &S,
                                  const Toolchain &T, StringRef Name,
                                  ArrayRef<Recipe> Recipes) {
   std::ignore = sys::fs::remove_directories(joinPath(W.Folder, Name));
@@ -190,17 +190,17 @@ std::string probeFor(const Toolchain &T, const Features &Uses) {
 
 } // namespace
 
-Expected<Program> buildReference(const Workshop &W, const Sources &S,
+Expected<Program> buildReference(const BuildSetup &W, const Sources &S,
                                  const Toolchain &T) {
   return buildUnchanged(W, S, T, ReferenceName, T.ForReference);
 }
 
-Expected<Program> buildSerial(const Workshop &W, const Sources &S,
+Expected<Program> buildSerial(const BuildSetup &W, const Sources &S,
                               const Toolchain &T) {
   return buildUnchanged(W, S, T, SerialName, T.ForReference.back());
 }
 
-Expected<Plan> buildPlan(const Workshop &W, const Sources &S,
+Expected<Plan> buildPlan(const BuildSetup &W, const Sources &S,
                          const Toolchain &T) {
   const Options &O = W.Given;
   Plan P{.Target = T.Target,

@@ -7,8 +7,8 @@
 
 namespace rowmap::verify {
 
-/// What each step of the building works with.
-struct Workshop {
+/// The options, tools and folder that every build of one run shares.
+struct BuildSetup {
   const Options &Given;
   /// The executable that rewrites, and the folder with its probes.
   std::string Rowmap, Support;
@@ -20,15 +20,15 @@ struct Workshop {
 
 /// Builds the reference, the original and each distinct rewriting. A program
 /// that doesn't compile is part of the plan, and no error.
-llvm::Expected<Plan> buildPlan(const Workshop &W, const Sources &S,
+llvm::Expected<Plan> buildPlan(const BuildSetup &W, const Sources &S,
                                const Toolchain &T);
 
 /// Builds the sources for the host, with their directives if \p T takes them.
-llvm::Expected<Program> buildReference(const Workshop &W, const Sources &S,
+llvm::Expected<Program> buildReference(const BuildSetup &W, const Sources &S,
                                        const Toolchain &T);
 
 /// Builds the sources without their directives. \p T must have a reference.
-llvm::Expected<Program> buildSerial(const Workshop &W, const Sources &S,
+llvm::Expected<Program> buildSerial(const BuildSetup &W, const Sources &S,
                                     const Toolchain &T);
 
 } // namespace rowmap::verify

@@ -1,12 +1,10 @@
 add_library(rowmap_verify_build STATIC
   Build.cpp
-  Bundle.cpp
+  CompiledFiles.cpp
   CompilerScript.cpp
   OffloadFlags.cpp
-  Options.cpp
   Rewrite.cpp
   Sources.cpp
-  Survey.cpp
   Toolchain.cpp
 )
 target_link_libraries(rowmap_verify_build PUBLIC rowmap_verify_run rowmap_output)

@@ -8,6 +8,7 @@
 #ifndef ROWMAP_VERIFY_BUILD_COMPILERSCRIPT_H
 #define ROWMAP_VERIFY_BUILD_COMPILERSCRIPT_H
 
+#include "tool/support/Json.h"
 #include "tool/verify/build/Sources.h"
 
 namespace rowmap::verify {

@@ -1,4 +1,4 @@
-//===- Options.h - The arguments of 'rowmap verify' -------------*- C++ -*-===//
+//===- Options.h - What the user asked of verify ----------------*- C++ -*-===//
 
 #ifndef ROWMAP_VERIFY_BUILD_OPTIONS_H
 #define ROWMAP_VERIFY_BUILD_OPTIONS_H
@@ -27,9 +27,6 @@ struct Options {
   std::string Keep, Bundle, EntryName;
   Format As = Format::Text;
 };
-
-/// \p Args are those after the word 'verify'. Exits after printing '--help'.
-llvm::Expected<Options> parseOptions(llvm::ArrayRef<const char *> Args);
 
 } // namespace rowmap::verify
 

@@ -1,9 +1,10 @@
 //===- Rewrite.cpp - Has rowmap fix a copy of the sources -----------------===//
 
 #include "tool/verify/build/Rewrite.h"
-#include "rules/model/Unit.h"
+#include "tool/driver/Report.h"
 #include "tool/project/TidyOptions.h"
 #include "tool/support/Files.h"
+#include "tool/support/PackedFile.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -45,10 +46,11 @@ Expected<Strings> inputsOf(const Options &O, const Sources &S,
   return Args;
 }
 
-/// Runs rowmap, and returns what it printed if findings remain, with the copy's
-/// paths made the original's.
-Expected<std::string> call(Strings Args, const Strings &Action,
+/// Runs rowmap with \p Action before its other arguments.
+Expected<cli::Report> call(Strings Args, Strings Action,
                            const std::string &Copy) {
+  std::string Packed = Copy + "/../report.msgpack";
+  Action.push_back("--pack-report=" + Packed);
   Args.insert(Args.begin() + 1, Action.begin(), Action.end());
   Command C{std::move(Args)};
   C.Activity = "rewriting the sources";
@@ -56,22 +58,28 @@ Expected<std::string> call(Strings Args, const Strings &Action,
   Expected<Ending> E = execute(C);
   if (!E)
     return E.takeError();
-  std::string Text = without(textOrEmpty(C.Output), Copy);
   if (E->How != Ending::Exited || E->Code > 1)
-    return createStringError("rowmap can't rewrite the sources:\n" +
-                             StringRef(Text).trim());
-  return E->succeeded() ? "" : Text;
+    return createStringError(
+        "rowmap can't rewrite the sources:\n" +
+        StringRef(without(textOrEmpty(C.Output), Copy)).trim());
+  return loadPacked<cli::Report>(Packed);
 }
 
-/// Differs after a file has been written.
-using Stamp = std::pair<sys::TimePoint<>, uint64_t>;
-
-Stamp stampOf(const std::string &File) {
-  sys::fs::file_status Status;
-  if (sys::fs::status(File, Status, /*follow=*/false) ||
-      !sys::fs::is_regular_file(Status))
-    return {};
-  return {Status.getLastModificationTime(), Status.getSize()};
+/// The warnings of \p R, a report on \p Copy, at the lines of the user's files.
+Strings warningsIn(const cli::Report &R, StringRef Copy,
+                   const LineMaps &Edited) {
+  Strings Warnings;
+  for (const cli::Diagnostic &D : R.Findings) {
+    const cli::Message &M = D.Warning;
+    auto [Line, Column] = cli::lineAndColumn(R.Texts.at(M.File), M.Offset);
+    std::string File = without(M.File, Copy);
+    if (auto Map = Edited.find(File);
+        Map != Edited.end() && Line <= Map->second.size())
+      Line = Map->second[Line - 1];
+    Warnings.push_back(formatv("{0}:{1}:{2}: {3} [{4}]", cli::displayPath(File),
+                               Line, Column, M.Text, D.Check));
+  }
+  return Warnings;
 }
 
 /// The strategies of one kind that \p Chosen stands for, each with its
@@ -88,15 +96,6 @@ choices(StrategyChoice Chosen, StringRef Option, StringRef Default,
   return Variants;
 }
 
-Strings warningsIn(StringRef Report) {
-  Strings Warnings;
-  for (StringRef Line : split(Report, '\n'))
-    if (auto [Place, Message] = Line.split(": warning: ");
-        Message.contains("[rowmap-") && !Place.starts_with(" "))
-      Warnings.push_back((cli::displayPath(Place) + ": " + Message).str());
-  return Warnings;
-}
-
 } // namespace
 
 std::vector<Variant> variantsOf(const Options &O, const Sources &S) {
@@ -111,16 +110,12 @@ std::vector<Variant> variantsOf(const Options &O, const Sources &S) {
         Configured ? Configured->CheckOptions.lookup(Option).Value : "";
     return !Value.empty() && all_of(Value, isLower) ? Value : BuiltIn;
   };
-  const rowmap::Settings BuiltIn;
   std::vector<Variant> Plain =
       choices(O.Strategy, "--strategy=", NameOf("rowmap.Strategy", "table"),
               {{Table, "table"}, {Rows, "rows"}});
   std::vector<Variant> Cuda = choices(
       O.CudaStrategy == Default && O.Strategy == Both ? Both : O.CudaStrategy,
-      "--cuda-strategy=",
-      NameOf("rowmap.CudaStrategy", BuiltIn.CudaStrategy == CudaStrategy::Staged
-                                        ? "staged"
-                                        : "managed"),
+      "--cuda-strategy=", NameOf("rowmap.CudaStrategy", "staged"),
       {{Staged, "staged"}, {Managed, "managed"}});
 
   std::vector<Variant> Variants;
@@ -148,29 +143,26 @@ Expected<Rewritten> rewrite(const std::string &Rowmap, const Options &O,
     Args.push_back("--checks=" + O.Checks);
   append_range(Args, concat<const std::string>(V.Args, *Inputs));
 
-  Expected<Strings> Files = listTree(Copy);
-  if (!Files)
-    return Files.takeError();
-  auto Stamps = to_vector(map_range(*Files, stampOf));
   // An absolute include or a link can lead out of the copy.
-  Expected<std::string> Report =
+  Expected<cli::Report> Report =
       call(Args, {"--fix", "--edit-only-in=" + Copy}, Copy);
   if (!Report)
     return Report.takeError();
 
   Rewritten Result;
-  for (const auto &[File, Before] : zip(*Files, Stamps)) {
-    if (stampOf(File) == Before)
-      continue;
+  for (auto &[File, Text] : Report->fixedTexts()) {
     std::string Original = File.substr(Copy.size());
-    Result.Texts[Original] = textOrEmpty(File);
+    Result.Texts[Original] = std::move(Text);
     if (Error E = mapLines(Original, File).moveInto(Result.Edited[Original]))
       return E;
   }
-  if (!Result.Texts.empty() && !Report->empty()) // it lists the fixed ones too
+  if (all_of(Report->Findings, std::mem_fn(&cli::Diagnostic::hasFix)))
+    return Result;
+  // A fix may cure a finding that had none of its own, so look again.
+  if (!Result.Texts.empty())
     if (Error E = call(Args, {}, Copy).moveInto(*Report))
       return E;
-  Result.FindingsLeft = warningsIn(withUsersLines(*Report, Result.Edited));
+  Result.FindingsLeft = warningsIn(*Report, Copy, Result.Edited);
   return Result;
 }
 

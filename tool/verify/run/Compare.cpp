@@ -4,6 +4,7 @@
 #include "rules/core/Paths.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/JSON.h"
 #include "llvm/Support/Regex.h"
 #include <cmath>
 
@@ -114,16 +115,16 @@ std::string show(StringRef Line) {
       .str();
 }
 
-/// \p Witness is \p Expected itself if there is none.
+/// \p Serial is \p Expected itself if there is none.
 std::optional<Difference> compareTexts(StringRef Expected, StringRef Actual,
-                                       StringRef Witness, StringRef Whose,
+                                       StringRef Serial, StringRef Whose,
                                        const RunSettings &Settings,
                                        const LineMaps &Edited) {
   if (Expected == Actual)
     return std::nullopt;
   std::vector<Regex> Ignored(Settings.IgnoredLines.begin(),
                              Settings.IgnoredLines.end());
-  Lines Wanted{Expected}, Got{Actual}, Seen{Witness};
+  Lines Wanted{Expected}, Got{Actual}, Seen{Serial};
   std::optional<Difference> Found;
   do {
     for (Lines *Side : {&Wanted, &Got, &Seen})
@@ -145,16 +146,16 @@ std::optional<Difference> compareTexts(StringRef Expected, StringRef Actual,
 std::optional<Difference> compareFile(const std::string &Path,
                                       const Products &Reference,
                                       const Products &Other,
-                                      const Products &Witness,
+                                      const Products &Serial,
                                       const RunSettings &Settings) {
   std::string Name = "'" + cli::displayPath(Path) + "'";
-  if (!Witness.Files.contains(Path))
+  if (!Serial.Files.contains(Path))
     return std::nullopt;
   if (!Other.Files.contains(Path))
     return Difference{"writes no " + Name + ", as the reference does",
                       FilesDoubt};
   StringRef Expected = Reference.Files.at(Path), Actual = Other.Files.at(Path),
-            Seen = Witness.Files.at(Path);
+            Seen = Serial.Files.at(Path);
   if (!Expected.contains('\0') && json::isUTF8(Expected))
     return compareTexts(Expected, Actual, Seen, " of " + Name, Settings,
                         Other.Edited);
@@ -172,8 +173,8 @@ std::optional<Difference> compareFile(const std::string &Path,
 std::optional<Difference> firstDifference(const Products &Wanted,
                                           const Products &Got,
                                           const RunSettings &Settings,
-                                          const Products *Witness) {
-  const Products &Seen = Witness ? *Witness : Wanted;
+                                          const Products *Serial) {
+  const Products &Seen = Serial ? *Serial : Wanted;
   std::optional<Difference> Found = compareTexts(
       Wanted.Printed, Got.Printed, Seen.Printed, "", Settings, Got.Edited);
   for (const std::string &Path : make_first_range(Wanted.Files)) {

@@ -30,11 +30,12 @@ struct Difference {
 /// Lines that match a pattern of \p Settings, blank lines and the amount of
 /// white space don't count. Numbers x and y are equal if
 /// |x - y| <= tolerance * max(1, |x|, |y|). Binary files must be the same.
-/// Given a \p Witness, only places count where it agrees with \p Wanted.
+/// Given the products of a \p Serial build, a place counts only if that build
+/// agrees with \p Wanted there.
 std::optional<Difference> firstDifference(const Products &Wanted,
                                           const Products &Got,
                                           const RunSettings &Settings,
-                                          const Products *Witness = nullptr);
+                                          const Products *Serial = nullptr);
 
 } // namespace rowmap::verify
 

@@ -2,9 +2,9 @@
 
 #include "tool/verify/run/Measurement.h"
 #include "tool/support/Files.h"
+#include "tool/support/Json.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/JSON.h"
 
 using namespace llvm;
 
@@ -86,8 +86,7 @@ std::string describeFault(const json::Object &Fault, const Program &Of) {
 Measurement readMeasurement(StringRef Report, const Program &Of) {
   Measurement M;
   for (StringRef Line : split(Report, '\n')) {
-    auto Parsed = expectedToOptional(
-        json::parse(json::isUTF8(Line) ? Line.str() : json::fixUTF8(Line)));
+    auto Parsed = expectedToOptional(json::parse(jsonText(Line)));
     const json::Object *O = Parsed ? Parsed->getAsObject() : nullptr;
     if (!O)
       continue;

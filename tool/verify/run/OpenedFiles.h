@@ -3,7 +3,7 @@
 #ifndef ROWMAP_VERIFY_RUN_OPENEDFILES_H
 #define ROWMAP_VERIFY_RUN_OPENEDFILES_H
 
-#include "tool/support/Process.h"
+#include "tool/verify/run/Process.h"
 #include <set>
 
 namespace rowmap::verify {

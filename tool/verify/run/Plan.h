@@ -1,7 +1,7 @@
 //===- Plan.h - What was built, and how to run it ---------------*- C++ -*-===//
 //
 // Building ends in a plan, and running starts from one. In a bundle it crosses
-// to another machine as JSON, so its paths are relative to its own folder.
+// to another machine, so its paths are relative to its own folder.
 //
 //===----------------------------------------------------------------------===//
 
@@ -9,14 +9,14 @@
 #define ROWMAP_VERIFY_RUN_PLAN_H
 
 #include "tool/verify/run/LineMap.h"
-#include "llvm/Support/JSON.h"
 
 namespace rowmap::verify {
 
 /// The names of the programs that aren't rewritten.
 constexpr char ReferenceName[] = "reference";
 constexpr char OriginalName[] = "original";
-/// Built without directives, and run only to question the reference.
+/// Built without directives. It runs only to check whether the reference is
+/// right.
 constexpr char SerialName[] = "serial";
 
 // What a program's folder, which has the program's name, holds.
@@ -27,6 +27,9 @@ constexpr char LibraryFolder[] = "lib";
 // What the plan's folder may hold beside those.
 constexpr char InputFile[] = "stdin.txt";
 constexpr char ExpectedOutputFile[] = "expected.txt";
+constexpr char PlanFile[] = "plan.msgpack";
+/// The folder of a bundle that has a folder for each plan.
+constexpr char EntriesFolder[] = "programs";
 
 enum class Device {
   /// The host's processor with memory of its own, under the guard.
@@ -73,13 +76,6 @@ struct Plan {
   std::vector<Program> Programs;
   Strings Notes;
 };
-
-/// JSON holds only UTF-8, and compilers print any bytes.
-llvm::json::Value jsonText(llvm::StringRef Text);
-llvm::json::Array jsonTexts(llvm::ArrayRef<std::string> Texts);
-
-llvm::Error savePlan(const Plan &P, llvm::StringRef Folder);
-llvm::Expected<Plan> loadPlan(llvm::StringRef Folder);
 
 } // namespace rowmap::verify
 

@@ -1,6 +1,8 @@
 //===- Print.cpp - Shows a trial and its verdict --------------------------===//
 
 #include "tool/verify/run/Print.h"
+#include "tool/support/Files.h"
+#include "tool/support/Json.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -105,7 +107,7 @@ json::Value toJson(const Outcome &O) {
       {"leaked_blocks", Count(&Measurement::LeakedBlocks)},
       {"leaked_bytes", Count(&Measurement::LeakedBytes)},
       {"seconds", O.End ? json::Value(O.End->Seconds) : nullptr},
-      {"failure", Failure.empty() ? nullptr : jsonText(Failure)},
+      {"failure", Failure.empty() ? nullptr : json::Value(jsonText(Failure))},
       {"findings_left", jsonTexts(O.What.FindingsLeft)}};
 }
 
@@ -127,11 +129,8 @@ Verdict conclude(const Trial &T, Format As) {
   if (T.Setup.Target == Device::Guarded)
     J.Notes.push_back(std::string("note: ") + GuardLimits);
   (As == Format::Json ? printJson : printTable)(T, J);
-  outs().flush();
-  if (std::error_code EC = outs().error()) {
-    outs().clear_error();
-    return giveUp(createStringError("can't write the output: " + EC.message()));
-  }
+  if (Error E = flushOutput())
+    return giveUp(std::move(E));
   return J.Result;
 }
 

@@ -148,15 +148,15 @@ bool needsSecondOpinion(const Trial &T) {
 /// Runs the serial build. \p Made has the products of the plan's programs.
 Error askSerialBuild(Trial &T, ArrayRef<Products> Made, const Folders &Where) {
   Outcome &Serial = T.Serial.emplace(Outcome{{SerialName, /*Built=*/true}});
-  Expected<Products> Witness =
+  Expected<Products> BySerial =
       runProgram(T.Setup, Serial, Placement::Host, Where);
-  if (!Witness || !Serial.ranWell() || !T.Outcomes.front().ranWell())
-    return Witness.takeError();
-  compare(Serial, Made.front(), *Witness, T.Setup.Run);
+  if (!BySerial || !Serial.ranWell() || !T.Outcomes.front().ranWell())
+    return BySerial.takeError();
+  compare(Serial, Made.front(), *BySerial, T.Setup.Run);
   for (auto [O, Got] : zip(T.Outcomes, Made)) {
     if (!O.Differs)
       continue;
-    auto Own = firstDifference(Made.front(), Got, T.Setup.Run, &*Witness);
+    auto Own = firstDifference(Made.front(), Got, T.Setup.Run, &*BySerial);
     O.IsExcused = !Own;
     O.Differs = Own.value_or(*O.Differs);
   }

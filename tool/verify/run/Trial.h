@@ -38,7 +38,7 @@ struct Trial {
   std::optional<std::string> Gpu;
   /// In the order of the plan's programs.
   std::vector<Outcome> Outcomes;
-  /// The serial build's run, if one had to question the reference.
+  /// The serial build's run, if the reference was in doubt.
   std::optional<Outcome> Serial;
   /// A run of the original that shows what it leaves on the device. Set if a
   /// rewritten program leaves something, and there is such a run.

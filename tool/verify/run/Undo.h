@@ -8,7 +8,7 @@
 #ifndef ROWMAP_VERIFY_RUN_UNDO_H
 #define ROWMAP_VERIFY_RUN_UNDO_H
 
-#include "tool/support/Process.h"
+#include "tool/verify/run/Process.h"
 
 namespace rowmap::verify {
 

@@ -12,16 +12,16 @@ namespace {
 /// What LLVM's runtime calls its CPU device.
 constexpr char CpuDeviceType[] = "generic-64bit";
 
-struct Finding {
+struct Ruling {
   Verdict Result;
   std::string Reason;
 };
 
-Finding doubt(const Twine &Reason) {
+Ruling doubt(const Twine &Reason) {
   return {Verdict::CouldNotTell, Reason.str()};
 }
 
-Finding reject(const Twine &Reason) {
+Ruling reject(const Twine &Reason) {
   return {Verdict::NotVerified, Reason.str()};
 }
 
@@ -40,7 +40,7 @@ std::string describeEnding(const Ending &E) {
 }
 
 /// Without a device, only a failure that the reference lacks means something.
-Finding judgeWithoutDevice(const Trial &T, const Outcome &O) {
+Ruling judgeWithoutDevice(const Trial &T, const Outcome &O) {
   if (!O.End)
     return doubt("it builds, but can't run without a GPU");
   const Outcome *Reference = T.find(ReferenceName);
@@ -50,7 +50,7 @@ Finding judgeWithoutDevice(const Trial &T, const Outcome &O) {
 }
 
 /// For a program that ran well, but whose output nothing confirms.
-Finding judgeWithoutReference(const Trial &T, const Outcome &O) {
+Ruling judgeWithoutReference(const Trial &T, const Outcome &O) {
   if (T.find(ReferenceName))
     return doubt("it passes, but the reference doesn't, so its output can't "
                  "be checked (see --expect-output)");
@@ -64,7 +64,7 @@ Finding judgeWithoutReference(const Trial &T, const Outcome &O) {
 
 /// For a program that is right but for what it leaves on the device. One that
 /// enters its data for good leaves that with or without a fix.
-std::optional<Finding> judgeLeak(const Trial &T, const Outcome &O) {
+std::optional<Ruling> judgeLeak(const Trial &T, const Outcome &O) {
   if (!O.Counts->LeakedBlocks || O.What.Name == OriginalName)
     return std::nullopt;
   const std::optional<Outcome> &Original = T.LeakBaseline;
@@ -117,7 +117,7 @@ bool isFixIdle(const Trial &T, const Outcome &O) {
          WorkOf(*Original.Counts) == WorkOf(*O.Counts);
 }
 
-Finding judgeProgram(const Trial &T, const Outcome &O) {
+Ruling judgeProgram(const Trial &T, const Outcome &O) {
   if (!O.What.Built) {
     if (none_of(T.Outcomes, [](const Outcome &O) { return O.What.Built; }))
       return doubt("nothing could be built");
@@ -142,7 +142,7 @@ Finding judgeProgram(const Trial &T, const Outcome &O) {
   bool OnCpu = T.Setup.Target == Device::Guarded;
   if (!OnCpu && O.Counts->DeviceType == CpuDeviceType)
     return reject("it ran on the host's processor, not on the GPU");
-  if (std::optional<Finding> Leak = judgeLeak(T, O))
+  if (std::optional<Ruling> Leak = judgeLeak(T, O))
     return *Leak;
   if (O.Differs)
     return doubt("it passes, but " + O.Differs->Doubt);
@@ -217,15 +217,15 @@ Judgement judge(const Trial &T) {
     J.Notes.push_back("note: --tolerance allows for rounding, and "
                       "--ignore-lines for timings");
 
-  std::vector<Finding> Findings;
+  std::vector<Ruling> Rulings;
   for (const Outcome &O : Judged) {
-    Findings.push_back(judgeProgram(T, O));
-    J.Result = worse(J.Result, Findings.back().Result);
+    Rulings.push_back(judgeProgram(T, O));
+    J.Result = worse(J.Result, Rulings.back().Result);
   }
-  const Finding &Decisive = *find_if(
-      Findings, [&](const Finding &F) { return F.Result == J.Result; });
+  const Ruling &Decisive =
+      *find_if(Rulings, [&](const Ruling &F) { return F.Result == J.Result; });
   Strings Names;
-  for (const auto &[O, F] : zip(Judged, Findings))
+  for (const auto &[O, F] : zip(Judged, Rulings))
     if (F.Reason == Decisive.Reason)
       Names.push_back(O.What.Name);
   if (J.Result == Verdict::Verified && T.ExpectsSilence)

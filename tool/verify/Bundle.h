@@ -8,14 +8,12 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef ROWMAP_VERIFY_BUILD_BUNDLE_H
-#define ROWMAP_VERIFY_BUILD_BUNDLE_H
+#ifndef ROWMAP_VERIFY_BUNDLE_H
+#define ROWMAP_VERIFY_BUNDLE_H
 
 #include "tool/verify/run/Plan.h"
 
 namespace rowmap::verify {
-
-constexpr char EntriesFolder[] = "programs";
 
 struct BundleEntry {
   std::string Name;

@@ -6,20 +6,21 @@
 //===----------------------------------------------------------------------===//
 
 #include "tool/support/Files.h"
-#include "tool/verify/build/Bundle.h"
+#include "tool/support/PackedFile.h"
 #include "tool/verify/run/Print.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
+using namespace rowmap;
 using namespace rowmap::verify;
 
 static Expected<Trial> runEntry(StringRef Bundle, StringRef Name) {
   std::string Entry = joinPath(joinPath(Bundle, EntriesFolder), Name);
   if (!sys::fs::is_directory(Entry))
     return createStringError("this bundle has no entry '" + Name + "'");
-  Expected<Plan> P = loadPlan(Entry);
+  Expected<Plan> P = loadPacked<Plan>(joinPath(Entry, PlanFile));
   if (!P)
     return P.takeError();
   Scratch Results;
@@ -57,8 +58,7 @@ int main(int Argc, const char **Argv) {
     return static_cast<int>(Verdict::CouldNotTell);
   catchInterrupts();
 
-  std::string Self =
-      sys::fs::getMainExecutable(Argv[0], reinterpret_cast<void *>(&runEntry));
+  std::string Self = ownExecutable();
   StringRef Bundle = sys::path::parent_path(Self);
   Strings Names = Chosen.empty() ? allEntries(Bundle)
                                  : Strings(Chosen.begin(), Chosen.end());

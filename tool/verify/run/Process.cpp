@@ -1,6 +1,6 @@
 //===- Process.cpp - Runs other programs ----------------------------------===//
 
-#include "tool/support/Process.h"
+#include "tool/verify/run/Process.h"
 #include "tool/support/Files.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
@@ -87,7 +87,7 @@ public:
     int Pipe[2];
     if (pipe2(Pipe, O_CLOEXEC))
       return errorCodeToError(errnoAsErrorCode());
-    Leash = Pipe[1];
+    WriteEnd = Pipe[1];
     scope_exit Close([&] { close(Pipe[0]); });
     return start({{"/bin/sh", "-c", "read _; kill -s KILL -- -$0",
                    itostr(Group)}},
@@ -100,12 +100,12 @@ public:
       kill(Process, SIGKILL);
       waitpid(Process, nullptr, 0);
     }
-    close(Leash);
+    close(WriteEnd);
   }
 
 private:
   pid_t Process = 0;
-  int Leash = -1;
+  int WriteEnd = -1;
 };
 
 /// Leaves the child unreaped, so that its group's id can't be reused yet.
@@ -157,14 +157,14 @@ Expected<Ending> execute(const Command &C) {
   Error Unwatched = Dog.watch(*Child);
 
   Ending E;
-  double NextWord = QuietSeconds;
+  double NextNotice = QuietSeconds;
   while (E.How == Ending::Exited && !Unwatched && !Interrupted &&
          !hasEnded(*Child)) {
     usleep(Elapsed() < 0.1 ? 1000 : 5000);
-    if (!C.Activity.empty() && Elapsed() > NextWord) {
+    if (!C.Activity.empty() && Elapsed() > NextNotice) {
       errs() << formatv("rowmap verify: {0} ({1:f0} s so far)\n", C.Activity,
                         Elapsed());
-      NextWord += ProgressSeconds;
+      NextNotice += ProgressSeconds;
     }
     if (C.TimeLimit > 0 && Elapsed() > C.TimeLimit)
       E.How = Ending::TimedOut;

@@ -1,6 +1,6 @@
-//===- Survey.cpp - Finds the files that a build compiles -----------------===//
+//===- CompiledFiles.cpp - Finds the files that a build compiles ----------===//
 
-#include "tool/verify/build/Survey.h"
+#include "tool/verify/build/CompiledFiles.h"
 #include "tool/support/Files.h"
 #include "tool/verify/run/OpenedFiles.h"
 #include "llvm/Support/FileSystem.h"
@@ -9,12 +9,12 @@ using namespace llvm;
 
 namespace rowmap::verify {
 
-Error keepToCompiledFiles(const Workshop &W, Sources &S) {
+Error keepToCompiledFiles(const BuildSetup &W, Sources &S) {
   if (!S.IsMixed)
     return Error::success();
   Options OnCpu = W.Given;
   OnCpu.Wanted = DeviceChoice::Cpu;
-  Workshop Trial{OnCpu, W.Rowmap, W.Support, joinPath(W.Folder, "survey")};
+  BuildSetup Trial{OnCpu, W.Rowmap, W.Support, joinPath(W.Folder, "survey")};
   std::string Log = joinPath(Trial.Folder, "read.log");
   std::string Copy =
       joinPath(joinPath(Trial.Folder, ReferenceName), CopyFolder);

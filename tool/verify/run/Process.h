@@ -5,8 +5,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef ROWMAP_SUPPORT_PROCESS_H
-#define ROWMAP_SUPPORT_PROCESS_H
+#ifndef ROWMAP_VERIFY_RUN_PROCESS_H
+#define ROWMAP_VERIFY_RUN_PROCESS_H
 
 #include "llvm/Support/Error.h"
 #include <map>

@@ -1,6 +1,6 @@
-//===- Options.cpp - The arguments of 'rowmap verify' ---------------------===//
+//===- CommandLine.cpp - The arguments of 'rowmap verify' -----------------===//
 
-#include "tool/verify/build/Options.h"
+#include "tool/verify/CommandLine.h"
 #include "tool/verify/build/OffloadFlags.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Regex.h"

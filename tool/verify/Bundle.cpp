@@ -1,8 +1,9 @@
 //===- Bundle.cpp - Packs programs to run on another machine --------------===//
 
-#include "tool/verify/build/Bundle.h"
+#include "tool/verify/Bundle.h"
 #include "tool/output/Outputs.h"
 #include "tool/support/Files.h"
+#include "tool/support/PackedFile.h"
 #include "tool/verify/run/OpenedFiles.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
@@ -190,6 +191,8 @@ Error fillEntry(BundleEntry &Entry, StringRef Support, StringRef Bundle,
   Plan &P = Entry.Contents;
   P.Runtime = join(split(P.Compiler, ' '), "-");
   std::string LibraryRoot = joinPath(Bundle, LibraryFolder);
+  if (Error E = makeDirectory(Home))
+    return E;
   if (Error E = share(joinPath(Support, "rowmap-run"), joinPath(Bundle, "run")))
     return E;
   for (StringRef Probe : {StringRef(P.Probe), StringRef(FileLogProbe)})
@@ -215,7 +218,7 @@ Error fillEntry(BundleEntry &Entry, StringRef Support, StringRef Bundle,
     if (std::string From = joinPath(Entry.Folder, File); fs::exists(From))
       if (Error E = copyFile(From, joinPath(Home, File)))
         return E;
-  return savePlan(P, Home);
+  return savePacked(joinPath(Home, PlanFile), P);
 }
 
 Error addEntry(BundleEntry &Entry, StringRef Support, StringRef Bundle) {
@@ -242,7 +245,8 @@ bool isBundleArchive(const std::string &File) {
   return Answer && StringRef(Answer->Text).trim() == ArchiveLabel;
 }
 
-Error pack(StringRef Parent, const std::string &Top, StringRef Archive) {
+Error writeArchive(StringRef Parent, const std::string &Top,
+                   StringRef Archive) {
   // The same suffix, which tells tar how to compress.
   std::string Partial =
       joinPath(path::parent_path(Archive),
@@ -302,7 +306,8 @@ Expected<std::string> writeBundle(BundleEntry Entry, StringRef Support,
     return E;
   if (Error E = addEntry(Entry, Support, joinPath(Staging.path(), Top)))
     return E;
-  if (Error E = pack(Staging.path(), Top, cli::absolutePath(Destination)))
+  if (Error E =
+          writeArchive(Staging.path(), Top, cli::absolutePath(Destination)))
     return E;
   return shellLine({"tar", "-xf", File.str()}) + " && " +
          shellLine({Top + "/run"});
