@@ -2,7 +2,6 @@ add_library(rowmap_driver STATIC
   Analysis.cpp
   ClangAnalysis.cpp
   FortranAnalysis.cpp
-  HipFinder.cpp
   Processes.cpp
   ProjectAnalysis.cpp
   Recheck.cpp

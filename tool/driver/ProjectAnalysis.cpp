@@ -40,8 +40,8 @@ void ProjectAnalysis::keepToScope(unsigned Index, Analysis &A) const {
       F.refuse({"this file was not asked for, but it uses a table that an "
                 "asked one enters or exits",
                 "run rowmap --fix on it too; the program is wrong until then"});
-  for (Diagnostic &F : A.Findings)
-    if (any_of(F.Edits, [&](const Edit &E) { return !Scope.contains(E.File); }))
+    else if (any_of(F.Edits,
+                    [&](const Edit &E) { return !Scope.contains(E.File); }))
       F.refuse({"it must be rewritten together with '" +
                     displayPath(Jobs[Index].File) +
                     "', which was not asked for",

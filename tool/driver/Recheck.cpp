@@ -16,7 +16,8 @@ using Verdict = std::map<std::string, Refusal>;
 constexpr char ByHand[] = "rewrite the directive by hand, as 'rowmap "
                           "--explain' shows, and please report this";
 
-/// \p Edited lists the edited files that the job reads.
+/// Judges the analysis \p After of a job that reads the \p Edited files. \p
+/// Unfixed counts the findings that are expected to remain.
 Verdict judge(const Analysis &After, ArrayRef<std::string> Edited,
               const Counts &Unfixed) {
   Verdict V;

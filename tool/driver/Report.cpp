@@ -63,7 +63,7 @@ static void keepFirstJob(Map &Jobs, typename Map::key_type Key, unsigned Job) {
 }
 
 /// Whether \p F is on a section whose types \p A doesn't know.
-static bool isInPattern(const Diagnostic &F, const Analysis &A) {
+static bool isInUnusedTemplate(const Diagnostic &F, const Analysis &A) {
   if (!StringRef(F.Check).ends_with("pointer-section"))
     return false;
   auto Known = A.Directives.find(F.Warning.File);
@@ -88,25 +88,25 @@ void Merger::add(unsigned Index, Analysis A) {
     if (Result.Texts.try_emplace(File, Text).first->second != Text)
       Withheld[File] = {"'" + displayPath(File) + "' changed while it was read",
                         "run rowmap again"};
-  addQuietDirectives(Index, A);
+  addAcceptedDirectives(Index, A);
 
   std::map<Place, std::vector<Diagnostic>> ByPlace;
   std::set<std::string> InUse;
   for (Diagnostic &F : A.Findings) {
-    if (!F.wasNotParsed() && !isInPattern(F, A))
+    if (!F.wasNotParsed() && !isInUnusedTemplate(F, A))
       InUse.insert(F.Warning.File);
     ByPlace[{F.Warning.File, F.Warning.Offset, F.Check}].push_back(
         std::move(F));
   }
   for (auto &[At, Found] : ByPlace) {
-    auto &Rank = Found.front().wasNotParsed()      ? NotParsed
-                 : InUse.contains(std::get<0>(At)) ? Entries
-                                                   : NotInstantiated;
-    addFindings(Index, Rank[At], std::move(Found));
+    auto &Group = Found.front().wasNotParsed()      ? NotParsed
+                  : InUse.contains(std::get<0>(At)) ? Entries
+                                                    : NotInstantiated;
+    addFindings(Index, Group[At], std::move(Found));
   }
 }
 
-void Merger::addQuietDirectives(unsigned Index, const Analysis &A) {
+void Merger::addAcceptedDirectives(unsigned Index, const Analysis &A) {
   std::map<std::string, std::set<unsigned>> Reported;
   for (const Diagnostic &F : A.Findings)
     Reported[F.Warning.File].insert(F.Warning.Offset);
@@ -115,39 +115,39 @@ void Merger::addQuietDirectives(unsigned Index, const Analysis &A) {
     for (Span Directive : Directives)
       if (auto Next = Offsets.lower_bound(Directive.Offset);
           Next == Offsets.end() || *Next > Directive.end())
-        keepFirstJob(Quiet[File], Directive, Index);
+        keepFirstJob(Accepted[File], Directive, Index);
   }
 }
 
-/// Whether jobs may differ on \p Change of \p F. They do in which finding
-/// brings an #include, and only one sees the other end of a header's entry or
-/// exit.
-static bool isExtra(const Edit &Change, const Diagnostic &F) {
+/// Whether jobs may differ on \p Change of \p F without disagreeing. Any
+/// finding may bring the file's #include, and an edit in another file may be
+/// known to one job only.
+static bool isAddition(const Edit &Change, const Diagnostic &F) {
   return Change.addsInclude() || Change.File != F.Warning.File;
 }
 
 void Merger::addFindings(unsigned Index, Entry &E,
                          std::vector<Diagnostic> Found) {
-  Wish W;
+  Proposal W;
   for (Diagnostic &F : Found) {
     W.first |= F.hasFix();
     for (const Edit &Change : F.Edits)
-      if (isExtra(Change, F))
-        E.Extras.insert(Change);
+      if (isAddition(Change, F))
+        E.Additions.insert(Change);
       else
         W.second.push_back(Change);
   }
-  keepFirstJob(E.Wishes, std::move(W), Index);
+  keepFirstJob(E.Proposals, std::move(W), Index);
   if (Index < E.FirstJob) {
     E.FirstJob = Index;
     E.Findings = std::move(Found);
   }
 }
 
-std::optional<unsigned> Merger::quietJob(const Place &At) const {
+std::optional<unsigned> Merger::acceptingJob(const Place &At) const {
   const auto &[File, Offset, Check] = At;
-  auto InFile = Quiet.find(File);
-  if (InFile == Quiet.end())
+  auto InFile = Accepted.find(File);
+  if (InFile == Accepted.end())
     return std::nullopt;
   auto After = InFile->second.upper_bound({Offset, ~0U});
   if (After == InFile->second.begin())
@@ -159,18 +159,18 @@ std::optional<unsigned> Merger::quietJob(const Place &At) const {
 std::optional<Refusal> Merger::disagreement(const Place &At,
                                             const Entry &E) const {
   const std::string &File = std::get<0>(At);
-  if (none_of(E.Wishes, [](const auto &W) { return W.first.first; }))
+  if (none_of(E.Proposals, [](const auto &W) { return W.first.first; }))
     return std::nullopt;
-  std::set<unsigned> Parties;
-  for (const auto &[Wanted, Job] : E.Wishes)
-    Parties.insert(Job);
-  if (std::optional<unsigned> Job = quietJob(At))
-    Parties.insert(*Job);
-  if (Parties.size() < 2)
+  std::set<unsigned> Differing;
+  for (const auto &[Wanted, Job] : E.Proposals)
+    Differing.insert(Job);
+  if (std::optional<unsigned> Job = acceptingJob(At))
+    Differing.insert(*Job);
+  if (Differing.size() < 2)
     return std::nullopt;
 
-  std::string One = displayPath(Jobs[*Parties.begin()].File);
-  std::string Other = displayPath(Jobs[*Parties.rbegin()].File);
+  std::string One = displayPath(Jobs[*Differing.begin()].File);
+  std::string Other = displayPath(Jobs[*Differing.rbegin()].File);
   std::string Who = One == Other ? "two compile commands of '" + One + "'"
                                  : "'" + One + "' and '" + Other + "'";
   return Refusal{Who + " need different edits in '" + displayPath(File) + "'",
@@ -188,7 +188,7 @@ Report Merger::finish() && {
   for (auto &[At, E] : NotInstantiated)
     Entries.try_emplace(At, std::move(E));
   for (auto &[At, E] : NotParsed)
-    if (!quietJob(At))
+    if (!acceptingJob(At))
       Entries.try_emplace(At, std::move(E));
   for (auto &[At, E] : Entries) {
     if (std::optional<Refusal> Why = disagreement(At, E))
@@ -197,9 +197,9 @@ Report Merger::finish() && {
         Owner != E.Findings.end()) {
       for (Diagnostic &F : E.Findings)
         erase_if(F.Edits,
-                 [&](const Edit &Change) { return isExtra(Change, F); });
-      Owner->Edits.insert(Owner->Edits.begin(), E.Extras.begin(),
-                          E.Extras.end());
+                 [&](const Edit &Change) { return isAddition(Change, F); });
+      Owner->Edits.insert(Owner->Edits.begin(), E.Additions.begin(),
+                          E.Additions.end());
     }
     std::ranges::move(E.Findings, std::back_inserter(Result.Findings));
   }

@@ -1,7 +1,7 @@
 //===- Report.h - The merged findings of all jobs ---------------*- C++ -*-===//
 //
 // Text, patches, SARIF, YAML and edited files all come from one report. In it
-// a header's finding stands once, and a file's fixes are kept or withheld as a
+// a header's finding appears once, and a file's fixes are kept or withheld as a
 // whole, since an entry must not be rewritten without its exit.
 //
 //===----------------------------------------------------------------------===//
@@ -55,23 +55,23 @@ private:
   /// A file, an offset and a check.
   using Place = std::tuple<std::string, unsigned, std::string>;
   /// What a job wants done at a place: whether to fix it, and how.
-  using Wish = std::pair<bool, std::vector<Edit>>;
+  using Proposal = std::pair<bool, std::vector<Edit>>;
 
   struct Entry {
     /// As the first job that reported the place has them.
     std::vector<Diagnostic> Findings;
     unsigned FirstJob = ~0U;
-    /// Each wish, and the first job that had it.
-    std::map<Wish, unsigned> Wishes;
-    /// The edits that any job adds to its wish.
-    std::set<Edit> Extras;
+    /// Each proposal, and the first job that made it.
+    std::map<Proposal, unsigned> Proposals;
+    /// The edits on which jobs need not agree, from all of them.
+    std::set<Edit> Additions;
   };
 
   static void addFindings(unsigned Index, Entry &E,
                           std::vector<Diagnostic> Found);
-  void addQuietDirectives(unsigned Index, const Analysis &A);
+  void addAcceptedDirectives(unsigned Index, const Analysis &A);
   /// The first job that found the directive at \p At right.
-  std::optional<unsigned> quietJob(const Place &At) const;
+  std::optional<unsigned> acceptingJob(const Place &At) const;
   std::optional<Refusal> disagreement(const Place &At, const Entry &E) const;
 
   const std::vector<Job> &Jobs;
@@ -83,7 +83,7 @@ private:
   /// Findings in inactive branches. They count where no job parsed the branch.
   std::map<Place, Entry> NotParsed;
   /// The directives that some job found right, and the first such job.
-  std::map<std::string, std::map<Span, unsigned>> Quiet;
+  std::map<std::string, std::map<Span, unsigned>> Accepted;
   std::map<std::string, Refusal> Withheld;
 };
 

@@ -5,8 +5,8 @@
 #include "clang-tidy/ClangTidyModule.h"
 #include "rules/core/Paths.h"
 #include "rules/core/TidyText.h"
+#include "rules/model/parse/HipFinder.h"
 #include "rules/model/parse/ParserSetup.h"
-#include "tool/driver/HipFinder.h"
 #include "tool/project/FileScan.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/AST/StmtOpenACC.h"
@@ -96,7 +96,7 @@ private:
   bool IsInError = false;
 };
 
-/// Fills in the hints of \p Out that come from where the errors are.
+/// Notes in \p Out which errors lie in directives, and how to trim those.
 void findCures(ArrayRef<CompilerError> Errors, const DirectiveTrimmer &Trimmer,
                const SourceManager &SM, FileNames &Names, Parse &Out) {
   bool IsCurable = !SM.getDiagnostics().hasFatalErrorOccurred();
@@ -160,18 +160,19 @@ public:
               FileNames &Names, Analysis &Out)
       : Factory(Context), Trimmed(Trimmed), Names(Names), Out(Out) {}
 
-  /// Null if the file couldn't be opened. The preprocessor owns it.
-  const DirectiveTrimmer *trimmer() const { return Trimmer; }
+  /// Null if the file couldn't be opened. The preprocessor owns them.
+  DirectiveTrimmer *Trimmer = nullptr;
+  HipFinder *Hip = nullptr;
 
 private:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
                                                  StringRef File) override {
     Preprocessor &PP = Compiler.getPreprocessor();
     Trimmer = new DirectiveTrimmer(PP, Trimmed);
-    auto *Hip = new HipFinder(PP.getSourceManager(), Out.Gaps);
+    Hip = new HipFinder(PP.getSourceManager());
     PP.addPPCallbacks(std::unique_ptr<PPCallbacks>(Trimmer));
     PP.addPPCallbacks(std::unique_ptr<PPCallbacks>(Hip));
-    PP.setTokenWatcher([this, Hip](const Token &Next) {
+    PP.setTokenWatcher([this](const Token &Next) {
       Trimmer->watch(Next);
       Hip->watch(Next);
     });
@@ -187,7 +188,6 @@ private:
 
   tidy::ClangTidyASTConsumerFactory Factory;
   const Trims &Trimmed;
-  DirectiveTrimmer *Trimmer = nullptr;
   FileNames &Names;
   Analysis &Out;
 };
@@ -332,18 +332,27 @@ Parse runChecks(const Job &J, std::vector<std::string> Args,
   Compiler.ExecuteAction(Action);
   Warnings.EndSourceFile();
 
-  const DirectiveTrimmer *Trimmer = Action.trimmer();
-  if (Setup.Flags.IsHip && Out.Result.Gaps.empty())
-    Out.Result.Gaps.insert({Gap::Kind::Hip, realPath(J.File)});
-  // HIP seldom parses as C++, which matters only if there is more to check.
-  if (Out.ErrorCount && !Out.Result.Gaps.empty() && Trimmer &&
-      !Trimmer->sawOffloadDirective())
-    return {onlyHip(J, std::move(Out.Result.Gaps))};
-  if (Trimmer)
-    findCures(Errors.errors(), *Trimmer, Compiler.getSourceManager(), Names,
-              Out);
+  const SourceManager &SM = Compiler.getSourceManager();
+  if (Action.Trimmer) {
+    std::set<Gap> Hip;
+    for (SourceLocation At : Action.Hip->starts())
+      Hip.insert({Gap::Kind::Hip, Names(SM.getFilename(At)),
+                  SM.getExpansionLineNumber(At)});
+    // HIP seldom parses as C++, which matters only if there is more to check.
+    const bool IsOnlyHip = Out.ErrorCount &&
+                           (Setup.Flags.IsHip || !Hip.empty()) &&
+                           !Action.Trimmer->sawOffloadDirective();
+    const std::string &Main = Names(J.File);
+    if (IsOnlyHip ? none_of(Hip, [&](const Gap &G) { return G.File == Main; })
+                  : Setup.Flags.IsHip && Hip.empty())
+      Hip.insert({Gap::Kind::Hip, Main});
+    if (IsOnlyHip)
+      return {{.Gaps = std::move(Hip)}};
+    Out.Result.Gaps = std::move(Hip);
+    findCures(Errors.errors(), *Action.Trimmer, SM, Names, Out);
+  }
 
-  Converter Convert(Compiler.getSourceManager(), Names, Out);
+  Converter Convert(SM, Names, Out);
   for (const tidy::ClangTidyError &Error : Warnings.take())
     Convert.add(Error);
   return Out;

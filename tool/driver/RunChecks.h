@@ -13,7 +13,7 @@
 
 namespace rowmap::cli {
 
-/// An analysis, and the hints that tell whether other flags could help it.
+/// An analysis, and what tells whether another parse could avoid its errors.
 struct Parse {
   Analysis Result;
   unsigned ErrorCount = 0;
@@ -21,7 +21,7 @@ struct Parse {
   /// Whether the user's files have an OpenACC directive or test `_OPENACC`.
   /// Set only after an error.
   bool MentionsOpenACC = false;
-  /// Trims beyond those of this parse that may cure its errors.
+  /// How to trim more directives, so that the next parse may succeed.
   Trims Cures;
   /// For each file, the first error that \c Cures are for, as a remark.
   std::map<std::string, std::string> CuredErrors;

@@ -4,9 +4,8 @@
 #include "rules/core/FortranRequest.h"
 #include "rules/core/Paths.h"
 #include "tool/project/Database.h"
-#include "tool/project/FileScan.h"
+#include "tool/project/Scanner.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -27,13 +26,6 @@ std::vector<Job> jobsOf(const CompilationDatabase &Commands, StringRef Home) {
   for (CompileCommand &Command : Commands.getAllCompileCommands())
     Jobs.push_back(makeJob(std::move(Command), Home));
   return Jobs;
-}
-
-std::vector<std::string> filesOf(ArrayRef<Job> Jobs) {
-  std::vector<std::string> Files;
-  for (const Job &J : Jobs)
-    Files.push_back(J.File);
-  return Files;
 }
 
 /// The directory of the project's own sources: neither generated files nor a
@@ -76,13 +68,6 @@ void guessCommands(std::vector<Filter> &Filters, Database Known,
   }
 }
 
-/// Whether \p File, whose language isn't known, has offload code in any.
-bool mentionsOffload(StringRef File) {
-  auto Text = MemoryBuffer::getFile(File);
-  return Text && (scanFortran((*Text)->getBuffer()).mayOffload() ||
-                  scanText((*Text)->getBuffer()).mayOffload());
-}
-
 Expected<Project> fromDatabase(const Selection &Asked) {
   std::string File = absolutePath(Asked.BuildDir);
   if (!sys::fs::is_regular_file(File))
@@ -120,7 +105,7 @@ Expected<Project> fromDatabase(const Selection &Asked) {
       }
     // Offload code in an unknown language stays a job, whose analysis fails.
     if (languageOf(J) != Language::Other ||
-        (IsWanted && (J.IsNamed || mentionsOffload(J.File))))
+        (IsWanted && (J.IsNamed || Scanner().mentionsOffload(J.File))))
       (IsWanted ? P.Jobs : P.Others).push_back(std::move(J));
     else if (IsWanted)
       P.OtherLanguages.insert(J.File);
@@ -196,7 +181,8 @@ Expected<Project> fromFiles(const Selection &Asked) {
     }
   }
   P.Others = Nearby.otherJobs(P.Jobs);
-  P.Root = commonDirectory(filesOf(P.Jobs));
+  P.Root =
+      commonDirectory(to_vector(map_range(P.Jobs, std::mem_fn(&Job::File))));
   return P;
 }
 

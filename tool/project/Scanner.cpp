@@ -36,6 +36,13 @@ const FileScan *Scanner::scanFile(const std::string &Path, bool IsFortran) {
   return Kept;
 }
 
+bool Scanner::mentionsOffload(const std::string &Path) {
+  return any_of(std::array{true, false}, [&](bool IsFortran) {
+    const FileScan *File = scanFile(Path, IsFortran);
+    return File && File->mayOffload();
+  });
+}
+
 IncludeClosure Scanner::follow(ArrayRef<std::string> Files, StringRef Directory,
                                const IncludeSearch &How) {
   IncludeClosure Out;
@@ -102,14 +109,9 @@ searchDirs(const clang::CompilerInvocation &Invocation, const Job &J,
 JobScan Scanner::scan(const Job &J, const Settings &S) {
   if (!sys::fs::is_regular_file(J.File))
     return {};
-  if (languageOf(J) != Language::CFamily) {
-    const auto MayOffload = [&](bool IsFortran) {
-      const FileScan *File = scanFile(J.File, IsFortran);
-      return File && File->mayOffload();
-    };
-    return {.IsHostOnly = !MayOffload(true) && !MayOffload(false) &&
+  if (languageOf(J) != Language::CFamily)
+    return {.IsHostOnly = !mentionsOffload(J.File) &&
                           expectedToOptional(tidyOptions(J.File, S))};
-  }
   // The parse will meet the same errors, and report them.
   std::optional<ClangSetup> Setup = expectedToOptional(prepareClang(J, S));
   if (!Setup || J.File.ends_with(".hip"))

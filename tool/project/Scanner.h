@@ -73,6 +73,9 @@ public:
   /// Null if \p Path is no readable file.
   const FileScan *scanFile(const std::string &Path, bool IsFortran);
 
+  /// Whether the text of \p Path itself has offload code, in any language.
+  bool mentionsOffload(const std::string &Path);
+
 private:
   TokenReader Reader;
   std::mutex Lock;

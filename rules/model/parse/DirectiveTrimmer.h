@@ -36,8 +36,8 @@ public:
   /// for a parse with each model alone, and not for trimming.
   bool isAtSharedLoop(clang::SourceLocation Loc) const;
 
-  /// The next trim that may cure the error whose place, and those of whose
-  /// notes, are \p Places.
+  /// The next trim that may cure an error. \p Places has the error's location,
+  /// and then those of its notes.
   std::optional<Trims::value_type>
   cure(llvm::ArrayRef<clang::SourceLocation> Places) const;
 
@@ -57,7 +57,9 @@ private:
   void trim(clang::SourceLocation Loc, Trim How);
   /// The last directive that starts at or before \p Loc, or null.
   const Seen *lastBefore(clang::SourceLocation Loc) const;
+  /// The directive that holds \p Loc, or null.
   const Seen *around(clang::SourceLocation Loc) const;
+  /// The directive that follows \p Upper with no code between, or null.
   const Seen *stackedOn(const Seen &Upper) const;
   std::optional<Trim> nextTrim(const Seen &Directive) const;
 

@@ -8,6 +8,7 @@ using namespace clang;
 
 namespace rowmap {
 
+/// Repeats the tests of Sema that needed a hidden length, innermost first.
 static void check(const Item &Section, ClauseKind Kind,
                   const ASTContext &Context) {
   DiagnosticsEngine &Engine = Context.getDiagnostics();

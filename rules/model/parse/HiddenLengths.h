@@ -31,7 +31,8 @@ void appendHidden(std::vector<clang::Token> &Out,
                   llvm::ArrayRef<clang::Token> Length, clang::SourceLocation At,
                   clang::Preprocessor &PP);
 
-/// The length that the user wrote; null if they left it out.
+/// Undoes appendHidden(): the expression that the user wrote, or null if they
+/// left it out. Any other \p Length is returned as it is.
 const clang::Expr *revealLength(const clang::Expr *Length);
 
 } // namespace rowmap

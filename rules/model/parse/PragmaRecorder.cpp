@@ -9,7 +9,8 @@ using namespace clang;
 
 namespace rowmap {
 
-/// Stands between the diagnostics engine and its client while it lives.
+/// Takes the place of the diagnostics engine's client for as long as it lives,
+/// and passes on all but the errors that the recorder holds back.
 class PragmaRecorder::ErrorFilter : public DiagnosticConsumer {
 public:
   explicit ErrorFilter(PragmaRecorder &Recorder)
