@@ -4,6 +4,29 @@ target_sources(rowmap_rules PRIVATE
   flow/DataFlow.cpp
   flow/Extents.cpp
   flow/Shapes.cpp
+  flow/domain/AbstractHeap.cpp
+  flow/domain/Bounds.cpp
+  flow/domain/Cells.cpp
+  flow/domain/Dump.cpp
+  flow/domain/Join.cpp
+  flow/domain/Polynomial.cpp
+  flow/domain/Terms.cpp
+  flow/domain/Value.cpp
+  flow/transfer/CallGraph.cpp
+  flow/transfer/Calls.cpp
+  flow/transfer/Containers.cpp
+  flow/transfer/CudaCalls.cpp
+  flow/transfer/Directives.cpp
+  flow/transfer/Effects.cpp
+  flow/transfer/Evaluator.cpp
+  flow/transfer/Graph.cpp
+  flow/transfer/Inlining.cpp
+  flow/transfer/Interpreter.cpp
+  flow/transfer/Libraries.cpp
+  flow/transfer/Maps.cpp
+  flow/transfer/Places.cpp
+  flow/transfer/Slabs.cpp
+  flow/transfer/Statements.cpp
   scope/KernelUse.cpp
   scope/UnparsedSections.cpp
   scope/Variables.cpp
@@ -16,27 +39,4 @@ target_sources(rowmap_rules PRIVATE
   tables/TableFacts.cpp
   tables/TableOrigins.cpp
   tables/TableUses.cpp
-  flow/domain/Bounds.cpp
-  flow/domain/Cells.cpp
-  flow/domain/Dump.cpp
-  flow/domain/Merge.cpp
-  flow/domain/Polynomial.cpp
-  flow/domain/Terms.cpp
-  flow/domain/Value.cpp
-  flow/domain/World.cpp
-  flow/transfer/CallGraph.cpp
-  flow/transfer/Calls.cpp
-  flow/transfer/Containers.cpp
-  flow/transfer/CudaCalls.cpp
-  flow/transfer/Directives.cpp
-  flow/transfer/Effects.cpp
-  flow/transfer/Evaluator.cpp
-  flow/transfer/Follow.cpp
-  flow/transfer/Graph.cpp
-  flow/transfer/Interpreter.cpp
-  flow/transfer/Libraries.cpp
-  flow/transfer/Maps.cpp
-  flow/transfer/Places.cpp
-  flow/transfer/Slabs.cpp
-  flow/transfer/Statements.cpp
 )

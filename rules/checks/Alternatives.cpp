@@ -10,7 +10,7 @@ using namespace clang;
 namespace rowmap {
 
 Alternatives::Alternatives(Unit &File) : File(File) {
-  for (const Moment &When : File.get<DataFlow>().moments()) {
+  for (const ProgramPoint &When : File.get<DataFlow>().points()) {
     const Stmt &Node = When.node();
     const auto Add = [&](Uses &To, const Expr &Pointer) {
       for (const unsigned Id : When.pointee(Pointer).Blocks)
@@ -63,7 +63,7 @@ bool Alternatives::excludes(const Stmt &Use, const Stmt &Node) const {
   return false;
 }
 
-bool Alternatives::hasPath(const Uses &Others, const Moment &When,
+bool Alternatives::hasPath(const Uses &Others, const ProgramPoint &When,
                            const Memory &Block) const {
   const auto Found = Others.find({When.context(), Block.Blocks.front()});
   // The first few are enough, and keep the time linear.

@@ -19,10 +19,10 @@ public:
 
   /// Whether a branch that may be taken instead of reaching \p When uses \p
   /// Block as device memory, or frees it as host memory.
-  bool hasDevicePath(const Moment &When, const Memory &Block) const {
+  bool hasDevicePath(const ProgramPoint &When, const Memory &Block) const {
     return hasPath(DeviceUses, When, Block);
   }
-  bool hasHostPath(const Moment &When, const Memory &Block) const {
+  bool hasHostPath(const ProgramPoint &When, const Memory &Block) const {
     return hasPath(HostFrees, When, Block);
   }
 
@@ -30,7 +30,7 @@ private:
   /// By context and block.
   using Uses = llvm::DenseMap<std::pair<unsigned, unsigned>,
                               llvm::SmallVector<const clang::Stmt *, 2>>;
-  bool hasPath(const Uses &Others, const Moment &When,
+  bool hasPath(const Uses &Others, const ProgramPoint &When,
                const Memory &Block) const;
   bool excludes(const clang::Stmt &Use, const clang::Stmt &Node) const;
 

@@ -16,7 +16,7 @@ void noteOrigin(Finding &Found, const Memory &Block, const Twine &Subject,
              .str()});
 }
 
-void noteCallers(Finding &Found, const Moment &When) {
+void noteCallers(Finding &Found, const ProgramPoint &When) {
   constexpr size_t Most = 4;
   const SmallVector<const Stmt *> Calls = When.callers();
   for (const Stmt *Call : ArrayRef(Calls).take_front(Most))

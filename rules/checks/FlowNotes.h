@@ -14,7 +14,7 @@ void noteOrigin(Finding &Found, const Memory &Block, const llvm::Twine &Subject,
                 llvm::StringRef Rest = "");
 
 /// Adds the calls that lead to \p When.
-void noteCallers(Finding &Found, const Moment &When);
+void noteCallers(Finding &Found, const ProgramPoint &When);
 
 } // namespace rowmap
 

@@ -48,17 +48,19 @@ public:
 
 private:
   Finding *report(const Expr &At, const Twine &Message, const Memory &Block,
-                  const Moment &When);
+                  const ProgramPoint &When);
   void checkHostAccess(const Access &Made);
   void checkDevicePointer(const Access &Made);
   Expected<ItemChange> useMappedCopy(const Directive &Kernel,
                                      const DataItem &Listed);
-  void checkRelease(const Moment &When, const Expr &Pointer, StringRef Name);
-  Expected<Fix> useOwnRelease(const Moment &When, const Expr &Pointer);
+  void checkRelease(const ProgramPoint &When, const Expr &Pointer,
+                    StringRef Name);
+  Expected<Fix> useOwnRelease(const ProgramPoint &When, const Expr &Pointer);
   bool isAllocatedFor(const Memory &Block, const Expr &Device,
-                      const Moment &When) const;
-  void checkCopy(const Moment &When, const CallExpr &Call, StringRef Name);
-  void checkCall(const Moment &When, const CallExpr &Call);
+                      const ProgramPoint &When) const;
+  void checkCopy(const ProgramPoint &When, const CallExpr &Call,
+                 StringRef Name);
+  void checkCall(const ProgramPoint &When, const CallExpr &Call);
 
   Unit &File;
   const ASTContext &Context;
@@ -75,7 +77,7 @@ private:
 
 /// Null if another call has already led to a finding at that place.
 Finding *Finder::report(const Expr &At, const Twine &Message,
-                        const Memory &Block, const Moment &When) {
+                        const Memory &Block, const ProgramPoint &When) {
   if (!Reported.insert(At.getBeginLoc()).second)
     return nullptr;
   Finding &Found =
@@ -112,7 +114,7 @@ Expected<ItemChange> Finder::useMappedCopy(const Directive &Kernel,
   const std::string Remedy = "map the data, and take '" + Named.Base.Text +
                              "' out of '" + Listed.List->Name + "'";
   std::optional<std::string> Length;
-  for (const Moment &When : Flow.at(*Kernel.Node)) {
+  for (const ProgramPoint &When : Flow.at(*Kernel.Node)) {
     const Memory Block = When.pointee(Pointer);
     if (Block.Where != Space::Host || !Flow.comesOnlyFromHere(Block, When))
       return refuse(Pointer.getBeginLoc(),
@@ -153,8 +155,8 @@ void Finder::checkDevicePointer(const Access &Made) {
             !objectType(&Pointer)->isPointerType() || !namedBy(&Pointer) ||
             namedBy(&Pointer) != namedBy(Made.Root))
           continue;
-        const Moment *Start =
-            momentOf(*D->Node, Made.When.kernelContext(), Flow);
+        const ProgramPoint *Start =
+            pointOf(*D->Node, Made.When.kernelContext(), Flow);
         if (!Start || Start->pointee(Pointer).Where != Space::Host)
           continue;
         Finding *Found =
@@ -180,7 +182,8 @@ void Finder::checkDevicePointer(const Access &Made) {
 }
 
 /// Makes `free` the routine that goes with the allocation.
-Expected<Fix> Finder::useOwnRelease(const Moment &When, const Expr &Pointer) {
+Expected<Fix> Finder::useOwnRelease(const ProgramPoint &When,
+                                    const Expr &Pointer) {
   const Memory Block = When.pointee(Pointer);
   const rowmap::Routine *Allocator = findRoutine(allocatorOf(Block));
   const StringRef Routine =
@@ -196,7 +199,7 @@ Expected<Fix> Finder::useOwnRelease(const Moment &When, const Expr &Pointer) {
   const auto *Call = dyn_cast<CallExpr>(&When.node());
   if (!Call || libraryName(*Call) != "free" || Routine.starts_with("cuda"))
     return Decline("this is more than a change of name");
-  for (const Moment &Other : Flow.at(*Call))
+  for (const ProgramPoint &Other : Flow.at(*Call))
     if (const Memory Given = Other.pointee(Pointer);
         Given.Where != Space::Device || Given.Allocation != Block.Allocation ||
         Given.Blocks.size() != 1 || !Flow.comesOnlyFromHere(Given, Other))
@@ -215,8 +218,8 @@ Expected<Fix> Finder::useOwnRelease(const Moment &When, const Expr &Pointer) {
 
   const Expr &Device = *cast<CallExpr>(Block.Allocation)->getArg(1);
   std::string Text;
-  for (const Moment &Here : Flow.at(*Call))
-    for (const Moment &There : Flow.at(*Block.Allocation)) {
+  for (const ProgramPoint &Here : Flow.at(*Call))
+    for (const ProgramPoint &There : Flow.at(*Block.Allocation)) {
       const std::string Own = There.spell(Device, Here, File.preprocessor());
       if (Own.empty() || (!Text.empty() && Text != Own))
         return Decline("the device's number isn't at hand here");
@@ -227,7 +230,7 @@ Expected<Fix> Finder::useOwnRelease(const Moment &When, const Expr &Pointer) {
   return Result;
 }
 
-void Finder::checkRelease(const Moment &When, const Expr &Pointer,
+void Finder::checkRelease(const ProgramPoint &When, const Expr &Pointer,
                           StringRef Name) {
   const Memory Block = When.pointee(Pointer);
   const bool IsCudaOwn =
@@ -248,17 +251,18 @@ void Finder::checkRelease(const Moment &When, const Expr &Pointer,
 }
 
 bool Finder::isAllocatedFor(const Memory &Block, const Expr &Device,
-                            const Moment &When) const {
+                            const ProgramPoint &When) const {
   if (allocatorOf(Block) != "omp_target_alloc" || Block.Blocks.size() != 1 ||
       Flow.sharesMemory())
     return false;
   const Expr &Own = *cast<CallExpr>(Block.Allocation)->getArg(1);
-  return llvm::all_of(Flow.at(*Block.Allocation), [&](const Moment &There) {
-    return When.isSame(Device, There, Own);
-  });
+  return llvm::all_of(Flow.at(*Block.Allocation),
+                      [&](const ProgramPoint &There) {
+                        return When.isSame(Device, There, Own);
+                      });
 }
 
-void Finder::checkCopy(const Moment &When, const CallExpr &Call,
+void Finder::checkCopy(const ProgramPoint &When, const CallExpr &Call,
                        StringRef Name) {
   std::array<Space, 2> Told{Space::Device, Space::Device};
   const bool IsOpenMP = findRoutine(Name)->Of == Runtime::OpenMP;
@@ -325,7 +329,7 @@ bool usesBuffers(StringRef Name) {
       Name);
 }
 
-void Finder::checkCall(const Moment &When, const CallExpr &Call) {
+void Finder::checkCall(const ProgramPoint &When, const CallExpr &Call) {
   const StringRef Name = libraryName(Call);
   if (Name.empty() || Call.getNumArgs() == 0)
     return;
@@ -399,7 +403,7 @@ std::vector<Finding> Finder::run() {
   for (const auto &[D, Own] : Changes)
     All[Own.front().first].Fix = Fix{editClauses(
         *D, llvm::to_vector(llvm::make_second_range(Own)), {}, Context)};
-  for (const Moment &When : Flow.moments())
+  for (const ProgramPoint &When : Flow.points())
     if (const auto *Call = dyn_cast<CallExpr>(&When.node()))
       checkCall(When, *Call);
     else if (const auto *Delete = dyn_cast<CXXDeleteExpr>(&When.node());

@@ -20,7 +20,7 @@ static bool isAllocationTarget(const Expr &Address, const UseIndex &Index) {
 }
 
 SmallVector<PassedPointer, 1> pointersIn(const CudaArgument &Given,
-                                         const Moment &When) {
+                                         const ProgramPoint &When) {
   SmallVector<PassedPointer, 1> Result;
   if (!elementOf(Given.Value->getType()).isNull())
     Result.push_back({Given.Value, nullptr, When.pointee(*Given.Value)});
@@ -44,7 +44,7 @@ bool CudaEvents::mayOccurIn(const Unit &File) {
 
 CudaEvents::CudaEvents(Unit &File)
     : Flow(File.get<DataFlow>()), Index(File.get<UseIndex>()) {
-  for (const Moment &When : Flow.moments())
+  for (const ProgramPoint &When : Flow.points())
     if (std::optional<CudaCall> Call = readCudaCall(When.node());
         Call && !When.kernel() && !isDeviceCode(When.function()) &&
         Index.function(When.node()))
@@ -258,8 +258,9 @@ bool CudaEvents::isHarmless(const CudaEvent &Upload) const {
   return IsOnlyData;
 }
 
-bool CudaEvents::mayPrecede(const Moment &First, const Moment &Later) const {
-  const auto PathTo = [](const Moment &When) {
+bool CudaEvents::mayPrecede(const ProgramPoint &First,
+                            const ProgramPoint &Later) const {
+  const auto PathTo = [](const ProgramPoint &When) {
     SmallVector<const Stmt *> Path(llvm::reverse(When.callers()));
     Path.push_back(&When.node());
     return Path;
@@ -293,8 +294,8 @@ Handover CudaEvents::origin(const CudaEvent &Event, const Expr &Argument,
       break;
     const Expr *Given =
         Call->getArg(Parameter->getFunctionScopeIndex())->IgnoreParenCasts();
-    const ArrayRef<Moment> Candidates = Flow.at(*Call);
-    const auto *When = llvm::find_if(Candidates, [&](const Moment &Next) {
+    const ArrayRef<ProgramPoint> Candidates = Flow.at(*Call);
+    const auto *When = llvm::find_if(Candidates, [&](const ProgramPoint &Next) {
       return llvm::equal(Next.callers(), Rest);
     });
     if (When == Candidates.end() || !Index.function(*Given) ||
@@ -306,7 +307,7 @@ Handover CudaEvents::origin(const CudaEvent &Event, const Expr &Argument,
   return Found;
 }
 
-bool leadsKernelToHostRows(const Moment &When, const Expr &Argument,
+bool leadsKernelToHostRows(const ProgramPoint &When, const Expr &Argument,
                            const UseIndex &Index) {
   if (!isTableType(Argument.getType()) ||
       When.rows(Argument).Where != Space::Host)
@@ -327,7 +328,7 @@ bool isPointerInCudaMemory(const Access &Found) {
          Found.Accessed.Allocation && readCudaCall(*Found.Accessed.Allocation);
 }
 
-bool isHostTableOfDeviceRows(const Moment &When, const Expr &Argument) {
+bool isHostTableOfDeviceRows(const ProgramPoint &When, const Expr &Argument) {
   const Memory Table = When.pointee(Argument);
   return depthOf(Argument.getType()) == 2 && Table.Where == Space::Host &&
          Table.Copy != Presence::Mapped &&
@@ -343,7 +344,7 @@ std::optional<CudaCall> rowCopyOf(const SlotAccess &Used,
   return Call;
 }
 
-Memory leavesOf(const Moment &When, const Expr &Table) {
+Memory leavesOf(const ProgramPoint &When, const Expr &Table) {
   return When.rows(Table, depthOf(Table.getType()) - 1);
 }
 
@@ -357,7 +358,7 @@ const Expr *tableOf(const Expr &Slot) {
              : nullptr;
 }
 
-const Expr *tableAround(const Expr &Pointer, const Moment &When) {
+const Expr *tableAround(const Expr &Pointer, const ProgramPoint &When) {
   const Expr *Inner = &Pointer;
   if (const auto *Address = dyn_cast<UnaryOperator>(Inner);
       Address && Address->getOpcode() == UO_AddrOf)

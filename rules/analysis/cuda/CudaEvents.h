@@ -1,6 +1,6 @@
 //===- CudaEvents.h - The CUDA calls that a file makes ----------*- C++ -*-===//
 //
-// The moments of the data-flow analysis that are calls to CUDA or cuBLAS, and
+// The points of the data-flow analysis that are calls to CUDA or cuBLAS, and
 // the questions that both CUDA checks ask about them.
 //
 //===----------------------------------------------------------------------===//
@@ -29,10 +29,10 @@ struct PassedPointer {
 
 /// The pointers that \p Given passes at \p When.
 llvm::SmallVector<PassedPointer, 1> pointersIn(const CudaArgument &Given,
-                                               const Moment &When);
+                                               const ProgramPoint &When);
 
 struct CudaEvent {
-  Moment When;
+  ProgramPoint When;
   CudaCall Call;
   /// What a launch or a cuBLAS routine gets.
   llvm::SmallVector<PassedPointer, 0> Passed;
@@ -50,7 +50,7 @@ struct SlotAccess {
 
 /// A call that passes a pointer on towards a kernel, and that argument.
 struct Handover {
-  Moment When;
+  ProgramPoint When;
   const clang::CallExpr *Call = nullptr;
   const clang::Expr *Argument = nullptr;
 };
@@ -83,8 +83,8 @@ public:
     return SlotsByNode.lookup(&Node);
   }
 
-  /// As Moment::pointee() at \p Event, but also knows that the `data()` of a
-  /// local vector is host memory.
+  /// As ProgramPoint::pointee() at \p Event, but also knows that the `data()`
+  /// of a local vector is host memory.
   Memory pointee(const CudaEvent &Event, const clang::Expr &Pointer) const;
 
   /// Whether the member \p Given surely holds a host address that the kernel of
@@ -105,7 +105,7 @@ public:
   bool isHarmless(const CudaEvent &Upload) const;
 
   /// Whether \p Later stands after \p First, or in a loop with it.
-  bool mayPrecede(const Moment &First, const Moment &Later) const;
+  bool mayPrecede(const ProgramPoint &First, const ProgramPoint &Later) const;
 
   /// The outermost call that passes \p Argument on to \p Event, through
   /// wrappers that do nothing else with it. With \p AsItIs, they add no offset.
@@ -129,28 +129,30 @@ private:
 };
 
 /// Whether \p Argument is a table of host rows that the kernel would follow.
-bool leadsKernelToHostRows(const Moment &When, const clang::Expr &Argument,
-                           const UseIndex &Index);
+bool leadsKernelToHostRows(const ProgramPoint &When,
+                           const clang::Expr &Argument, const UseIndex &Index);
 
 /// Whether \p Found is the host's access to a pointer in CUDA device memory.
 bool isPointerInCudaMemory(const Access &Found);
 
 /// Whether \p Argument is a `T **` in host memory with rows that a kernel may
 /// use.
-bool isHostTableOfDeviceRows(const Moment &When, const clang::Expr &Argument);
+bool isHostTableOfDeviceRows(const ProgramPoint &When,
+                             const clang::Expr &Argument);
 
 /// The one-dimensional copy to or from the row in \p Used, if that is its use.
 std::optional<CudaCall> rowCopyOf(const SlotAccess &Used,
                                   const UseIndex &Index);
 
 /// The blocks that hold the elements of \p Table.
-Memory leavesOf(const Moment &When, const clang::Expr &Table);
+Memory leavesOf(const ProgramPoint &When, const clang::Expr &Table);
 
 /// The table that the lvalue \p Slot is a slot of, or null.
 const clang::Expr *tableOf(const clang::Expr &Slot);
 
 /// The table `a` of `&a`, `a[0]`, `*a` or `&a[0][0]`, or null.
-const clang::Expr *tableAround(const clang::Expr &Pointer, const Moment &When);
+const clang::Expr *tableAround(const clang::Expr &Pointer,
+                               const ProgramPoint &When);
 
 /// Whether both are tables, with the same levels and elements.
 bool isSameTable(clang::QualType A, clang::QualType B);

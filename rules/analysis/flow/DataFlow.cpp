@@ -48,62 +48,62 @@ bool Memory::overlaps(const Memory &Other) const {
 }
 
 static Evaluator evaluator(const Snapshot &At) {
-  return {At.Known, At.Now, At.Function};
+  return {At.Heap, At.Now, At.Function};
 }
 
-const Stmt &Moment::node() const { return Taken->Node; }
-const FunctionDecl &Moment::function() const { return Taken->Function; }
-const Directive *Moment::kernel() const { return Taken->Now.Kernel; }
-unsigned Moment::context() const { return Taken->Context; }
+const Stmt &ProgramPoint::node() const { return Taken->Node; }
+const FunctionDecl &ProgramPoint::function() const { return Taken->Function; }
+const Directive *ProgramPoint::kernel() const { return Taken->Now.Kernel; }
+unsigned ProgramPoint::context() const { return Taken->Context; }
 
-unsigned Moment::kernelContext() const {
+unsigned ProgramPoint::kernelContext() const {
   assert(kernel() && "the host has no kernel context");
   flow::ContextId At = context();
-  while (&Taken->Known.functionOf(At) != kernel()->Function)
-    At = Taken->Known.callerOf(At);
+  while (&Taken->Heap.functionOf(At) != kernel()->Function)
+    At = Taken->Heap.callerOf(At);
   return At;
 }
 
-SmallVector<const Stmt *> Moment::callers() const {
-  return Taken->Known.calls(Taken->Context);
+SmallVector<const Stmt *> ProgramPoint::callers() const {
+  return Taken->Heap.calls(Taken->Context);
 }
 
-void Moment::dump(raw_ostream &Out) const {
+void ProgramPoint::dump(raw_ostream &Out) const {
   const SourceManager &Sources = function().getASTContext().getSourceManager();
   Out << node().getBeginLoc().printToString(Sources);
   for (const Stmt *Call : callers())
     Out << ", called at " << Call->getBeginLoc().printToString(Sources);
   Out << '\n';
-  Taken->Known.dump(Taken->Now, Out);
+  Taken->Heap.dump(Taken->Now, Out);
 }
 
-Memory Moment::pointee(const Expr &Pointer) const {
-  return Taken->Known.describe(Taken->Now, evaluator(*Taken).value(Pointer));
+Memory ProgramPoint::pointee(const Expr &Pointer) const {
+  return Taken->Heap.describe(Taken->Now, evaluator(*Taken).value(Pointer));
 }
 
-Memory Moment::rows(const Expr &Table, unsigned Depth) const {
+Memory ProgramPoint::rows(const Expr &Table, unsigned Depth) const {
   Value Next = evaluator(*Taken).value(Table);
   for (; Depth; --Depth) {
     Next.IsElement = true;
-    Next = Taken->Known.loadSlot(Taken->Now, Next);
+    Next = Taken->Heap.loadSlot(Taken->Now, Next);
   }
-  return Taken->Known.describe(Taken->Now, Next);
+  return Taken->Heap.describe(Taken->Now, Next);
 }
 
-Memory Moment::storage(const Expr &Object) const {
-  return Taken->Known.describe(Taken->Now, evaluator(*Taken).place(Object));
+Memory ProgramPoint::storage(const Expr &Object) const {
+  return Taken->Heap.describe(Taken->Now, evaluator(*Taken).place(Object));
 }
 
-std::optional<int64_t> Moment::number(const Expr &Integer) const {
+std::optional<int64_t> ProgramPoint::number(const Expr &Integer) const {
   return flow::constant(evaluator(*Taken).number(Integer));
 }
 
-Space Moment::side(const Expr &DeviceNumber) const {
+Space ProgramPoint::side(const Expr &DeviceNumber) const {
   return flow::sideOf(evaluator(*Taken).number(DeviceNumber));
 }
 
-bool Moment::isSame(const Expr &Here, const Moment &Other,
-                    const Expr &There) const {
+bool ProgramPoint::isSame(const Expr &Here, const ProgramPoint &Other,
+                          const Expr &There) const {
   const Value A = evaluator(*Taken).value(Here);
   const Value B = evaluator(*Other.Taken).value(There);
   if (flow::isNumberType(Here.getType()))
@@ -115,7 +115,7 @@ bool Moment::isSame(const Expr &Here, const Moment &Other,
   return A.only() && B.only() && A.only()->Block == B.only()->Block &&
          A.only()->Path == B.only()->Path &&
          flow::same(A.only()->Offset, B.only()->Offset) &&
-         !Taken->Known.isMany(Taken->Now, A.only()->Block);
+         !Taken->Heap.isSummary(Taken->Now, A.only()->Block);
 }
 
 /// Whether the file can have anything for the analysis to find.
@@ -134,9 +134,9 @@ DataFlow::DataFlow(const Program &In) {
   if (!mayOffload(In))
     return;
   const CallGraph Calls(In);
-  Known = std::make_unique<flow::World>(In);
+  Heap = std::make_unique<flow::AbstractHeap>(In);
   // Following calls can take exponential time, so it stops at a linear one.
-  flow::Interpreter Runner(*Known, Calls, 50000 + (4 * Calls.Size));
+  flow::Interpreter Runner(*Heap, Calls, 50000 + (4 * Calls.Size));
   flow::Trace All;
   const auto Run = [&](const FunctionDecl *Function) {
     if (Calls.mayHaveFindings(Function) && !Function->isDependentContext() &&
@@ -185,54 +185,54 @@ DataFlow::DataFlow(const Program &In) {
       CalledUnseen.insert(Function);
   }
 
-  Moments = std::move(All.Moments);
+  Points = std::move(All.Points);
   Accesses = std::move(All.Accesses);
   Lost = std::move(All.Lost);
   for (const auto &[Node, Reason] : Runner.Omitted)
     Omissions.push_back({Node->getBeginLoc(), Reason});
   const char *Watched = std::getenv("ROWMAP_DUMP_FLOW");
-  for (const Moment &Next : Moments) {
+  for (const ProgramPoint &Next : Points) {
     ByNode[&Next.node()].push_back(Next);
     if (Watched && Next.function().getNameAsString() == Watched)
       Next.dump(llvm::errs());
   }
-  for (const Moment &Next : All.Ends)
+  for (const ProgramPoint &Next : All.Ends)
     EndsByNode[&Next.node()].push_back(Next);
 }
 
 DataFlow::~DataFlow() = default;
 
-ArrayRef<Moment> DataFlow::at(const Stmt &Node) const {
+ArrayRef<ProgramPoint> DataFlow::at(const Stmt &Node) const {
   const auto Found = ByNode.find(&Node);
-  return Found == ByNode.end() ? ArrayRef<Moment>() : Found->second;
+  return Found == ByNode.end() ? ArrayRef<ProgramPoint>() : Found->second;
 }
 
-ArrayRef<Moment> DataFlow::after(const Stmt &Node) const {
+ArrayRef<ProgramPoint> DataFlow::after(const Stmt &Node) const {
   const auto Found = EndsByNode.find(&Node);
-  return Found == EndsByNode.end() ? ArrayRef<Moment>() : Found->second;
+  return Found == EndsByNode.end() ? ArrayRef<ProgramPoint>() : Found->second;
 }
 
 bool DataFlow::isUsedWhileStale(const Memory &Block) const {
   return llvm::any_of(Block.Blocks, [&](flow::BlockId Id) {
-    return Known->UsedWhileStale.contains(Id);
+    return Heap->UsedWhileStale.contains(Id);
   });
 }
 
-bool DataFlow::sharesMemory() const { return Known && Known->SharesMemory; }
+bool DataFlow::sharesMemory() const { return Heap && Heap->SharesMemory; }
 
 bool DataFlow::hasUnseenCallers(const FunctionDecl &Function) const {
   return CalledUnseen.contains(&Function);
 }
 
 bool DataFlow::comesOnlyFromHere(const Memory &Block,
-                                 const Moment &When) const {
+                                 const ProgramPoint &When) const {
   return llvm::all_of(Block.Blocks, [&](flow::BlockId Id) {
-    const flow::Block &Made = Known->block(Id);
-    for (flow::ContextId At = When.context(); Known->callerOf(At);
-         At = Known->callerOf(At)) {
-      const FunctionDecl &Function = Known->functionOf(At);
+    const flow::Block &Made = Heap->block(Id);
+    for (flow::ContextId At = When.context(); Heap->callerOf(At);
+         At = Heap->callerOf(At)) {
+      const FunctionDecl &Function = Heap->functionOf(At);
       for (flow::ContextId From = Made.Context; From;
-           From = Known->callerOf(From))
+           From = Heap->callerOf(From))
         if (From == At)
           return true;
       if (Made.Variable && Function.Encloses(Made.Variable->getDeclContext()))
@@ -244,16 +244,17 @@ bool DataFlow::comesOnlyFromHere(const Memory &Block,
   });
 }
 
-const Moment *momentOf(const Stmt &Node, unsigned Context,
-                       const DataFlow &Flow) {
-  for (const Moment &When : Flow.at(Node))
+const ProgramPoint *pointOf(const Stmt &Node, unsigned Context,
+                            const DataFlow &Flow) {
+  for (const ProgramPoint &When : Flow.at(Node))
     if (When.context() == Context)
       return &When;
   return nullptr;
 }
 
-const Moment *startOfKernel(const Moment &Inside, const DataFlow &Flow) {
-  return momentOf(*Inside.kernel()->Node, Inside.kernelContext(), Flow);
+const ProgramPoint *startOfKernel(const ProgramPoint &Inside,
+                                  const DataFlow &Flow) {
+  return pointOf(*Inside.kernel()->Node, Inside.kernelContext(), Flow);
 }
 
 } // namespace rowmap

@@ -41,7 +41,7 @@ class Preprocessor;
 namespace rowmap {
 namespace flow {
 struct Snapshot;
-class World;
+class AbstractHeap;
 } // namespace flow
 
 enum class Space { Unknown, Host, Device, Managed, Pinned };
@@ -72,7 +72,7 @@ struct Memory {
   /// Whether it is the device's copy of a host block.
   bool IsDeviceCopy = false;
   /// Whether it stands for several allocations that are alive at once.
-  bool IsMany = false;
+  bool IsSummary = false;
   /// Whether the pointer is surely the block's first byte.
   bool IsAtStart = false;
   /// Whether code that isn't in this file has had its address.
@@ -91,9 +91,9 @@ struct Memory {
 /// The state just before a statement, under one chain of calls. Expressions are
 /// evaluated without their side effects; casts may be left on or off, and an
 /// array stands for its first element's address.
-class Moment {
+class ProgramPoint {
 public:
-  explicit Moment(std::shared_ptr<const flow::Snapshot> Taken)
+  explicit ProgramPoint(std::shared_ptr<const flow::Snapshot> Taken)
       : Taken(std::move(Taken)) {}
 
   const clang::Stmt &node() const;
@@ -102,7 +102,7 @@ public:
   const Directive *kernel() const;
   /// The calls that lead here, the innermost first.
   llvm::SmallVector<const clang::Stmt *> callers() const;
-  /// A number that is equal for moments with the same callers().
+  /// A number that is equal for points with the same callers().
   unsigned context() const;
   /// In a kernel, the context() of its directive.
   unsigned kernelContext() const;
@@ -126,7 +126,7 @@ public:
   /// Host or Device for an OpenMP device number that is surely one of them.
   Space side(const clang::Expr &DeviceNumber) const;
   /// Whether \p Here surely has the value that \p There has at \p Other.
-  bool isSame(const clang::Expr &Here, const Moment &Other,
+  bool isSame(const clang::Expr &Here, const ProgramPoint &Other,
               const clang::Expr &There) const;
 
   /// The shape of \p Pointer, with the length of each of its levels() that can
@@ -135,10 +135,10 @@ public:
   /// \p SpelledAt, if that is given, and may be the fields next to \p Beside in
   /// place of those next to Pointer.
   Shape shape(const clang::Expr &Pointer, clang::Preprocessor &PP,
-              const Moment *SpelledAt = nullptr,
+              const ProgramPoint *SpelledAt = nullptr,
               const clang::Expr *Beside = nullptr) const;
   /// The value of \p Integer as text for \p SpelledAt; empty if it has none.
-  std::string spell(const clang::Expr &Integer, const Moment &SpelledAt,
+  std::string spell(const clang::Expr &Integer, const ProgramPoint &SpelledAt,
                     clang::Preprocessor &PP) const;
   /// Whether \p Count slots of \p Table have been filled, from \p First on, or
   /// from the start if that is null.
@@ -147,14 +147,14 @@ public:
                                const clang::Expr &Count) const;
   /// Whether \p Count is surely the number of elements in the rows of \p Table.
   bool isSlabLength(const clang::Expr &Count, const clang::Expr &Table) const;
-  /// For the moment of an Access to a row of a slab: whether it may lie outside
+  /// For the point of an Access to a row of a slab: whether it may lie outside
   /// the extent that the distance between the rows suggests.
   bool mayLeaveRow() const;
   /// Whether \p Bytes is surely the size of the filled slots of \p Table, for 1
   /// level, or of all their rows, for 2. Bytes is evaluated at \p BytesAt, if
   /// that is given.
   bool isSizeOf(const clang::Expr &Bytes, const clang::Expr &Table,
-                unsigned Levels, const Moment *BytesAt = nullptr) const;
+                unsigned Levels, const ProgramPoint *BytesAt = nullptr) const;
   /// The same for their number, times any `sizeof`.
   bool isCountOf(const clang::Expr &Bytes, const clang::Expr &Table,
                  unsigned Levels) const;
@@ -178,7 +178,7 @@ private:
 /// A read or a write through a pointer.
 struct Access {
   /// Its node() is the lvalue, such as `a[i][j]`.
-  Moment When;
+  ProgramPoint When;
   Memory Accessed;
   bool IsWrite = false;
 
@@ -200,7 +200,7 @@ struct FlowSite {
   /// Both null unless Node is a directive.
   const Directive *On = nullptr;
   DataItem Written = {};
-  /// As Moment::context().
+  /// As ProgramPoint::context().
   unsigned Context = 0;
 };
 
@@ -225,13 +225,13 @@ public:
   explicit DataFlow(const Program &In);
   ~DataFlow();
 
-  /// The moments before each directive, call, launch and `delete`, in the order
+  /// The points before each directive, call, launch and `delete`, in the order
   /// of execution. A file that offloads nothing has none.
-  llvm::ArrayRef<Moment> moments() const { return Moments; }
+  llvm::ArrayRef<ProgramPoint> points() const { return Points; }
   /// Those of one statement. None if it is never reached.
-  llvm::ArrayRef<Moment> at(const clang::Stmt &Node) const;
-  /// The moments at the ends of kernels and data regions.
-  llvm::ArrayRef<Moment> after(const clang::Stmt &Node) const;
+  llvm::ArrayRef<ProgramPoint> at(const clang::Stmt &Node) const;
+  /// The points at the ends of kernels and data regions.
+  llvm::ArrayRef<ProgramPoint> after(const clang::Stmt &Node) const;
 
   /// The host's accesses to Device memory, and those of OpenMP and OpenACC
   /// kernels to known memory, if they go through a table or the kernel is given
@@ -250,31 +250,32 @@ public:
   /// Whether the file requires `unified_shared_memory`.
   bool sharesMemory() const;
 
-  /// Whether \p Function may also run in ways that have no moments: from
+  /// Whether \p Function may also run in ways that have no points: from
   /// another file, through a pointer, or beyond the analysis's budget. A fix
   /// that depends on its arguments isn't safe then.
   bool hasUnseenCallers(const clang::FunctionDecl &Function) const;
   /// Whether no such function lies on the way from the allocation of \p Block
   /// to \p When, so that no other block can come that way unseen.
-  bool comesOnlyFromHere(const Memory &Block, const Moment &When) const;
+  bool comesOnlyFromHere(const Memory &Block, const ProgramPoint &When) const;
 
 private:
-  std::unique_ptr<flow::World> Known;
-  std::vector<Moment> Moments;
+  std::unique_ptr<flow::AbstractHeap> Heap;
+  std::vector<ProgramPoint> Points;
   std::vector<Access> Accesses;
   std::vector<LostResults> Lost;
   std::vector<Omission> Omissions;
-  llvm::DenseMap<const clang::Stmt *, llvm::SmallVector<Moment, 1>> ByNode,
-      EndsByNode;
+  llvm::DenseMap<const clang::Stmt *, llvm::SmallVector<ProgramPoint, 1>>
+      ByNode, EndsByNode;
   llvm::DenseSet<const clang::FunctionDecl *> CalledUnseen;
 };
 
-/// The moment of \p Node under the calls of \p Context, or null.
-const Moment *momentOf(const clang::Stmt &Node, unsigned Context,
-                       const DataFlow &Flow);
+/// The point of \p Node under the calls of \p Context, or null.
+const ProgramPoint *pointOf(const clang::Stmt &Node, unsigned Context,
+                            const DataFlow &Flow);
 
-/// The moment at which the kernel of \p Inside began, or null.
-const Moment *startOfKernel(const Moment &Inside, const DataFlow &Flow);
+/// The point at which the kernel of \p Inside began, or null.
+const ProgramPoint *startOfKernel(const ProgramPoint &Inside,
+                                  const DataFlow &Flow);
 
 } // namespace rowmap
 

@@ -17,8 +17,8 @@ namespace {
 class Speller {
 public:
   Speller(const Snapshot &At, const Expr &Table, Preprocessor &PP)
-      : At(At), Known(At.Known), Eval(Known, At.Now, At.Function), PP(PP),
-        Here(Known.In.sources().getExpansionLoc(At.Node.getBeginLoc())) {
+      : At(At), Heap(At.Heap), Eval(Heap, At.Now, At.Function), PP(PP),
+        Here(Heap.In.sources().getExpansionLoc(At.Node.getBeginLoc())) {
     addFields(Table);
     addVariables();
   }
@@ -45,7 +45,7 @@ private:
   Bound element(const Term &T);
 
   const Snapshot &At;
-  World &Known;
+  AbstractHeap &Heap;
   Evaluator Eval;
   Preprocessor &PP;
   SourceLocation Here;
@@ -61,30 +61,30 @@ void Speller::addFields(const Expr &Table) {
       Member ? dyn_cast<FieldDecl>(Member->getMemberDecl()) : nullptr;
   // The text of a member means nothing in another function.
   if (!Own ||
-      !spanOf(*At.Function.getBody(), Known.In.sources())
-           .contains(Known.In.sources().getExpansionLoc(Table.getBeginLoc())))
+      !spanOf(*At.Function.getBody(), Heap.In.sources())
+           .contains(Heap.In.sources().getExpansionLoc(Table.getBeginLoc())))
     return;
-  const std::string Whole = readOperand(Member, Known.AST).Text;
+  const std::string Whole = readOperand(Member, Heap.AST).Text;
   StringRef Prefix = Whole;
   if (!Prefix.consume_back(Own->getName()))
     return;
   const Expr &Base = *Member->getBase();
   const Value Object =
       Member->isArrow()
-          ? Eval.follow(Eval.value(Base), Base.getType()->getPointeeType())
+          ? Eval.dereference(Eval.value(Base), Base.getType()->getPointeeType())
           : Eval.place(Base);
   for (const FieldDecl *Field : Own->getParent()->fields())
     if (Field->getIdentifier() && (Field->getAccess() == Own->getAccess() ||
                                    Field->getParent()->Encloses(&At.Function)))
       if (!Prefix.empty() ||
-          !Known.Scopes.of(At.Function).visible(Field->getName(), Here))
+          !Heap.Scopes.of(At.Function).visible(Field->getName(), Here))
         Nearby.push_back(
             {(Prefix + Field->getName()).str(), Field,
-             Eval.load(Known.member(Object, *Field), Field->getType())});
+             Eval.load(Heap.member(Object, *Field), Field->getType())});
 }
 
 void Speller::addVariables() {
-  const auto [Slot, IsNew] = Known.Locals.try_emplace(&At.Function);
+  const auto [Slot, IsNew] = Heap.Locals.try_emplace(&At.Function);
   std::vector<const VarDecl *> &Locals = Slot->second;
   if (IsNew)
     walk(At.Function.getBody(), [&](const Stmt &Node, const Stmt *) {
@@ -98,7 +98,7 @@ void Speller::addVariables() {
       llvm::partition_point(Locals,
                             [&](const VarDecl *V) {
                               return isBefore(V->getLocation(), Here,
-                                              Known.In.sources());
+                                              Heap.In.sources());
                             }) -
       Locals.begin());
   const auto Add = [&](const VarDecl *Variable) {
@@ -114,7 +114,7 @@ void Speller::addVariables() {
     if (Type->isRecordType())
       addMembers(Next.Text + ".", Next.Held, Type, Depth);
     else if (Type->isPointerType())
-      addMembers(Next.Text + "->", Eval.follow(Next.Held, elementOf(Type)),
+      addMembers(Next.Text + "->", Eval.dereference(Next.Held, elementOf(Type)),
                  elementOf(Type), Depth);
   }
   if (const auto *Method = dyn_cast<CXXMethodDecl>(&At.Function);
@@ -128,7 +128,7 @@ void Speller::addMembers(const std::string &Prefix, const Value &Object,
                          QualType Type, unsigned Depth) {
   const RecordDecl *Record = Type->getAsRecordDecl();
   if (!Depth || !Record || Record->isInStdNamespace() || !Object.only() ||
-      Object.MayBeNull || Known.status(At.Now, Object.only()->Block).IsFreed)
+      Object.MayBeNull || Heap.status(At.Now, Object.only()->Block).IsFreed)
     return;
   for (const FieldDecl *Field : Record->fields()) {
     if (!Field->getIdentifier() ||
@@ -136,7 +136,7 @@ void Speller::addMembers(const std::string &Prefix, const Value &Object,
          !Record->Encloses(&At.Function)))
       continue;
     const std::string Text = Prefix + Field->getNameAsString();
-    const Value Place = Known.member(Object, *Field);
+    const Value Place = Heap.member(Object, *Field);
     Members.push_back({Text, Field, Eval.load(Place, Field->getType())});
     addMembers(Text + ".", Place, Field->getType(), Depth - 1);
   }
@@ -146,7 +146,7 @@ bool Speller::isVisible(const ValueDecl &Named) {
   if (!Named.getIdentifier())
     return false;
   if (const NamedDecl *Local =
-          Known.Scopes.of(At.Function).visible(Named.getName(), Here))
+          Heap.Scopes.of(At.Function).visible(Named.getName(), Here))
     return Local == &Named;
   if (isa<NonTypeTemplateParmDecl>(Named)) {
     const FunctionDecl *Pattern = At.Function.getTemplateInstantiationPattern();
@@ -155,7 +155,7 @@ bool Speller::isVisible(const ValueDecl &Named) {
   const DeclContext *Home = Named.getDeclContext()->getRedeclContext();
   if (Home->isFunctionOrMethod() || !Home->Encloses(&At.Function) ||
       !isBefore(Named.getCanonicalDecl()->getLocation(), Here,
-                Known.In.sources()))
+                Heap.In.sources()))
     return false;
   for (const DeclContext *Scope = At.Function.getParent(); !Scope->Equals(Home);
        Scope = Scope->getParent())
@@ -207,8 +207,8 @@ Bound Speller::withoutName(const Term &T) {
   if (IsParameter && Own->getDeclContext() == &At.Function)
     return {};
   bool IsCallers = false;
-  for (ContextId Next = At.Context; Next; Next = Known.callerOf(Next))
-    IsCallers |= Own->getDeclContext() == &Known.functionOf(Next);
+  for (ContextId Next = At.Context; Next; Next = Heap.callerOf(Next))
+    IsCallers |= Own->getDeclContext() == &Heap.functionOf(Next);
   const bool IsVariable = isa<VarDecl, FieldDecl>(Own) && !IsParameter &&
                           !Own->getType().isConstQualified();
   const Bound Given = spell(T.Left);
@@ -218,8 +218,8 @@ Bound Speller::withoutName(const Term &T) {
 }
 
 std::string Speller::macro(const Expr &Use) {
-  const CharSourceRange Range = fileRange(Use.getSourceRange(), Known.AST);
-  const std::string Text = rowmap::spell(Range, Known.AST);
+  const CharSourceRange Range = fileRange(Use.getSourceRange(), Heap.AST);
+  const std::string Text = rowmap::spell(Range, Heap.AST);
   if (!isValidAsciiIdentifier(Text))
     return "";
   const IdentifierInfo *Id = PP.getIdentifierInfo(Text);
@@ -238,7 +238,7 @@ Bound Speller::element(const Term &T) {
     Place.IsElement = true;
     Place.Subscript = T.Right;
     return First && isZero(First->Offset) &&
-           same(Known.loadNumber(At.Now, Place), &T);
+           same(Heap.loadNumber(At.Now, Place), &T);
   };
   if (!Index.isKnown())
     return {};
@@ -287,8 +287,9 @@ Bound Speller::spell(const Term *T) {
 
 } // namespace
 
-Shape Moment::shape(const Expr &Pointer, Preprocessor &PP,
-                    const Moment *SpelledAt, const Expr *Beside) const {
+Shape ProgramPoint::shape(const Expr &Pointer, Preprocessor &PP,
+                          const ProgramPoint *SpelledAt,
+                          const Expr *Beside) const {
   Speller Names(SpelledAt ? *SpelledAt->Taken : *Taken,
                 Beside ? *Beside : Pointer, PP);
   Shape Result = shapeOf(Pointer.IgnoreParenCasts()->getType());
@@ -303,10 +304,11 @@ Shape Moment::shape(const Expr &Pointer, Preprocessor &PP,
   return Result;
 }
 
-std::string Moment::spell(const Expr &Integer, const Moment &SpelledAt,
-                          Preprocessor &PP) const {
+std::string ProgramPoint::spell(const Expr &Integer,
+                                const ProgramPoint &SpelledAt,
+                                Preprocessor &PP) const {
   const Term *Value =
-      Evaluator(Taken->Known, Taken->Now, Taken->Function).number(Integer);
+      Evaluator(Taken->Heap, Taken->Now, Taken->Function).number(Integer);
   return Value && !Value->HasRow
              ? Speller(*SpelledAt.Taken, Integer, PP).spell(Value).text()
              : "";

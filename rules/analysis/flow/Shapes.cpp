@@ -11,13 +11,13 @@ namespace rowmap {
 using namespace flow;
 
 static Evaluator evaluator(const Snapshot &At) {
-  return {At.Known, At.Now, At.Function};
+  return {At.Heap, At.Now, At.Function};
 }
 
 /// What the slots of \p Table hold.
 static Value slotOf(const Snapshot &At, Value Table) {
   Table.IsElement = true;
-  return At.Known.loadSlot(At.Now, Table);
+  return At.Heap.loadSlot(At.Now, Table);
 }
 
 /// The same for each level of \p Table, the outermost first.
@@ -56,20 +56,19 @@ static const Term *bytesOf(Terms &Pool, const Value &Slot) {
 
 SmallVector<const Term *, 3> flow::countsOf(const Snapshot &At,
                                             const Expr &Pointer) {
-  World &Known = At.Known;
+  AbstractHeap &Heap = At.Heap;
   Value Next = evaluator(At).value(Pointer);
   SmallVector<const Term *, 3> Counts;
   for (QualType Element = elementOf(Pointer.IgnoreParenCasts()->getType());
        !Element.isNull(); Element = Element->getPointeeType()) {
-    Counts.push_back(
-        Known.Pool.divide(bytesOf(Known.Pool, Next),
-                          constant(Known.sizeOf(Element)).value_or(0)));
+    Counts.push_back(Heap.Pool.divide(
+        bytesOf(Heap.Pool, Next), constant(Heap.sizeOf(Element)).value_or(0)));
     if (!isAddressType(Element))
       break;
     // The length of a table is the number of its slots that were filled.
     const bool IsSlab = Next.Stride;
     const bool IsAtStart =
-        Known.describe(At.Now, Next).IsAtStart || bytesOf(Known.Pool, Next);
+        Heap.describe(At.Now, Next).IsAtStart || bytesOf(Heap.Pool, Next);
     Next = slotOf(At, std::move(Next));
     if (!IsSlab && !areEqual(Counts.back(), Next.Filled))
       Counts.back() =
@@ -80,14 +79,14 @@ SmallVector<const Term *, 3> flow::countsOf(const Snapshot &At,
   return Counts;
 }
 
-std::optional<bool> Moment::isFilled(const Expr &Table, const Expr *First,
-                                     const Expr &Count) const {
-  World &Known = Taken->Known;
+std::optional<bool> ProgramPoint::isFilled(const Expr &Table, const Expr *First,
+                                           const Expr &Count) const {
+  AbstractHeap &Heap = Taken->Heap;
   Evaluator Eval = evaluator(*Taken);
   const Value Slots = Eval.value(Table);
   const Term *Filled = slotOf(*Taken, Slots).Filled;
-  const Term *Lower = First ? Eval.number(*First) : Known.Pool.number(0);
-  const Term *Wanted = Known.Pool.binary(BO_Add, Lower, Eval.number(Count));
+  const Term *Lower = First ? Eval.number(*First) : Heap.Pool.number(0);
+  const Term *Wanted = Heap.Pool.binary(BO_Add, Lower, Eval.number(Count));
   if (const Term *Range = asCounter(Filled)) {
     if (!isAtMost(Range->Left, Lower))
       return false;
@@ -96,24 +95,24 @@ std::optional<bool> Moment::isFilled(const Expr &Table, const Expr *First,
   if (isAtMost(Wanted, Filled))
     return true;
   const bool IsAll = areEqual(
-      Known.Pool.binary(BO_Mul, Wanted, Known.sizeOf(Known.AST.VoidPtrTy)),
-      bytesOf(Known.Pool, Slots));
+      Heap.Pool.binary(BO_Mul, Wanted, Heap.sizeOf(Heap.AST.VoidPtrTy)),
+      bytesOf(Heap.Pool, Slots));
   if (Filled && (IsAll || isAtMost(Filled, Wanted)))
     return false;
   return std::nullopt;
 }
 
-bool Moment::isSlabLength(const Expr &Count, const Expr &Table) const {
-  World &Known = Taken->Known;
+bool ProgramPoint::isSlabLength(const Expr &Count, const Expr &Table) const {
+  AbstractHeap &Heap = Taken->Heap;
   const SmallVector<const Term *, 3> Counts = countsOf(*Taken, Table);
   return Counts.size() == 2 &&
-         areEqual(Known.Pool.binary(BO_Mul, Counts[0], Counts[1]),
+         areEqual(Heap.Pool.binary(BO_Mul, Counts[0], Counts[1]),
                   evaluator(*Taken).number(Count));
 }
 
-bool Moment::mayLeaveRow() const {
-  World &Known = Taken->Known;
-  Terms &Pool = Known.Pool;
+bool ProgramPoint::mayLeaveRow() const {
+  AbstractHeap &Heap = Taken->Heap;
+  Terms &Pool = Heap.Pool;
   Evaluator Eval = evaluator(*Taken);
   const auto &Used = cast<Expr>(Taken->Node);
   Value Place = Used.isGLValue() ? Eval.place(Used) : Eval.value(Used);
@@ -122,7 +121,7 @@ bool Moment::mayLeaveRow() const {
     Place.Column = nullptr;
   if (!Place.Table)
     return false;
-  const Value Slot = slotOf(*Taken, Known.address(Place.Table));
+  const Value Slot = slotOf(*Taken, Heap.address(Place.Table));
   if (!Slot.Stride || Slot.Stride->HasRow || !Slot.only())
     return false;
   if (isAtMost(Pool.number(0), Pool.extreme(Place.Column, false)) &&
@@ -153,7 +152,7 @@ static bool isMultiple(const Snapshot &At, const Expr &Table, unsigned Levels,
   return Wanted && Wanted == multiplyOut(Value, Rule);
 }
 
-bool Moment::mayRepeatRows(const Expr &Table) const {
+bool ProgramPoint::mayRepeatRows(const Expr &Table) const {
   bool IsNested = false;
   for (const Value &Slot : slotsOf(*Taken, Table)) {
     // The rows of a slab are apart if their offsets follow every index.
@@ -161,7 +160,7 @@ bool Moment::mayRepeatRows(const Expr &Table) const {
     const bool AreApart = Slab && Slot.Stride && !isZero(Slot.Stride) &&
                           Slab->Offset && Slab->Offset->HasRow &&
                           (!IsNested || Slab->Offset->HasCounter ||
-                           Taken->Known.isMany(Taken->Now, Slab->Block));
+                           Taken->Heap.isSummary(Taken->Now, Slab->Block));
     if (Slot.MayBeOther || (Slot.SharesBlock && !AreApart))
       return true;
     IsNested = true;
@@ -169,29 +168,29 @@ bool Moment::mayRepeatRows(const Expr &Table) const {
   return false;
 }
 
-bool Moment::mayHaveNullRows(const Expr &Table) const {
+bool ProgramPoint::mayHaveNullRows(const Expr &Table) const {
   return llvm::any_of(slotsOf(*Taken, Table), [](const Value &Slot) {
     return Slot.MayBeOther || Slot.HasNullRow;
   });
 }
 
-bool Moment::isFull(const Expr &Table) const {
-  World &Known = Taken->Known;
+bool ProgramPoint::isFull(const Expr &Table) const {
+  AbstractHeap &Heap = Taken->Heap;
   const Value Slots = evaluator(*Taken).value(Table);
   const Term *Bytes =
-      Known.Pool.binary(BO_Mul, slotsOf(*Taken, Table).front().Filled,
-                        Known.sizeOf(Known.AST.VoidPtrTy));
+      Heap.Pool.binary(BO_Mul, slotsOf(*Taken, Table).front().Filled,
+                       Heap.sizeOf(Heap.AST.VoidPtrTy));
   return llvm::all_of(Slots.Targets,
                       [&](const Target &T) { return areEqual(Bytes, T.Size); });
 }
 
-bool Moment::mayOverlapRows(const Expr &Table) const {
+bool ProgramPoint::mayOverlapRows(const Expr &Table) const {
   const Value Slot = slotsOf(*Taken, Table).back();
   if (Slot.HasStrayRow)
     return true;
   if (!Slot.only() || !Slot.Stride || Slot.Stride->HasRow)
     return false;
-  Terms &Pool = Taken->Known.Pool;
+  Terms &Pool = Taken->Heap.Pool;
   const SmallVector<const Term *, 3> Counts = countsOf(*Taken, Table);
   // Each plane of a deeper table may have a slab of its own.
   const Term *Bytes = Slot.Stride;
@@ -207,25 +206,26 @@ bool Moment::mayOverlapRows(const Expr &Table) const {
   return true;
 }
 
-bool Moment::isSizeOf(const Expr &Bytes, const Expr &Table, unsigned Levels,
-                      const Moment *BytesAt) const {
+bool ProgramPoint::isSizeOf(const Expr &Bytes, const Expr &Table,
+                            unsigned Levels,
+                            const ProgramPoint *BytesAt) const {
   QualType Element = Table.IgnoreParenCasts()->getType();
   for (unsigned I = 0; I < Levels; ++I)
     Element = elementOf(Element);
   return !Element.isNull() &&
-         isMultiple(*Taken, Table, Levels, Taken->Known.sizeOf(Element),
+         isMultiple(*Taken, Table, Levels, Taken->Heap.sizeOf(Element),
                     evaluator(BytesAt ? *BytesAt->Taken : *Taken).number(Bytes),
                     Sizes::Count);
 }
 
-bool Moment::isCountOf(const Expr &Bytes, const Expr &Table,
-                       unsigned Levels) const {
-  return isMultiple(*Taken, Table, Levels, Taken->Known.Pool.number(1),
+bool ProgramPoint::isCountOf(const Expr &Bytes, const Expr &Table,
+                             unsigned Levels) const {
+  return isMultiple(*Taken, Table, Levels, Taken->Heap.Pool.number(1),
                     evaluator(*Taken).number(Bytes), Sizes::AreOne);
 }
 
-bool Moment::hasRowsInUnits(const Expr &Table, uint64_t Bytes) const {
-  const Term *Size = Taken->Known.sizeOf(innermost(Table.getType()));
+bool ProgramPoint::hasRowsInUnits(const Expr &Table, uint64_t Bytes) const {
+  const Term *Size = Taken->Heap.sizeOf(innermost(Table.getType()));
   const SmallVector<const Term *, 3> Counts = countsOf(*Taken, Table);
   const std::optional<Polynomial> Row =
       Counts.empty() ? std::nullopt : multiplyOut({Size, Counts.back()});
@@ -234,24 +234,24 @@ bool Moment::hasRowsInUnits(const Expr &Table, uint64_t Bytes) const {
          });
 }
 
-Memory Moment::member(const Expr &Object, const FieldDecl &Field) const {
-  World &Known = Taken->Known;
+Memory ProgramPoint::member(const Expr &Object, const FieldDecl &Field) const {
+  AbstractHeap &Heap = Taken->Heap;
   Evaluator Eval = evaluator(*Taken);
   const QualType Element = elementOf(Object.getType());
   const Value Place = Element.isNull()
                           ? Eval.place(Object)
-                          : Eval.follow(Eval.value(Object), Element);
-  return Known.describe(
-      Taken->Now, Known.loadPointer(Taken->Now, Known.member(Place, Field)));
+                          : Eval.dereference(Eval.value(Object), Element);
+  return Heap.describe(Taken->Now,
+                       Heap.loadPointer(Taken->Now, Heap.member(Place, Field)));
 }
 
-bool Moment::hasNoRows(const Expr &Table) const {
+bool ProgramPoint::hasNoRows(const Expr &Table) const {
   const Value Slot = slotOf(*Taken, evaluator(*Taken).value(Table));
   return Slot.Targets.empty() && !Slot.MayBeOther;
 }
 
-unsigned Moment::allocated() const {
-  return Taken->Known.findHeap(cast<Expr>(node()), context());
+unsigned ProgramPoint::allocated() const {
+  return Taken->Heap.findHeap(cast<Expr>(node()), context());
 }
 
 } // namespace rowmap

@@ -128,7 +128,7 @@ public:
          [&](const Stmt &Node, const Stmt *Parent) { visit(Node, Parent); });
     sortChanges();
     replayEvents();
-    Result.MayExit = Doubts > 0;
+    Result.MayExit = UnseenExits > 0;
     return std::move(Result);
   }
 
@@ -139,7 +139,7 @@ private:
   struct Step {
     Path Name;
     TableEvent Event;
-    unsigned Doubts;
+    unsigned UnseenExits;
   };
 
   void visit(const Stmt &Node, const Stmt *Parent);
@@ -162,7 +162,7 @@ private:
   /// Of the statement that is being visited.
   Surroundings Here;
   SourceLocation At;
-  unsigned Doubts = 0;
+  unsigned UnseenExits = 0;
 };
 
 void RowChanges::Reader::addChange(Path Name, RowChange Change) {
@@ -180,13 +180,13 @@ void RowChanges::Reader::addEvent(Path Name, TableEvent Event) {
     Change->InKernel |= Here.InKernel;
   }
   if (Name.holder() && !Here.IsLeaving) {
-    Steps.push_back({Name, Event, Doubts});
+    Steps.push_back({Name, Event, UnseenExits});
     Names.insert(Name);
   }
 }
 
 void RowChanges::Reader::visitDirective(const Directive &D) {
-  Doubts += D.Kind == DirectiveKind::ExitData;
+  UnseenExits += D.Kind == DirectiveKind::ExitData;
   for (const DataItem &Written : dataItems(D)) {
     const Path Name = pathOf(Written.Entry->Base.Source);
     if (D.Kind == DirectiveKind::ExitData)
@@ -203,12 +203,12 @@ void RowChanges::Reader::visitCall(const Stmt &Node) {
   const auto [Callee, Arguments] = calleeOf(Node);
   if (!Callee || Depth >= MaxCallDepth || IsLibrary(Callee)) {
     const auto *Call = dyn_cast<CallExpr>(&Node);
-    Doubts += Call && !IsLibrary(Call->getDirectCallee());
+    UnseenExits += Call && !IsLibrary(Call->getDirectCallee());
     return;
   }
   At = Node.getBeginLoc();
   const Summary &Inner = Owner.summarize(*Callee, Depth + 1);
-  Doubts += Inner.MayExit;
+  UnseenExits += Inner.MayExit;
   for (const auto &[Name, Change] : Inner.Visible)
     if (const auto Outer = inCaller(Name, Node, *Callee, Arguments))
       addChange(*Outer, Change);
@@ -266,7 +266,7 @@ void RowChanges::Reader::replayEvents() {
   for (const Step &Next : Steps)
     if (const auto *Change = std::get_if<RowChange>(&Next.Event);
         !Change || Owner.counts(*Change))
-      Histories[Result.leader(Next.Name)].add(Next.Event, Next.Doubts,
+      Histories[Result.leader(Next.Name)].add(Next.Event, Next.UnseenExits,
                                               Owner.Changed, In.context());
   std::map<Path, std::vector<TableEvent>> Outward;
   for (auto &[Leader, History] : Histories)

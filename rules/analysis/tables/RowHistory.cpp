@@ -32,18 +32,18 @@ void RowHistory::show(const TableEvent &Next) {
     Outward.push_back(Next);
 }
 
-void RowHistory::add(const TableEvent &Next, unsigned Doubts,
+void RowHistory::add(const TableEvent &Next, unsigned UnseenExits,
                      ChangedEntries &Found, const ASTContext &Context) {
   if (const auto *Entry = std::get_if<TableEntry>(&Next)) {
     if (Open.size() < MostEvents)
-      Open.push_back({Entry->Section, Doubts});
+      Open.push_back({Entry->Section, UnseenExits});
   } else if (const auto *Change = std::get_if<RowChange>(&Next)) {
     show(Next);
     for (OpenEntry &Own : Open)
       if (!Own.Change && Change->concerns(*Own.Section, Context)) {
         Own.Change = *Change;
-        Own.IsCertain =
-            Own.Doubts == Doubts && !Change->InKernel && !mayBeCleanup(*Change);
+        Own.IsCertain = Own.UnseenExits == UnseenExits && !Change->InKernel &&
+                        !mayBeCleanup(*Change);
       }
   } else if (const auto *New = std::get_if<TableReplacement>(&Next)) {
     show(Next);

@@ -47,8 +47,9 @@ using ChangedEntries = llvm::DenseMap<const Item *, RowChange>;
 
 class RowHistory {
 public:
-  /// \p Doubts counts the steps so far that may have ended any entry unseen.
-  void add(const TableEvent &Next, unsigned Doubts, ChangedEntries &Found,
+  /// \p UnseenExits counts the steps so far that may have ended any entry
+  /// unseen.
+  void add(const TableEvent &Next, unsigned UnseenExits, ChangedEntries &Found,
            const clang::ASTContext &Context);
 
   /// Ends the function, and gives the events that matter to its callers.
@@ -57,7 +58,7 @@ public:
 private:
   struct OpenEntry {
     const Item *Section;
-    unsigned Doubts;
+    unsigned UnseenExits;
     std::optional<RowChange> Change = std::nullopt;
     /// Whether the change is a fault even if no exit follows.
     bool IsCertain = false;

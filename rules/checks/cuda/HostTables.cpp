@@ -106,7 +106,7 @@ private:
   /// own, has the size of all of them.
   static bool takesRowsForOneBlock(const CudaEvent &Event, const Expr &Table,
                                    const Expr &Device) {
-    const Moment &When = Event.When;
+    const ProgramPoint &When = Event.When;
     const Expr &Bytes = *Event.Call.Bytes;
     const Memory Rows = leavesOf(When, Table);
     const Expr &Host =
@@ -121,7 +121,7 @@ private:
   /// \p Device, which has no rows for the kernel that follows them.
   bool takesTableForOneBlock(const CudaEvent &Event, const Expr &Table,
                              const Expr &Device) const {
-    const Moment &When = Event.When;
+    const ProgramPoint &When = Event.When;
     return isSameTable(Table.getType(), Device.getType()) &&
            leavesOf(When, Table).Where == Space::Host &&
            When.hasNoRows(Device) &&
@@ -146,7 +146,7 @@ private:
     const QualType Cell = elementOf(Device.getType());
     if (Cell.isNull() || Element->isIncompleteType())
       return false;
-    const Moment &When = Event.When;
+    const ProgramPoint &When = Event.When;
     const Expr &Bytes = *Event.Call.Bytes;
     const Space Rows = When.rows(Host).Where;
     const bool IsTwin = isFlatTwin(Device.getType(), Host.getType(), Context);
@@ -179,7 +179,8 @@ private:
     Found.resolve(copyByRows(Event.Call, Host, ToDevice, File));
   }
 
-  void noteRows(Finding &Found, const Moment &When, const Expr &Table) const {
+  void noteRows(Finding &Found, const ProgramPoint &When,
+                const Expr &Table) const {
     noteOrigin(Found, When.rows(Table), "the rows of " + quote(Table) + " are");
   }
 

@@ -107,7 +107,7 @@ private:
 
   /// A table of device rows is copied back with the size of its elements.
   void checkCopyBack(const CudaEvent &Event) {
-    const Moment &When = Event.When;
+    const ProgramPoint &When = Event.When;
     const Expr &Host = *Event.Call.Target, &Device = *Event.Call.Source;
     if (isTableType(Host.getType()) && isTableType(Device.getType()) &&
         When.rows(Host).Where == Space::Host &&

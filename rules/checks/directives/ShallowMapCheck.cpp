@@ -18,7 +18,7 @@ std::optional<Mention> blamed(const RowUse &Use, Unit &File) {
   const Directive *Mapper =
       Table.MappedBy ? File.program().directive(Table.MappedBy) : nullptr;
   if (Mapper && Mapper != &Use.kernel())
-    for (const Moment &When : File.get<DataFlow>().at(*Mapper->Node))
+    for (const ProgramPoint &When : File.get<DataFlow>().at(*Mapper->Node))
       for (const DataItem &Written : dataItems(*Mapper))
         if (isTableType(objectType(Written.Entry->Base.Source)) &&
             When.pointee(*Written.Entry->Base.Source).overlaps(Table))
@@ -79,7 +79,7 @@ SmallVector<Mention> itemsToDeepen(const Memory &Table, Unit &File) {
           !Seen.insert(Next.Written.Entry).second)
         continue;
       Result.push_back(Next);
-      for (const Moment &When : File.get<DataFlow>().at(*Next.On->Node))
+      for (const ProgramPoint &When : File.get<DataFlow>().at(*Next.On->Node))
         Blocks.insert_range(When.pointee(Base).Blocks);
     }
   }
@@ -274,7 +274,8 @@ std::vector<Repair> findFirstRows(Unit &File) {
   for (const RowUse &Use :
        findRowUses(File.get<DataFlow>(), [](const Access &Next) {
          return Next.IsUnattached && Next.HasFirstRow &&
-                Next.Accessed.Copy == Presence::Unknown && Next.Accessed.IsMany;
+                Next.Accessed.Copy == Presence::Unknown &&
+                Next.Accessed.IsSummary;
        })) {
     const Access &First = *Use.First;
     const SmallVector<Mention> Rows = File.get<Mentions>().of(First.Accessed);

@@ -173,7 +173,7 @@ bool Repairer::nameRowsLocally(const RowUse &Use, const Directive &D,
       Flow.at(*D.Node).size() != 1 ||
       !Flow.comesOnlyFromHere(Use.First->Table, Flow.at(*D.Node).front()))
     return false;
-  const Moment &When = Flow.at(*D.Node).front();
+  const ProgramPoint &When = Flow.at(*D.Node).front();
   Namer Names(D, Facts.Vars);
   Code Before, After;
   Before.open();

@@ -22,7 +22,7 @@ constexpr llvm::StringRef StageByHand =
 /// Gives a slab of rows to the device table that \p Table is at \p When, and
 /// mends its copies. Even if it refuses, it adds to \p Blocks the blocks of the
 /// tables that go with that one.
-llvm::Expected<Fix> giveRows(const Moment &When, const clang::Expr &Table,
+llvm::Expected<Fix> giveRows(const ProgramPoint &When, const clang::Expr &Table,
                              llvm::DenseSet<unsigned> &Blocks, Unit &File);
 
 /// Makes \p Copy go row by row, between the table \p Host and a flat or pitched

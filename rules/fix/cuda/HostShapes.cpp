@@ -48,7 +48,8 @@ static const Expr *declaredLength(const Expr &Table) {
 /// The shape of \p Host, of elements of the type \p Element, with the lengths
 /// of its first \p Levels.
 static Expected<Shape> extents(const HostTable &Host, unsigned Levels,
-                               std::string Element, const Moment &SpelledAt,
+                               std::string Element,
+                               const ProgramPoint &SpelledAt,
                                const Expr &Beside, Unit &File) {
   const auto &[When, Table] = Host;
   const std::string Name = quoted(*Table, File.program().context());
@@ -101,7 +102,7 @@ static llvm::Error merge(SlabShape &Agreed, const Shape &Own,
 }
 
 llvm::Error mergeShape(SlabShape &Agreed, const HostTable &Host,
-                       const Moment &SpelledAt, const Expr &Beside,
+                       const ProgramPoint &SpelledAt, const Expr &Beside,
                        Unit &File) {
   const auto &[When, Table] = Host;
   const SourceLocation At = Table->getBeginLoc();

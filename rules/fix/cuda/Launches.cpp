@@ -21,7 +21,7 @@ struct PassedTable {
 static Expected<std::vector<PassedTable>>
 readTables(const CallExpr &Call, ArrayRef<const Expr *> Arguments, Unit &File) {
   const ASTContext &Context = File.program().context();
-  const ArrayRef<Moment> Runs = File.get<DataFlow>().at(Call);
+  const ArrayRef<ProgramPoint> Runs = File.get<DataFlow>().at(Call);
   std::vector<PassedTable> Tables;
   for (const Expr *Argument : Arguments) {
     auto Same = llvm::find_if(Tables, [&](const PassedTable &Other) {
@@ -33,7 +33,7 @@ readTables(const CallExpr &Call, ArrayRef<const Expr *> Arguments, Unit &File) {
       continue;
     }
     PassedTable Next{{Argument}};
-    for (const Moment &When : Runs) {
+    for (const ProgramPoint &When : Runs) {
       if (When.pointee(*Argument).Where == Space::Device)
         return refuse(Argument->getBeginLoc(),
                       "the host's addresses are in a device table already",

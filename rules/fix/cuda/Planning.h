@@ -31,7 +31,7 @@ llvm::Error refuseSize(const clang::Expr &Bytes, const llvm::Twine &Wanted);
 
 /// A table on the host, as it is at one program point.
 struct HostTable {
-  Moment When;
+  ProgramPoint When;
   const clang::Expr *Table = nullptr;
 };
 
@@ -39,7 +39,7 @@ struct HostTable {
 /// differs from what it has. The text is for \p SpelledAt, where \p Beside is
 /// a table of the same type.
 llvm::Error mergeShape(SlabShape &Agreed, const HostTable &Host,
-                       const Moment &SpelledAt, const clang::Expr &Beside,
+                       const ProgramPoint &SpelledAt, const clang::Expr &Beside,
                        Unit &File);
 /// The same for the slots alone, of a table whose rows are device memory.
 llvm::Error mergeSlots(SlabShape &Agreed, const HostTable &Host, Unit &File);

@@ -64,7 +64,7 @@ static Expected<SlabShape> pitchedShape(const CudaCall &Copy, const Expr &Host,
     if (llvm::Error Why = mergeIrregularities(Result, {Run->When, &Host}, File))
       return Why;
   // A caller that isn't in sight may pass any table.
-  const Moment &First = Runs.front()->When;
+  const ProgramPoint &First = Runs.front()->When;
   if (!File.get<DataFlow>().comesOnlyFromHere(First.rows(Host), First))
     Result.MayRepeatRows = Result.MayHaveNullRows = true;
   return Result;

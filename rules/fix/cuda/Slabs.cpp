@@ -214,7 +214,7 @@ private:
       const bool ToDevice = Copy->Target == Used.Slot;
       if (!ToDevice)
         Fetched.insert_range(Used.Made->Accessed.Blocks);
-      const Moment &When = Used.Made->When;
+      const ProgramPoint &When = Used.Made->When;
       const auto *Own = dyn_cast<ArraySubscriptExpr>(Used.Slot);
       const auto *Row =
           dyn_cast<ArraySubscriptExpr>(ToDevice ? Copy->Source : Copy->Target);
@@ -427,7 +427,7 @@ private:
 
 } // namespace
 
-Expected<Fix> giveRows(const Moment &When, const Expr &Table,
+Expected<Fix> giveRows(const ProgramPoint &When, const Expr &Table,
                        llvm::DenseSet<unsigned> &Blocks, Unit &File) {
   TableGroup Group(Table, File);
   llvm::Error Why = Group.gather(When);

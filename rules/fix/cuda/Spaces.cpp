@@ -203,8 +203,8 @@ static Expected<Fix> translateAddresses(const CallExpr &Call,
 }
 
 /// The model that has mapped all the memory of \p Argument, if one has.
-static std::optional<Model> owner(const Moment &When, const Expr &Argument,
-                                  const Program &In) {
+static std::optional<Model> owner(const ProgramPoint &When,
+                                  const Expr &Argument, const Program &In) {
   const Memory Block = When.pointee(Argument);
   if (Block.Where != Space::Host || Block.Copy != Presence::Mapped ||
       Block.IsPartlyMapped)
@@ -222,7 +222,7 @@ Expected<Fix> passDeviceAddresses(const CallExpr &Call,
                                   ArrayRef<const Expr *> Arguments,
                                   Unit &File) {
   const DataFlow &Flow = File.get<DataFlow>();
-  const Moment &First = Flow.at(Call).front();
+  const ProgramPoint &First = Flow.at(Call).front();
   // A table of host rows has the other check's fix of this statement.
   if (llvm::all_of(Arguments,
                    [&](const Expr *Next) {
@@ -235,7 +235,7 @@ Expected<Fix> passDeviceAddresses(const CallExpr &Call,
     return passCopies(Call, Arguments, File);
   std::optional<Model> Agreed;
   for (const Expr *Argument : Arguments)
-    for (const Moment &When : Flow.at(Call)) {
+    for (const ProgramPoint &When : Flow.at(Call)) {
       const std::optional<Model> Owner = owner(When, *Argument, File.program());
       if (!Owner || (Agreed && Agreed != Owner) ||
           !Flow.comesOnlyFromHere(When.pointee(*Argument), When))

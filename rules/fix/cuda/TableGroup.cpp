@@ -30,7 +30,8 @@ SmallVector<const Expr *, 2> TableGroup::tablesOf(const CudaCall &Call) const {
   return Tables;
 }
 
-llvm::Error TableGroup::addBlocks(const Moment &When, const Expr &Pointer) {
+llvm::Error TableGroup::addBlocks(const ProgramPoint &When,
+                                  const Expr &Pointer) {
   const Memory Block = When.pointee(Pointer);
   if (Block.Where == Space::Unknown || !Block.IsAtStart ||
       !isSameTable(Pointer.getType(), Table.getType()) ||
@@ -102,7 +103,7 @@ llvm::Error TableGroup::checkUntracedCopies() const {
 
 /// Refuses a table that goes to another file, whose copies can't be fixed too.
 llvm::Error TableGroup::checkUnseenCall(const CallExpr &Call,
-                                        const Moment &When) const {
+                                        const ProgramPoint &When) const {
   for (const Expr *Argument : Call.arguments())
     for (const PassedPointer &Given :
          pointersIn({Argument->IgnoreParenCasts()}, When))
@@ -116,7 +117,7 @@ llvm::Error TableGroup::checkUnseenCall(const CallExpr &Call,
   return llvm::Error::success();
 }
 
-llvm::Error TableGroup::gather(const Moment &When) {
+llvm::Error TableGroup::gather(const ProgramPoint &When) {
   if (!isTableType(Table.getType()))
     return refuse(Table.getBeginLoc(), Name + " doesn't have a table's type",
                   StageByHand);
@@ -140,7 +141,7 @@ llvm::Error TableGroup::gather(const Moment &When) {
       return checkVariable();
     }
   }
-  for (const Moment &Next : Events.flow().moments()) {
+  for (const ProgramPoint &Next : Events.flow().points()) {
     const auto *Call = dyn_cast<CallExpr>(&Next.node());
     const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
     if (Call && !(Callee && Callee->isDefined()) && !readCudaCall(*Call))

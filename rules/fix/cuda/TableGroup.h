@@ -20,7 +20,7 @@ public:
 
   /// Finds the group of the table at \p When, or refuses one with a use that
   /// can't be accounted for. Blocks has those found so far even then.
-  llvm::Error gather(const Moment &When);
+  llvm::Error gather(const ProgramPoint &When);
 
   bool contains(const Memory &Block) const;
   /// The pointers of the copy or fill \p Call that are tables of the group.
@@ -40,12 +40,12 @@ public:
   llvm::SmallVector<const PassedPointer *> Passed;
 
 private:
-  llvm::Error addBlocks(const Moment &When, const clang::Expr &Pointer);
+  llvm::Error addBlocks(const ProgramPoint &When, const clang::Expr &Pointer);
   llvm::Error addEvent(const CudaEvent &Event);
   llvm::Error checkVariable() const;
   llvm::Error checkUntracedCopies() const;
   llvm::Error checkUnseenCall(const clang::CallExpr &Call,
-                              const Moment &When) const;
+                              const ProgramPoint &When) const;
 
   Unit &File;
   const CudaEvents &Events;

@@ -57,11 +57,12 @@ public:
 
 private:
   llvm::Error decline(const Twine &Reason) const;
-  bool meansTheSame(const Moment &Here, const Moment &There,
+  bool meansTheSame(const ProgramPoint &Here, const ProgramPoint &There,
                     bool WithBounds = true);
-  std::string respelled(const Moment &Here, const Moment &There);
+  std::string respelled(const ProgramPoint &Here, const ProgramPoint &There);
   bool runsKernel(const Stmt &Call) const;
-  bool dropNamesTheSame(const Moment &Here, const Moment &There) const;
+  bool dropNamesTheSame(const ProgramPoint &Here,
+                        const ProgramPoint &There) const;
   const Stmt *loopOfAnchor() const;
   Expected<std::string> updateOf(const FlowSite &Named, bool MayBeAbsent,
                                  std::string Text = "") const;
@@ -84,7 +85,7 @@ llvm::Error Fixer::decline(const Twine &Reason) const {
 }
 
 /// Whether the fetch's own item can be written at \p Here.
-bool Fixer::meansTheSame(const Moment &Here, const Moment &There,
+bool Fixer::meansTheSame(const ProgramPoint &Here, const ProgramPoint &There,
                          bool WithBounds) {
   if (&Here.function() != &There.function() ||
       Here.context() != There.context())
@@ -116,7 +117,8 @@ bool Fixer::meansTheSame(const Moment &Here, const Moment &There,
 
 /// The fetch's section, with bounds in names that hold them at \p Here; empty
 /// if there are none.
-std::string Fixer::respelled(const Moment &Here, const Moment &There) {
+std::string Fixer::respelled(const ProgramPoint &Here,
+                             const ProgramPoint &There) {
   const auto [Base, Lower, Length] = operandsOf(Lost.Fetched);
   if (!Lost.Fetched.On || !Length ||
       Lost.Fetched.Written.Entry->Dimensions.size() != 1 ||
@@ -134,14 +136,15 @@ std::string Fixer::respelled(const Moment &Here, const Moment &There) {
 bool Fixer::runsKernel(const Stmt &Call) const {
   return llvm::any_of(In.directives(), [&](const Directive &D) {
     return D.Kind == DirectiveKind::Kernel &&
-           llvm::any_of(Flow.at(*D.Node), [&](const Moment &When) {
+           llvm::any_of(Flow.at(*D.Node), [&](const ProgramPoint &When) {
              return llvm::is_contained(When.callers(), &Call);
            });
   });
 }
 
 /// Whether the drop names all that the fetch does, and no more.
-bool Fixer::dropNamesTheSame(const Moment &Here, const Moment &There) const {
+bool Fixer::dropNamesTheSame(const ProgramPoint &Here,
+                             const ProgramPoint &There) const {
   const auto Drop = operandsOf(Lost.Dropped), Fetch = operandsOf(Lost.Fetched);
   if (!llvm::all_of(Drop, [](const Expr *E) { return isPure({E}); }) ||
       (Drop[2] && Here.number(*Drop[2]) == 0))
@@ -227,9 +230,9 @@ Expected<std::string> Fixer::updateOf(const FlowSite &Named, bool MayBeAbsent,
 }
 
 Expected<Fix> Fixer::run() {
-  const Moment *Here = momentOf(*Anchor.Node, Anchor.Context, Flow);
-  const Moment *There =
-      momentOf(*Lost.Fetched.Node, Lost.Fetched.Context, Flow);
+  const ProgramPoint *Here = pointOf(*Anchor.Node, Anchor.Context, Flow);
+  const ProgramPoint *There =
+      pointOf(*Lost.Fetched.Node, Lost.Fetched.Context, Flow);
   if (Anchor.On && Anchor.On->isStructured())
     return refuse(Anchor.Node->getBeginLoc(),
                   "the region itself would have to copy the results back",
@@ -283,16 +286,16 @@ Expected<Fix> Fixer::insert(Expected<std::string> Line,
 }
 
 Expected<Fix> Fixer::runInCaller() {
-  const Moment *Here = momentOf(*Anchor.Node, Anchor.Context, Flow);
-  const Moment *There =
-      momentOf(*Lost.Fetched.Node, Lost.Fetched.Context, Flow);
+  const ProgramPoint *Here = pointOf(*Anchor.Node, Anchor.Context, Flow);
+  const ProgramPoint *There =
+      pointOf(*Lost.Fetched.Node, Lost.Fetched.Context, Flow);
   const auto Declined = [&] { return decline("no caller can fetch them"); };
   if (!Here || !There || Lost.FetchIsEarly ||
       !Flow.comesOnlyFromHere(Lost.Block, *There) ||
       (Anchor.On && llvm::any_of(Anchor.On->Clauses, isRepeated)))
     return Declined();
   for (const Stmt *Call : Here->callers()) {
-    const Moment *Before = momentOf(*Call, There->context(), Flow);
+    const ProgramPoint *Before = pointOf(*Call, There->context(), Flow);
     if (!Before || Flow.at(*Call).size() != 1 ||
         !isa_and_nonnull<CompoundStmt>(File.get<UseIndex>().parent(*Call)) ||
         !meansTheSame(*Before, *There) || runsKernel(*Call))

@@ -23,7 +23,7 @@ findRowUses(const DataFlow &Flow,
     if (!Next.Depth || !Next.Root || Next.Accessed.Where != Space::Host ||
         Next.Accessed.HasEscaped || Next.Table.HasEscaped || !IsWanted(Next))
       continue;
-    const Moment *Start = startOfKernel(Next.When, Flow);
+    const ProgramPoint *Start = startOfKernel(Next.When, Flow);
     if (!Start)
       continue;
     // Below the first level that is missing, all others are missing too.
@@ -58,7 +58,7 @@ Mentions::Mentions(Unit &File) {
       if (elementOf(objectType(&Base)).isNull())
         continue;
       llvm::SmallSetVector<unsigned, 2> Blocks;
-      for (const Moment &When : Flow.at(*D.Node))
+      for (const ProgramPoint &When : Flow.at(*D.Node))
         Blocks.insert_range(When.pointee(Base).Blocks);
       for (const unsigned Id : Blocks)
         ByBlock[Id].push_back({&D, Written});
@@ -151,7 +151,7 @@ replaceSlabs(const RowUse &Use, ArrayRef<Mention> Slabs, Unit &File) {
     const bool IsWhole =
         Slab.Dimensions.size() == 1 && Slab.Dimensions[0].Length.Source &&
         llvm::all_of(File.get<DataFlow>().at(*Named.On->Node),
-                     [&](const Moment &When) {
+                     [&](const ProgramPoint &When) {
                        return When.isSlabLength(
                            *Slab.Dimensions[0].Length.Source, *Table.Source);
                      });

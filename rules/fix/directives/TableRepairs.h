@@ -18,7 +18,7 @@ namespace rowmap {
 struct RowUse {
   /// The first access, and the start of its kernel.
   const Access *First;
-  const Moment *Start;
+  const ProgramPoint *Start;
   bool Writes = false;
 
   const Directive &kernel() const { return *First->When.kernel(); }
@@ -55,8 +55,8 @@ std::optional<Mention> ownMention(const RowUse &Use);
 llvm::Expected<Operand> tableAtKernel(const RowUse &Use, Unit &File);
 
 /// The section of \p Table with all its rows, as their allocation shows them at
-/// each moment of \p On. \p Written, if not null, gives the first dimension.
-/// The rows must be host memory that is \p Wanted at all those moments.
+/// each point of \p On. \p Written, if not null, gives the first dimension.
+/// The rows must be host memory that is \p Wanted at all those points.
 llvm::Expected<Item> wholeSection(const Directive &On, const Operand &Table,
                                   const Item *Written, Presence Wanted,
                                   Unit &File);

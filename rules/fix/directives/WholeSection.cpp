@@ -70,7 +70,7 @@ static bool skipsSlots(const Stmt *Store, const UseIndex &Index,
 }
 
 /// Refuses a table whose allocated extents aren't what a kernel needs.
-static llvm::Error checkRows(const Moment &When, const Operand &Table,
+static llvm::Error checkRows(const ProgramPoint &When, const Operand &Table,
                              const Dimension *First, unsigned Levels,
                              Presence Wanted, Unit &File) {
   const Expr &Base = *Table.Source;
@@ -113,7 +113,7 @@ static bool countsElements(const Directive &On, const Item &Written,
                            const DataFlow &Flow) {
   const Dimension &First = Written.Dimensions.front();
   return First.Length.Source &&
-         llvm::all_of(Flow.at(*On.Node), [&](const Moment &When) {
+         llvm::all_of(Flow.at(*On.Node), [&](const ProgramPoint &When) {
            return (!First.Lower.Source ||
                    When.number(*First.Lower.Source) == 0) &&
                   When.isSlabLength(*First.Length.Source, *Written.Base.Source);
@@ -125,7 +125,7 @@ static bool keepsLengths(const Directive &On, const Expr &Table,
                          const Shape &Extents, Unit &File) {
   return !Extents.isJagged() ||
          llvm::all_of(File.get<DataFlow>().after(*On.Node),
-                      [&](const Moment &End) {
+                      [&](const ProgramPoint &End) {
                         return End.shape(Table, File.preprocessor()).Parts ==
                                Extents.Parts;
                       });
@@ -139,7 +139,7 @@ Expected<Item> wholeSection(const Directive &On, const Operand &Table,
                         !countsElements(On, *Written, Flow);
   const SourceLocation At = Written ? Base.getBeginLoc() : On.location();
   std::optional<Shape> Agreed;
-  for (const Moment &When : Flow.at(*On.Node)) {
+  for (const ProgramPoint &When : Flow.at(*On.Node)) {
     Shape Own = When.shape(Base, File.preprocessor());
     const SmallVector<Shape *, 3> Levels = Own.levels();
     if (HasFirst)

@@ -14,8 +14,8 @@ namespace {
 class Flow : public testing::Test {
 protected:
   /// Analyses \p Body as main's. Returns the points before `probe(...)`.
-  std::vector<Moment> probe(const std::string &Body,
-                            const std::string &Helpers = "") {
+  std::vector<ProgramPoint> probe(const std::string &Body,
+                                  const std::string &Helpers = "") {
     Unit = tooling::buildASTFromCodeWithArgs(
         "void *malloc(unsigned long); void probe(void *), unseen(void *);\n" +
             Helpers + "\nint main(int c, char **v) {\n" + Body +
@@ -23,15 +23,15 @@ protected:
         {"-fopenmp", "-w"}, "input.c");
     In = std::make_unique<Program>(Unit->getASTContext());
     Analysis = std::make_unique<DataFlow>(*In);
-    std::vector<Moment> Found;
-    for (const Moment &Next : Analysis->moments())
+    std::vector<ProgramPoint> Found;
+    for (const ProgramPoint &Next : Analysis->points())
       if (const auto *Call = dyn_cast<CallExpr>(&Next.node());
           Call && Call->getDirectCallee()->getName() == "probe")
         Found.push_back(Next);
     return Found;
   }
 
-  static Memory pointee(const Moment &At) {
+  static Memory pointee(const ProgramPoint &At) {
     return At.pointee(*cast<CallExpr>(At.node()).getArg(0));
   }
 
@@ -64,11 +64,12 @@ TEST_F(Flow, UnitesTheTargetsOfALoop) {
 }
 
 TEST_F(Flow, GivesJaggedRowsOfRecordsAShape) {
-  const Moment At = probe("struct S { int *p; } **a = malloc(c * sizeof *a);"
-                          "for (int i = 0; i < c; i++)"
-                          "  a[i] = malloc((i + 1) * sizeof **a);"
-                          "probe(a);")
-                        .at(0);
+  const ProgramPoint At =
+      probe("struct S { int *p; } **a = malloc(c * sizeof *a);"
+            "for (int i = 0; i < c; i++)"
+            "  a[i] = malloc((i + 1) * sizeof **a);"
+            "probe(a);")
+          .at(0);
   const Shape Table =
       At.shape(*cast<CallExpr>(At.node()).getArg(0), Unit->getPreprocessor());
   ASSERT_EQ(Table.levels().size(), 2U);
@@ -78,14 +79,14 @@ TEST_F(Flow, GivesJaggedRowsOfRecordsAShape) {
 }
 
 TEST_F(Flow, ForgetsOnlyWhatEscapes) {
-  const std::vector<Moment> Points =
+  const std::vector<ProgramPoint> Points =
       probe(Allocated + "unseen(x); probe(x); probe(y);");
   EXPECT_EQ(pointee(Points.at(0)).Copy, Presence::Unknown);
   EXPECT_EQ(pointee(Points.at(1)).Copy, Presence::Unmapped);
 }
 
 TEST_F(Flow, TellsTheCallsOfAHelperApart) {
-  const std::vector<Moment> Points =
+  const std::vector<ProgramPoint> Points =
       probe(Allocated + Enter + "look(x); look(y);",
             "void look(double *p) { probe(p); }");
   ASSERT_EQ(Points.size(), 2U);

@@ -1,6 +1,6 @@
 //===- Cells.cpp - Reading and writing abstract memory --------------------===//
 
-#include "rules/analysis/flow/domain/World.h"
+#include "rules/analysis/flow/domain/AbstractHeap.h"
 
 using namespace clang;
 
@@ -9,12 +9,12 @@ namespace rowmap::flow {
 /// How far unknown pointers are followed. It keeps loops finite.
 constexpr unsigned MaxDistance = 4;
 
-const Value *World::held(const State &Now, CellId Cell) const {
+const Value *AbstractHeap::lookup(const State &Now, CellId Cell) const {
   const Value *Found = Now.Private.find(Cell);
   return Found ? Found : Now.Exposed.find(Cell);
 }
 
-void World::put(State &Now, CellId Cell, Value New) {
+void AbstractHeap::put(State &Now, CellId Cell, Value New) {
   assert(Cell && Cell < Cells.size() && "not a cell of this heap");
   if (!New.Targets.empty())
     Pointed.push_back(Cell);
@@ -23,7 +23,7 @@ void World::put(State &Now, CellId Cell, Value New) {
 }
 
 /// What a cell holds that nothing in sight has written.
-Value World::initial(const State &Now, CellId Cell, bool IsElement) {
+Value AbstractHeap::initial(const State &Now, CellId Cell, bool IsElement) {
   const BlockId Id = blockOf(Cell);
   if (!isExposed(Now, Id))
     return {};
@@ -57,13 +57,13 @@ Value World::initial(const State &Now, CellId Cell, bool IsElement) {
   return Result;
 }
 
-const Term *World::loadNumber(const State &Now, const Value &Place) {
+const Term *AbstractHeap::loadNumber(const State &Now, const Value &Place) {
   const Target *From = Place.only();
-  if (!From || Place.IsInElement || isMany(Now, From->Block) ||
+  if (!From || Place.IsInElement || isSummary(Now, From->Block) ||
       (Place.IsElement && !Place.Subscript))
     return nullptr;
   const CellId Cell = cell(*From);
-  const Value *Stored = held(Now, Cell);
+  const Value *Stored = lookup(Now, Cell);
   const Term *Number =
       Stored ? Stored->Number : initial(Now, Cell, Place.IsElement).Number;
   // The cell of an array holds a version of its contents.
@@ -75,15 +75,15 @@ const Term *World::loadNumber(const State &Now, const Value &Place) {
   return Number;
 }
 
-Value World::loadSlot(const State &Now, const Value &Place) {
+Value AbstractHeap::loadSlot(const State &Now, const Value &Place) {
   std::optional<Value> Result;
   for (const Target &From : Place.Targets) {
     const CellId Cell = cell(From);
-    const Value *Stored = held(Now, Cell);
+    const Value *Stored = lookup(Now, Cell);
     Value Next = Stored ? *Stored
                         : initial(Now, Cell,
                                   Place.IsElement || Place.IsInElement ||
-                                      isMany(Now, From.Block));
+                                      isSummary(Now, From.Block));
     Next.Number = nullptr;
     // The device's copy of a table may hold other addresses than the host's.
     if (From.IsCopy) {
@@ -99,7 +99,7 @@ Value World::loadSlot(const State &Now, const Value &Place) {
   return std::move(*Result);
 }
 
-Value World::loadPointer(const State &Now, const Value &Place) {
+Value AbstractHeap::loadPointer(const State &Now, const Value &Place) {
   Value Result = loadSlot(Now, Place);
   const Term *Counter = asCounter(Place.Subscript);
   const bool IsFilled = Counter ? same(Counter->Right, Result.Filled)
@@ -111,7 +111,7 @@ Value World::loadPointer(const State &Now, const Value &Place) {
   Result.MayBeNull |= Result.HasNullRow;
   Result.SharesBlock = false;
   if (!Place.only() || Place.IsElement || Place.IsInElement ||
-      isMany(Now, Place.only()->Block))
+      isSummary(Now, Place.only()->Block))
     Result.Identity = nullptr;
   if (!Place.IsElement)
     return Result;
@@ -126,11 +126,12 @@ Value World::loadPointer(const State &Now, const Value &Place) {
   return Result;
 }
 
-void World::storeNumber(State &Now, const Value &Place, const Term *Number,
-                        const Stmt *By, bool IsWeak) {
+void AbstractHeap::storeNumber(State &Now, const Value &Place,
+                               const Term *Number, const Stmt *By,
+                               bool IsWeak) {
   for (const Target &To : Place.Targets) {
     const CellId Cell = cell(To);
-    const Value *Old = held(Now, Cell);
+    const Value *Old = lookup(Now, Cell);
     if (Old && !Old->Targets.empty()) {
       // A table's own block may hold its rows.
       if (Place.IsElement && Old->only() && Old->only()->Block == To.Block)
@@ -142,7 +143,7 @@ void World::storeNumber(State &Now, const Value &Place, const Term *Number,
     if (const Term *Counter = asCounter(Place.Subscript); Counter && !IsWeak)
       New.Number = Pool.symbol(By, Counter->Id);
     else if (IsWeak || !Place.only() || Place.IsElement || Place.IsInElement ||
-             isMany(Now, To.Block) || Blocks[To.Block].IsDeclared)
+             isSummary(Now, To.Block) || Blocks[To.Block].IsDeclared)
       New.Number = Pool.fresh();
     else
       New.Number = Pool.named(nameOf(To), Number);
@@ -175,8 +176,8 @@ static const Term *filledAfter(Terms &Pool, const Term *Before,
   return IsOverwrite ? Before : nullptr;
 }
 
-void World::storePointer(State &Now, const Value &Place, Value Pointer,
-                         const Stmt *By, bool IsWeak) {
+void AbstractHeap::storePointer(State &Now, const Value &Place, Value Pointer,
+                                const Stmt *By, bool IsWeak) {
   Pointer.Number = nullptr;
   if (Place.MayBeOther)
     escape(Now, Pointer);
@@ -207,11 +208,11 @@ void World::storePointer(State &Now, const Value &Place, Value Pointer,
       escape(Now, Pointer);
     const CellId Cell = cell(To);
     if (!IsWeak && Place.only() && !Place.IsElement && !Place.IsInElement &&
-        !To.IsCopy && !isMany(Now, To.Block)) {
+        !To.IsCopy && !isSummary(Now, To.Block)) {
       put(Now, Cell, Pointer);
       continue;
     }
-    const Value *Stored = held(Now, Cell);
+    const Value *Stored = lookup(Now, Cell);
     if (IsNull && Place.IsElement && !Stored)
       continue;
     const Value Old = Stored ? *Stored : initial(Now, Cell, true);
@@ -236,7 +237,7 @@ void World::storePointer(State &Now, const Value &Place, Value Pointer,
   }
 }
 
-void World::renew(State &Now, BlockId Id) {
+void AbstractHeap::reset(State &Now, BlockId Id) {
   for (const CellId Cell : Blocks[Id].Cells) {
     Now.Private.erase(Cell);
     Now.Exposed.erase(Cell);
@@ -244,7 +245,7 @@ void World::renew(State &Now, BlockId Id) {
   Now.Blocks.erase(Id);
 }
 
-void World::clobber(State &Now, const Value &Place) {
+void AbstractHeap::clobber(State &Now, const Value &Place) {
   for (const Target &T : Place.Targets) {
     cell(T);
     const SmallVector<CellId> Own(Blocks[T.Block].Cells.begin(),
@@ -255,7 +256,7 @@ void World::clobber(State &Now, const Value &Place) {
         Within = Paths[Within].first;
       if (Within != T.Path)
         continue;
-      if (const Value *Old = held(Now, Cell))
+      if (const Value *Old = lookup(Now, Cell))
         escape(Now, Value(*Old));
       Value New = Value::unknown();
       New.Number =
@@ -265,7 +266,7 @@ void World::clobber(State &Now, const Value &Place) {
   }
 }
 
-void World::escape(State &Now, const Value &Pointer) {
+void AbstractHeap::escape(State &Now, const Value &Pointer) {
   if (Pointer.Targets.empty())
     return;
   SmallVector<Target> Pending(Pointer.Targets.begin(), Pointer.Targets.end());
@@ -281,7 +282,7 @@ void World::escape(State &Now, const Value &Pointer) {
     Status.forgetMaps();
     setStatus(Now, Id, Status);
     for (const CellId Cell : Blocks[Id].Cells) {
-      if (const Value *Old = held(Now, Cell))
+      if (const Value *Old = lookup(Now, Cell))
         llvm::append_range(Pending, Old->Targets);
       Now.Private.erase(Cell);
       // A missing cell would read as it did when this epoch began.
@@ -290,7 +291,7 @@ void World::escape(State &Now, const Value &Pointer) {
   }
 }
 
-void World::runUnseen(State &Now) {
+void AbstractHeap::havoc(State &Now) {
   Value Reachable;
   Now.Exposed.forEach([&](const Value &Held) {
     llvm::append_range(Reachable.Targets, Held.Targets);
@@ -304,22 +305,22 @@ void World::runUnseen(State &Now) {
   Now.IsPristine = false;
 }
 
-llvm::SmallSetVector<BlockId, 8> World::reachable(const State &Now,
-                                                  const Value &Pointer) {
+llvm::SmallSetVector<BlockId, 8> AbstractHeap::reachable(const State &Now,
+                                                         const Value &Pointer) {
   llvm::SmallSetVector<BlockId, 8> Found;
   for (const Target &T : Pointer.Targets)
     Found.insert(T.Block);
   // The list grows on the way.
   for (size_t I = 0; I < Found.size(); ++I)
     for (const CellId Cell : Blocks[Found[I]].Cells)
-      if (const Value *Held = held(Now, Cell))
+      if (const Value *Held = lookup(Now, Cell))
         for (const Target &T : Held->Targets)
           Found.insert(T.Block);
   Work += Found.size();
   return Found;
 }
 
-void World::makeStale(State &Now, const Value &Pointer) {
+void AbstractHeap::makeStale(State &Now, const Value &Pointer) {
   for (const Target &T : Pointer.Targets) {
     BlockState Status = status(Now, T.Block);
     Status.IsStale = true;
@@ -328,22 +329,23 @@ void World::makeStale(State &Now, const Value &Pointer) {
   }
 }
 
-void World::use(const State &Now, BlockId Id) {
+void AbstractHeap::use(const State &Now, BlockId Id) {
   if (const BlockState *Status = Now.Blocks.find(Id); Status && Status->IsStale)
     UsedWhileStale.insert(Id);
 }
 
-void World::use(const State &Now, const Value &Pointer) {
+void AbstractHeap::use(const State &Now, const Value &Pointer) {
   for (const Target &T : Pointer.Targets)
     use(Now, T.Block);
 }
 
-void World::collect(State &Now, llvm::SmallSetVector<BlockId, 8> &Made,
-                    size_t Since, ContextId Call) {
+void AbstractHeap::collectGarbage(State &Now,
+                                  llvm::SmallSetVector<BlockId, 8> &Made,
+                                  size_t Since, ContextId Call) {
   llvm::SmallDenseSet<CellId, 16> Seen;
   Pointed.erase(std::remove_if(Pointed.begin() + Since, Pointed.end(),
                                [&](CellId Cell) {
-                                 return !held(Now, Cell) ||
+                                 return !lookup(Now, Cell) ||
                                         Made.contains(blockOf(Cell)) ||
                                         !Seen.insert(Cell).second;
                                }),
@@ -351,7 +353,7 @@ void World::collect(State &Now, llvm::SmallSetVector<BlockId, 8> &Made,
   SmallVector<CellId> Pending(Pointed.begin() + Since, Pointed.end());
   llvm::SmallSetVector<BlockId, 8> Alive;
   while (!Pending.empty())
-    if (const Value *Held = held(Now, Pending.pop_back_val()))
+    if (const Value *Held = lookup(Now, Pending.pop_back_val()))
       for (const Target &T : Held->Targets)
         if (Made.contains(T.Block) && Alive.insert(T.Block))
           llvm::append_range(Pending, Blocks[T.Block].Cells);
@@ -360,7 +362,7 @@ void World::collect(State &Now, llvm::SmallSetVector<BlockId, 8> &Made,
     if (Alive.contains(Id))
       Outlived.insert({Id, Call});
     else if (!Outlived.contains({Id, Call}))
-      renew(Now, Id);
+      reset(Now, Id);
   Made = std::move(Alive);
 }
 

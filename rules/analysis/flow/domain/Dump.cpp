@@ -1,6 +1,6 @@
 //===- Dump.cpp - A state as text, for contributors -----------------------===//
 
-#include "rules/analysis/flow/domain/World.h"
+#include "rules/analysis/flow/domain/AbstractHeap.h"
 
 using namespace clang;
 
@@ -22,7 +22,7 @@ static raw_ostream &operator<<(raw_ostream &Out, const Term *T) {
   return T->Kind == TermKind::Row ? Out << "row" : Out << '$' << T->Id;
 }
 
-void World::dump(const State &Now, raw_ostream &Out) const {
+void AbstractHeap::dump(const State &Now, raw_ostream &Out) const {
   const auto Name = [&](BlockId Id, PathId Path) {
     std::string Fields;
     for (; Path; Path = Paths[Path].first)
@@ -35,7 +35,7 @@ void World::dump(const State &Now, raw_ostream &Out) const {
     if (Blocks[Id].Kind == BlockKind::Temporary)
       continue;
     for (const CellId Cell : Blocks[Id].Cells) {
-      const Value *Held = held(Now, Cell);
+      const Value *Held = lookup(Now, Cell);
       if (!Held)
         continue;
       Out << "  " << Name(Id, Cells[Cell].second) << " =";
@@ -59,7 +59,7 @@ void World::dump(const State &Now, raw_ostream &Out) const {
             : Status.Life.isUnmapped() ? "unmapped"
                                        : "perhaps mapped")
         << (Status.Life.hasResults() ? ", written by a kernel" : "")
-        << (Status.IsMany ? ", a summary" : "")
+        << (Status.IsSummary ? ", a summary" : "")
         << (Status.HasEscaped ? ", escaped" : "")
         << (Status.IsFreed ? ", freed" : "") << '\n';
   }

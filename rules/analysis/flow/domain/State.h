@@ -36,7 +36,7 @@ struct BlockState {
   const Term *Rows = nullptr, *Sweep = nullptr;
 
   /// Whether it is a summary of several allocations that are alive at once.
-  bool IsMany = false;
+  bool IsSummary = false;
   bool IsFreed = false, HasEscaped = false, IsPinned = false;
   /// Whether the newest such block may have been stored in a table's slot.
   bool IsInTable = false;
@@ -73,7 +73,7 @@ struct State {
   SharedMap<Value> Private, Exposed;
   SharedMap<BlockState> Blocks;
   /// The terms that branches have shown to be true or false, by their Id.
-  SharedMap<bool> Facts;
+  SharedMap<bool> PathConditions;
   /// Results that were dropped through a pointer with several targets, by the
   /// Id of its Identity. A fetch through that pointer reports them.
   SharedMap<LostCopy> Drops;
@@ -87,11 +87,11 @@ struct State {
   const Directive *Kernel = nullptr;
 };
 
-class World;
+class AbstractHeap;
 
-/// What a Moment holds: a state, and where it was taken.
+/// What a ProgramPoint holds: a state, and where it was taken.
 struct Snapshot {
-  World &Known;
+  AbstractHeap &Heap;
   State Now;
   const clang::Stmt &Node;
   const clang::FunctionDecl &Function;

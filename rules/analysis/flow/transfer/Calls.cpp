@@ -30,30 +30,30 @@ Value Interpreter::argument(const Expr &Given) {
 }
 
 Value Interpreter::newTemporary(const void *Key) {
-  const BlockId Id = Known.temporary(Key);
-  Known.renew(Now, Id);
+  const BlockId Id = Heap.temporary(Key);
+  Heap.reset(Now, Id);
   Current->Locals.insert(Id);
-  return Known.address(Id);
+  return Heap.address(Id);
 }
 
 void Interpreter::setResult(const Expr &Call, Value Result) {
-  Now.Private.set(Known.cell(*newTemporary(&Call).only()), std::move(Result));
+  Now.Private.set(Heap.cell(*newTemporary(&Call).only()), std::move(Result));
 }
 
 void Interpreter::setUnknownResult(const Expr &Call) {
   const QualType Type = Call.getType();
   if (Call.isGLValue() || isAddressType(Type)) {
-    const BlockId Id = Known.foreign(Pool.symbol(&Call, Current->Context));
+    const BlockId Id = Heap.foreign(Pool.symbol(&Call, Current->Context));
     // An earlier round of a loop may still hold the last result.
     const bool IsRepeated = Now.Blocks.find(Id);
-    Known.renew(Now, Id);
-    BlockState Status = Known.status(Now, Id);
-    Status.IsMany = IsRepeated;
-    Known.setStatus(Now, Id, Status);
+    Heap.reset(Now, Id);
+    BlockState Status = Heap.status(Now, Id);
+    Status.IsSummary = IsRepeated;
+    Heap.setStatus(Now, Id, Status);
     Current->Made.insert(Id);
-    setResult(Call, Known.address(Id));
+    setResult(Call, Heap.address(Id));
   } else if (Type->isRecordType()) {
-    Known.escape(Now, newTemporary(&Call));
+    Heap.escape(Now, newTemporary(&Call));
   } else if (isNumberType(Type)) {
     setResult(Call, Value::of(Pool.fresh()));
   }
@@ -65,7 +65,7 @@ void Interpreter::callUnseen(const FunctionDecl *Callee, const Expr &Call,
   bool RunsUserCode = !Callee || !isFromSystem(*Callee);
   const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Callee);
   const QualType Own =
-      Method ? Known.AST.getCanonicalTagType(Method->getParent()) : QualType();
+      Method ? Heap.AST.getCanonicalTagType(Method->getParent()) : QualType();
   // A stream or a string keeps no address that it is given.
   const bool IsPlain = Method && isSelfContained(Own);
   // Nor does an algorithm that returns nothing that could hold one.
@@ -75,9 +75,9 @@ void Interpreter::callUnseen(const FunctionDecl *Callee, const Expr &Call,
       (Call.getType()->isVoidType() ||
        (Call.getType()->isArithmeticType() && !Call.isGLValue()));
   if (Object && Method && (IsPlain || isHandle(Own)))
-    Known.clobber(Now, *Object);
+    Heap.clobber(Now, *Object);
   else if (Object)
-    Known.escape(Now, *Object);
+    Heap.escape(Now, *Object);
   for (const Expr *Next : Given) {
     const QualType Type = Next->getType();
     const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
@@ -105,10 +105,10 @@ void Interpreter::callUnseen(const FunctionDecl *Callee, const Expr &Call,
       overwrite(argument(*Next));
     else if (!IsBorrowed && (!Type->isArithmeticType() ||
                              (Next->isGLValue() && !Type.isConstQualified())))
-      Known.escape(Now, argument(*Next));
+      Heap.escape(Now, argument(*Next));
   }
   if (RunsUserCode && !Now.Kernel)
-    Known.runUnseen(Now);
+    Heap.havoc(Now);
   if (!isa<CXXConstructExpr>(Call))
     setUnknownResult(Call);
 }
@@ -117,7 +117,7 @@ void Interpreter::callUnseen(const FunctionDecl *Callee, const Expr &Call,
 const CXXRecordDecl *Interpreter::classOf(const Value &Object) {
   if (!Object.only() || Object.only()->Path)
     return nullptr;
-  const Block &Whole = Known.block(Object.only()->Block);
+  const Block &Whole = Heap.block(Object.only()->Block);
   if (const auto *New = dyn_cast_or_null<CXXNewExpr>(Whole.Allocation))
     return New->getAllocatedType()->getAsCXXRecordDecl();
   return Whole.Variable ? Whole.Variable->getType()->getAsCXXRecordDecl()
@@ -141,7 +141,7 @@ const FunctionDecl *Interpreter::calleeOf(const CallExpr &Call,
   } else {
     const Value Pointer = eval().value(*Call.getCallee());
     Callee =
-        Pointer.only() ? Known.block(Pointer.only()->Block).Function : nullptr;
+        Pointer.only() ? Heap.block(Pointer.only()->Block).Function : nullptr;
   }
   // What a library's routine does is known only at a call that names it.
   if (Callee && isFromSystem(*Callee))
@@ -152,40 +152,40 @@ const FunctionDecl *Interpreter::calleeOf(const CallExpr &Call,
 }
 
 /// A library's routine uses the data that it is given.
-void Interpreter::touchArguments(const CallExpr &Call) {
+void Interpreter::accessArguments(const CallExpr &Call) {
   const StringRef Name = libraryName(Call);
   const Routine *Row = findRoutine(Name);
   if ((Row && Row->Kind != RoutineKind::Opaque) || Name.ends_with("free") ||
       llvm::is_contained(
           {"move", "forward", "addressof", "prefetch", "assume_aligned"}, Name))
     return;
-  if (!Now.Kernel && !Known.EverStale.empty() && !readCudaCall(Call))
+  if (!Now.Kernel && !Heap.EverStale.empty() && !readCudaCall(Call))
     for (const Expr *Given : Call.arguments())
-      Known.use(Now, argument(*Given));
+      Heap.use(Now, argument(*Given));
   if (!Now.Kernel || Name.ends_with("printf"))
     return;
   if (const auto *Member = dyn_cast<CXXMemberCallExpr>(&Call))
     if (const Expr *Object = Member->getImplicitObjectArgument();
         Object && isSelfContained(Object->getType()))
-      touch(*Object->IgnoreImpCasts(), eval().place(*Object),
-            !Object->getType().isConstQualified());
+      access(*Object->IgnoreImpCasts(), eval().place(*Object),
+             !Object->getType().isConstQualified());
   for (const Expr *Given : Call.arguments()) {
     const QualType Type = Given->getType();
     if (Given->isGLValue())
-      touch(*Given->IgnoreImpCasts(), eval().place(*Given),
-            !Type.isConstQualified());
+      access(*Given->IgnoreImpCasts(), eval().place(*Given),
+             !Type.isConstQualified());
     else if (Type->isPointerType())
-      touch(*Given, eval().value(*Given),
-            !Type->getPointeeType().isConstQualified());
+      access(*Given, eval().value(*Given),
+             !Type->getPointeeType().isConstQualified());
   }
 }
 
 void Interpreter::call(const CallExpr &Call) {
-  Seen->Moments.push_back(moment(Call));
+  Seen->Points.push_back(point(Call));
   if (callStandard(Call))
     return;
   if (callLibrary(Call))
-    return touchArguments(Call);
+    return accessArguments(Call);
   const FunctionDecl *Callee = Call.getDirectCallee();
   Arguments Given(Call.getArgs(), Call.getNumArgs());
   std::optional<Value> Object;
@@ -193,8 +193,8 @@ void Interpreter::call(const CallExpr &Call) {
   if (const auto *Member = dyn_cast<CXXMemberCallExpr>(&Call)) {
     const Expr *Base = Member->getImplicitObjectArgument();
     if (Base && Base->getType()->isPointerType())
-      Object =
-          eval().follow(eval().value(*Base), Base->getType()->getPointeeType());
+      Object = eval().dereference(eval().value(*Base),
+                                  Base->getType()->getPointeeType());
     else if (Base)
       Object = eval().place(*Base);
   } else if (Method && isa<CXXOperatorCallExpr>(Call) &&
@@ -202,8 +202,8 @@ void Interpreter::call(const CallExpr &Call) {
     Object = eval().place(*Given.consume_front());
     if (Method->isTrivial() && Method->getOverloadedOperator() == OO_Equal) {
       const Value Source = eval().place(*Given.front());
-      touch(*Given.front()->IgnoreImpCasts(), Source, false);
-      touch(*Call.getArg(0), *Object, true);
+      access(*Given.front()->IgnoreImpCasts(), Source, false);
+      access(*Call.getArg(0), *Object, true);
       store(*Object, Call.getType(), Source, Call);
       return setResult(Call, *Object);
     }
@@ -216,7 +216,7 @@ void Interpreter::call(const CallExpr &Call) {
     return;
   callUnseen(Callee, Call, Given, Self);
   if (Callee && isFromSystem(*Callee))
-    touchArguments(Call);
+    accessArguments(Call);
 }
 
 void Interpreter::construct(const Value &Object, const CXXConstructExpr &Call) {
@@ -228,7 +228,7 @@ void Interpreter::construct(const Value &Object, const CXXConstructExpr &Call) {
     if (Constructor->isTrivial() || Call.isElidable() ||
         (Named && Named->isNRVOVariable() && Object == Current->Result)) {
       const Value Original = eval().place(*Given[0]);
-      touch(*Given[0]->IgnoreImpCasts(), Original, false);
+      access(*Given[0]->IgnoreImpCasts(), Original, false);
       return store(Object, Call.getType(), Original, Call);
     }
   }
@@ -267,7 +267,7 @@ void Interpreter::constructTemporary(const Expr &Made) {
   // The graph doesn't have the ends of temporaries, and nothing follows the
   // array of an initializer_list.
   if (Type->isArrayType() || mayOffloadAtEnd(Type->getAsCXXRecordDecl()))
-    Known.escape(Now, Object);
+    Heap.escape(Now, Object);
 }
 
 void Interpreter::destroy(const Value &Object, QualType Type, const Stmt &At) {
@@ -277,15 +277,15 @@ void Interpreter::destroy(const Value &Object, QualType Type, const Stmt &At) {
   if (!Class || !Class->hasDefinition() || Class->hasTrivialDestructor())
     return;
   if (isHandle(Type) || isSelfContained(Type))
-    return Known.clobber(Now, Object);
+    return Heap.clobber(Now, Object);
   const CXXDestructorDecl *End = Class->getDestructor();
   if (!End || (End->isUserProvided() && !follow(End, At, {}, &Object)) ||
       Type->isArrayType() || Class->isInStdNamespace())
-    return Known.escape(Now, Object);
+    return Heap.escape(Now, Object);
   const SmallVector<const FieldDecl *> Fields(Class->fields());
   for (const FieldDecl *Field : llvm::reverse(Fields))
     if (IsLive)
-      destroy(Known.member(Object, *Field), Field->getType(), At);
+      destroy(Heap.member(Object, *Field), Field->getType(), At);
   for (const CXXBaseSpecifier &Base : llvm::reverse(Class->bases()))
     if (IsLive)
       destroy(Object, Base.getType(), At);
@@ -298,7 +298,7 @@ void Interpreter::allocate(const CXXNewExpr &New) {
                        !Allocator->isDefined();
   const QualType Type = New.getAllocatedType();
   if (IsPlain) {
-    const Term *Bytes = Known.sizeOf(Type);
+    const Term *Bytes = Heap.sizeOf(Type);
     if (const std::optional<const Expr *> Count = New.getArraySize())
       Bytes =
           Pool.binary(BO_Mul, *Count ? eval().number(**Count) : nullptr, Bytes);

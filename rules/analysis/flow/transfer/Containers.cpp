@@ -85,21 +85,21 @@ bool Interpreter::fillVector(const Value &Object, QualType Element,
                            ? !Model || eval().value(*Model) == Value()
                            : Element->isArithmeticType() ||
                                  isSelfContained(Element) ||
-                                 (!Model && Element.isTrivialType(Known.AST)) ||
+                                 (!Model && Element.isTrivialType(Heap.AST)) ||
                                  (HasRows && (!Model || asConstruction(Model)));
   if (!IsKnown)
     return false;
 
   const Value Buffer = newBlock(
       Call, Space::Host,
-      Pool.binary(BO_Mul, eval().number(*Given[0]), Known.sizeOf(Element)));
-  Known.storePointer(Now, Object, Buffer, &Call);
+      Pool.binary(BO_Mul, eval().number(*Given[0]), Heap.sizeOf(Element)));
+  Heap.storePointer(Now, Object, Buffer, &Call);
   if (!HasRows || !Model)
     return true;
   // The buffer of the temporary that is copied stands for all the copies.
-  const Value Row = Known.loadPointer(Now, eval().place(*Model));
-  change(Row, [](BlockState &Status) { Status.IsMany = true; });
-  Known.storePointer(Now, eval().advance(Buffer, nullptr, Element), Row, &Call);
+  const Value Row = Heap.loadPointer(Now, eval().place(*Model));
+  change(Row, [](BlockState &Status) { Status.IsSummary = true; });
+  Heap.storePointer(Now, eval().advance(Buffer, nullptr, Element), Row, &Call);
   return true;
 }
 
@@ -110,7 +110,7 @@ bool Interpreter::constructHandle(const Value &Object,
     return false;
   const Arguments Given(Call.getArgs(), Call.getNumArgs());
   if (Given.empty()) {
-    Known.storePointer(Now, Object, {}, &Call);
+    Heap.storePointer(Now, Object, {}, &Call);
     return true;
   }
   const QualType Element = vectorElement(Type);
@@ -119,21 +119,21 @@ bool Interpreter::constructHandle(const Value &Object,
       (Element.isNull() || Call.getConstructor()->isMoveConstructor())) {
     store(Object, Type, eval().place(Source), Call);
     if (iteratedElement(Type).isNull())
-      Known.storePointer(Now, eval().place(Source), {}, &Call);
+      Heap.storePointer(Now, eval().place(Source), {}, &Call);
     return true;
   }
   if (!Element.isNull())
     return fillVector(Object, Element, Call, Given);
   if (Given.size() != 1 || !Source.getType()->isPointerType())
     return false;
-  Known.storePointer(Now, Object, eval().value(Source), &Call);
+  Heap.storePointer(Now, Object, eval().value(Source), &Call);
   return true;
 }
 
 /// The counter of a loop from 0 that makes \p Call once in each round, or null.
 const Term *Interpreter::roundOf(const CallExpr &Call) {
   if (!Uses)
-    Uses = std::make_unique<UseIndex>(Known.In);
+    Uses = std::make_unique<UseIndex>(Heap.In);
   const Stmt *Above = Uses->parent(Call);
   while (isa_and_nonnull<FullExpr, CompoundStmt>(Above))
     Above = Uses->parent(*Above);
@@ -149,24 +149,24 @@ const Term *Interpreter::roundOf(const CallExpr &Call) {
 /// Adds the pointer \p Given to a vector. Its buffers all count as one.
 void Interpreter::append(const Value &Object, QualType Element,
                          const CallExpr &Call, const Expr &Given) {
-  Value Buffer = Known.loadPointer(Now, Object);
+  Value Buffer = Heap.loadPointer(Now, Object);
   if (Buffer.Targets.empty())
     Buffer = newBlock(Call, Space::Host, nullptr);
   Buffer.Targets.front().Size = nullptr;
-  Known.storePointer(Now, Object, Buffer, &Call);
+  Heap.storePointer(Now, Object, Buffer, &Call);
   // Its index is the loop's if no other call has added to the vector.
-  const Value Slot = Known.loadSlot(Now, Buffer);
-  const bool IsOwn = Known.block(Buffer.only()->Block).Allocation == &Call &&
+  const Value Slot = Heap.loadSlot(Now, Buffer);
+  const bool IsOwn = Heap.block(Buffer.only()->Block).Allocation == &Call &&
                      (Slot.Targets.empty() || isZero(Slot.Filled));
   const Value Place =
       eval().advance(Buffer, IsOwn ? roundOf(Call) : nullptr, Element);
   Value Row = eval().value(Given);
   measureRow(Place, *Given.IgnoreImplicit(), Row);
-  Known.storePointer(Now, Place, std::move(Row), &Call, !Place.Subscript);
+  Heap.storePointer(Now, Place, std::move(Row), &Call, !Place.Subscript);
 }
 
 void Interpreter::setHandleResult(const Expr &Call, const Value &Pointer) {
-  Known.storePointer(Now, newTemporary(&Call), Pointer, &Call);
+  Heap.storePointer(Now, newTemporary(&Call), Pointer, &Call);
 }
 
 static StringRef nameOf(const CXXMethodDecl &Method) {
@@ -180,13 +180,13 @@ bool Interpreter::callHandle(const CallExpr &Call, const Value &Object,
                              Arguments Given) {
   const auto &Method = cast<CXXMethodDecl>(*Call.getDirectCallee());
   const QualType Element =
-      handledElement(Known.AST.getCanonicalTagType(Method.getParent()));
+      handledElement(Heap.AST.getCanonicalTagType(Method.getParent()));
   const StringRef Name = nameOf(Method);
-  const Value Buffer = Known.loadPointer(Now, Object);
+  const Value Buffer = Heap.loadPointer(Now, Object);
   const Term *Count =
       Buffer.only() && !Buffer.MayBeNull
           ? Pool.divide(Buffer.only()->Size,
-                        constant(Known.sizeOf(Element)).value_or(0))
+                        constant(Heap.sizeOf(Element)).value_or(0))
           : nullptr;
   const auto At = [&](const Term *Index) {
     return eval().advance(Buffer, Index, Element);
@@ -194,7 +194,7 @@ bool Interpreter::callHandle(const CallExpr &Call, const Value &Object,
   if (Name == "data" || Name == "get" || Name == "->") {
     setResult(Call, Buffer);
   } else if (Name == "*" || Name == "front") {
-    setResult(Call, Name == "*" ? eval().follow(Buffer, Element)
+    setResult(Call, Name == "*" ? eval().dereference(Buffer, Element)
                                 : At(Pool.number(0)));
   } else if (Name == "at" || Name == "[]") {
     setResult(Call, At(eval().number(*Given[0])));
@@ -207,7 +207,7 @@ bool Interpreter::callHandle(const CallExpr &Call, const Value &Object,
   } else if (llvm::is_contained({"end", "cend", "+", "-"}, Name)) {
     setHandleResult(Call, At(nullptr));
   } else if (Name == "++" && Given.empty()) {
-    Known.storePointer(Now, Object, At(nullptr), &Call);
+    Heap.storePointer(Now, Object, At(nullptr), &Call);
     setResult(Call, Object);
   } else if (Method.isConst() && isNumberType(Call.getType())) {
     setUnknownResult(Call);
@@ -222,23 +222,22 @@ bool Interpreter::callContainer(const CallExpr &Call, const Value &Object,
   const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Call.getDirectCallee());
   if (!Method)
     return false;
-  const QualType Type = Known.AST.getCanonicalTagType(Method->getParent());
+  const QualType Type = Heap.AST.getCanonicalTagType(Method->getParent());
   if (!isHandle(Type))
     return false;
   if (callHandle(Call, Object, Given))
     return true;
 
   const StringRef Name = nameOf(*Method);
-  const Value Buffer = Known.loadPointer(Now, Object);
+  const Value Buffer = Heap.loadPointer(Now, Object);
   // An element's own buffer is one of many, which the same call has made.
-  const bool IsEmpty =
-      !Buffer.MayBeOther &&
-      (Buffer.Targets.empty() ||
-       (Object.IsElement && Buffer.only() &&
-        Known.block(Buffer.only()->Block).Allocation == &Call));
+  const bool IsEmpty = !Buffer.MayBeOther &&
+                       (Buffer.Targets.empty() ||
+                        (Object.IsElement && Buffer.only() &&
+                         Heap.block(Buffer.only()->Block).Allocation == &Call));
   if (Name == "=" && IsEmpty && Method->isMoveAssignmentOperator()) {
     store(Object, Type, eval().place(*Given[0]), Call);
-    Known.storePointer(Now, eval().place(*Given[0]), {}, &Call);
+    Heap.storePointer(Now, eval().place(*Given[0]), {}, &Call);
     setResult(Call, Object);
     return true;
   }
@@ -246,7 +245,7 @@ bool Interpreter::callContainer(const CallExpr &Call, const Value &Object,
   if (Element.isNull()) {
     if (Name != "reset" || !IsEmpty || Given.size() != 1)
       return false;
-    Known.storePointer(Now, Object, eval().value(*Given[0]), &Call);
+    Heap.storePointer(Now, Object, eval().value(*Given[0]), &Call);
     return true;
   }
   if (Name == "resize" || Name == "assign")
@@ -256,12 +255,12 @@ bool Interpreter::callContainer(const CallExpr &Call, const Value &Object,
   if ((Name != "push_back" && Name != "emplace_back") || Given.size() != 1 ||
       !Element->isPointerType() || Object.IsElement ||
       !(IsEmpty || (Buffer.only() &&
-                    Known.status(Now, Buffer.only()->Block).Life.isUnmapped())))
+                    Heap.status(Now, Buffer.only()->Block).Life.isUnmapped())))
     return false;
   append(Object, Element, Call, *Given[0]);
   if (!Call.getType()->isVoidType())
     setResult(Call,
-              eval().advance(Known.loadPointer(Now, Object), nullptr, Element));
+              eval().advance(Heap.loadPointer(Now, Object), nullptr, Element));
   return true;
 }
 
@@ -281,14 +280,14 @@ bool Interpreter::callStandard(const CallExpr &Call) {
     setHandleResult(Call,
                     newBlock(Call, Space::Host,
                              Pool.binary(BO_Mul, eval().number(*Call.getArg(0)),
-                                         Known.sizeOf(elementOf(Held)))));
+                                         Heap.sizeOf(elementOf(Held)))));
     return true;
   }
 
   // Comparisons of iterators, and algorithms over numbers.
   const bool IsOperator =
       Callee->isOverloadedOperator() && isNumberType(Call.getType()) &&
-      Known.In.sources().isInSystemHeader(Callee->getLocation());
+      Heap.In.sources().isInSystemHeader(Callee->getLocation());
   if ((!IsOperator && (Name.empty() || Call.isGLValue() ||
                        !(Call.getType()->isVoidType() ||
                          Call.getType()->isArithmeticType()))) ||
@@ -304,7 +303,7 @@ bool Interpreter::callStandard(const CallExpr &Call) {
       Ranges.push_back(Given);
   }
   for (const Expr *Given : Ranges)
-    overwrite(Known.loadPointer(Now, eval().place(*Given)));
+    overwrite(Heap.loadPointer(Now, eval().place(*Given)));
   setUnknownResult(Call);
   return true;
 }

@@ -9,24 +9,24 @@ using namespace clang;
 namespace rowmap::flow {
 
 /// Forgets the pointers in what the pointers of the object at \p Place lead to.
-static void clobberTables(World &Known, State &Now, const Value &Place,
+static void clobberTables(AbstractHeap &Heap, State &Now, const Value &Place,
                           QualType Type) {
-  Type = Known.AST.getBaseElementType(Type);
+  Type = Heap.AST.getBaseElementType(Type);
   if (isTableType(Type) ||
       (Type->isPointerType() && Type->getPointeeType()->isRecordType()))
-    Known.clobber(Now, Known.loadPointer(Now, Place));
+    Heap.clobber(Now, Heap.loadPointer(Now, Place));
   else if (const RecordDecl *Record = Type->getAsRecordDecl())
     for (const FieldDecl *Field : Record->fields())
-      clobberTables(Known, Now, Known.member(Place, *Field), Field->getType());
+      clobberTables(Heap, Now, Heap.member(Place, *Field), Field->getType());
 }
 
 /// The blocks with the elements of \p Table. For a device table that was copied
 /// from a host table, those are the host's rows.
-static Value hostRows(World &Known, const State &Now, Value Table,
+static Value hostRows(AbstractHeap &Heap, const State &Now, Value Table,
                       QualType Type) {
   for (unsigned Level = 1; Level < depthOf(Type); ++Level) {
     Table.IsElement = true;
-    Table = Known.loadSlot(Now, Table);
+    Table = Heap.loadSlot(Now, Table);
   }
   return Table;
 }
@@ -35,15 +35,15 @@ static Value hostRows(World &Known, const State &Now, Value Table,
 void Interpreter::passField(const Expr &Argument, const Value &Object,
                             const FieldDecl &Field) {
   const QualType Type = Field.getType();
-  const Value Place = Known.member(Object, Field);
+  const Value Place = Heap.member(Object, Field);
   if (!Type->isPointerType())
-    return clobberTables(Known, Now, Place, Type);
+    return clobberTables(Heap, Now, Place, Type);
   const KernelUse Use = kernelUse(Argument, Field, *Uses);
   if (isTableType(Type) && Use.MayWriteRows)
-    Known.makeStale(Now,
-                    hostRows(Known, Now, Known.loadPointer(Now, Place), Type));
+    Heap.makeStale(Now,
+                   hostRows(Heap, Now, Heap.loadPointer(Now, Place), Type));
   if (Use.MayWriteBlock)
-    clobberTables(Known, Now, Place, Type);
+    clobberTables(Heap, Now, Place, Type);
 }
 
 void Interpreter::callCuda(const CudaCall &Call) {
@@ -52,11 +52,11 @@ void Interpreter::callCuda(const CudaCall &Call) {
   case CudaAction::Allocate: {
     constexpr Space Spaces[] = {Space::Device, Space::Managed, Space::Pinned};
     const Value Place =
-        eval().follow(Pointer(Call.Target), Known.AST.VoidPtrTy);
-    touch(Call.allocated() ? *Call.allocated() : *Call.Target, Place, true);
+        eval().dereference(Pointer(Call.Target), Heap.AST.VoidPtrTy);
+    access(Call.allocated() ? *Call.allocated() : *Call.Target, Place, true);
     if (Call.TargetPitch)
-      Known.clobber(Now, Pointer(Call.TargetPitch));
-    Known.storePointer(
+      Heap.clobber(Now, Pointer(Call.TargetPitch));
+    Heap.storePointer(
         Now, Place,
         newBlock(*Call.Node, Spaces[int(Call.Memory)],
                  Call.Height ? nullptr : eval().number(*Call.Bytes)),
@@ -73,8 +73,8 @@ void Interpreter::callCuda(const CudaCall &Call) {
   case CudaAction::Copy: {
     // A table that is taken for a block is reported, and is then as if fixed.
     const QualType To = Call.Target->getType(), From = Call.Source->getType();
-    if (isFlatTwin(To, From, Known.AST) ||
-        (isFlatTwin(From, To, Known.AST) && !Call.allocated()))
+    if (isFlatTwin(To, From, Heap.AST) ||
+        (isFlatTwin(From, To, Heap.AST) && !Call.allocated()))
       break;
     copyBytes(*Call.Target, *Call.Source, *Call.Node,
               Call.Height ? nullptr : eval().number(*Call.Bytes));
@@ -89,31 +89,31 @@ void Interpreter::callCuda(const CudaCall &Call) {
     // Any kernel may now reach a table whose address is sent.
     if (const QualType Type = pointeeOf(*Call.Source);
         !Type.isNull() && (isTableType(Type) || Type->isRecordType()))
-      clobberTables(Known, Now, eval().follow(Pointer(Call.Source), Type),
+      clobberTables(Heap, Now, eval().dereference(Pointer(Call.Source), Type),
                     Type);
     break;
   case CudaAction::Launch:
   case CudaAction::Blas:
     if (!Uses)
-      Uses = std::make_unique<UseIndex>(Known.In);
+      Uses = std::make_unique<UseIndex>(Heap.In);
     for (const CudaArgument &Given : Call.Arguments) {
       const QualType Type = pointeeOf(*Given.Value);
       if (const RecordDecl *Record = Given.record()) {
-        const Value Object = Type.isNull()
-                                 ? eval().place(Given.object())
-                                 : eval().follow(Pointer(Given.Value), Type);
+        const Value Object =
+            Type.isNull() ? eval().place(Given.object())
+                          : eval().dereference(Pointer(Given.Value), Type);
         for (const FieldDecl *Field : Record->fields())
           passField(*Given.Value, Object, *Field);
       }
       if (const QualType Table = Given.Value->getType();
           isTableType(Table) && kernelUse(*Given.Value, *Uses).MayWriteRows)
-        Known.makeStale(Now, hostRows(Known, Now, Pointer(Given.Value), Table));
+        Heap.makeStale(Now, hostRows(Heap, Now, Pointer(Given.Value), Table));
       const bool HoldsPointers =
           !Type.isNull() && (Type->isPointerType() || Type->isRecordType());
       if (HoldsPointers ? Call.Action == CudaAction::Launch &&
                               kernelUse(*Given.Value, *Uses).MayWriteBlock
                         : !Type.isNull())
-        Known.clobber(Now, Pointer(Given.Value));
+        Heap.clobber(Now, Pointer(Given.Value));
     }
     break;
   }

@@ -55,9 +55,9 @@ std::optional<Value> Interpreter::startOf(const Directive &D,
   // anything.
   if (Element.isNull() || Entry.crossesTable() || Named.List->Iterator ||
       IsFromFix ||
-      (Known.HasMappers &&
+      (Heap.HasMappers &&
        Element->getBaseElementTypeUnsafe()->isRecordType())) {
-    Known.escape(Now, Eval.value(Base));
+    Heap.escape(Now, Eval.value(Base));
     return std::nullopt;
   }
   if (Entry.Dimensions.empty()) {
@@ -69,7 +69,7 @@ std::optional<Value> Interpreter::startOf(const Directive &D,
       return std::nullopt;
     }
     Value Start = Eval.place(Base);
-    Start.Number = Known.sizeOf(Type);
+    Start.Number = Heap.sizeOf(Type);
     if (!Start.IsElement)
       for (Target &T : Start.Targets)
         T.Size = Start.Number = T.Size ? T.Size : Pool.symbol(&Entry, 0);
@@ -79,12 +79,12 @@ std::optional<Value> Interpreter::startOf(const Directive &D,
   const auto Number = [&](const Operand &Bound) -> const Term * {
     if (Bound.Source)
       return Eval.number(*Bound.Source);
-    return Pool.number(Bound.value(Known.AST).value_or(0));
+    return Pool.number(Bound.value(Heap.AST).value_or(0));
   };
   Value Start =
       Eval.advance(Eval.value(Base), Number(First.Lower), First.element());
   Start.Number =
-      Pool.binary(BO_Mul, Number(First.Length), Known.sizeOf(First.element()));
+      Pool.binary(BO_Mul, Number(First.Length), Heap.sizeOf(First.element()));
   if (First.Length.isOmitted())
     Start.Number = Start.only() && isZero(Start.only()->Offset)
                        ? Start.only()->Size
@@ -95,7 +95,7 @@ std::optional<Value> Interpreter::startOf(const Directive &D,
 Mapping Interpreter::mappingOf(const Directive &D, const DataItem &Named,
                                Value Start, Mapping::Operation What) {
   Mapping Asked{What, std::move(Start)};
-  Asked.Step = MapStep::of(Known.site({D.Node, &D, Named, Current->Context}),
+  Asked.Step = MapStep::of(Heap.site({D.Node, &D, Named, Current->Context}),
                            Named.List->Type);
   Asked.Step.Always = Named.List->Always;
   Asked.Step.Deletes |= D.find(ClauseKind::Finalize) != nullptr;
@@ -140,7 +140,7 @@ void Interpreter::noteAttachment(const Directive &D, const Item &Named,
 }
 
 void Interpreter::standAlone(const Directive &D) {
-  Seen->Moments.push_back(moment(*D.Node));
+  Seen->Points.push_back(point(*D.Node));
   const std::optional<bool> Enabled = isEnabled(D);
   if (Enabled == false)
     return;
@@ -184,16 +184,16 @@ void Interpreter::useDeviceAddress(const Directive &D, const Clause &List,
   if (!objectType(&Base)->isPointerType()) {
     change(Place, [](BlockState &Status) { Status.IsRedirected = true; });
     if (isEnabled(D) != true || !Place.only() ||
-        Known.block(Place.only()->Block).Kind != BlockKind::Variable)
-      Known.escape(Now, Place);
+        Heap.block(Place.only()->Block).Kind != BlockKind::Variable)
+      Heap.escape(Now, Place);
     return;
   }
-  Value Host = Known.loadPointer(Now, Place);
+  Value Host = Heap.loadPointer(Now, Place);
   const bool IsSure =
       isEnabled(D) == true && !D.find(ClauseKind::IfPresent) &&
       (List.Name != "use_device_addr" || !Named.Dimensions.empty());
-  Known.storePointer(Now, Place, deviceCopy(Host, IsSure), D.Node);
-  Now.Private.set(Known.cell(*newTemporary(&Named).only()), std::move(Host));
+  Heap.storePointer(Now, Place, deviceCopy(Host, IsSure), D.Node);
+  Now.Private.set(Heap.cell(*newTemporary(&Named).only()), std::move(Host));
 }
 
 /// Opens the regions down to \p Region. The CFG marks only their ends.
@@ -207,7 +207,7 @@ void Interpreter::reach(const Directive *Region) {
 }
 
 void Interpreter::open(const Directive &D) {
-  Seen->Moments.push_back(moment(*D.Node));
+  Seen->Points.push_back(point(*D.Node));
   Now.Open = &D;
   if (isEnabled(D) == false)
     return;
@@ -222,7 +222,7 @@ void Interpreter::open(const Directive &D) {
     if (isZero(Start->Number) || Named.List->Name == "no_create" ||
         (D.Model == Model::OpenACC && Named.List->Present))
       continue;
-    Now.Private.set(Known.cell(*newTemporary(Named.Entry).only()), *Start);
+    Now.Private.set(Heap.cell(*newTemporary(Named.Entry).only()), *Start);
     All.push_back(mappingOf(D, Named, std::move(*Start), Mapping::Enter));
   }
   applyAll(All);
@@ -233,7 +233,7 @@ void Interpreter::open(const Directive &D) {
       if (List.Kind == ClauseKind::UseDevicePtr)
         useDeviceAddress(D, List, Named);
       else if (List.Kind == ClauseKind::Private && Named.crossesTable())
-        Known.escape(Now, eval().value(*Named.Base.Source));
+        Heap.escape(Now, eval().value(*Named.Base.Source));
       else if (List.Kind == ClauseKind::Attach)
         change(eval().place(*Named.Base.Source),
                [](BlockState &Table) { Table.MayBeAttached = true; });
@@ -246,22 +246,22 @@ void Interpreter::open(const Directive &D) {
 void Interpreter::close(const Directive &D) {
   assert(D.isStructured() && "only a region has an end");
   reach(&D);
-  Seen->Ends.push_back(moment(*D.Node));
+  Seen->Ends.push_back(point(*D.Node));
   Now.Open = D.Enclosing;
   if (Now.Kernel == &D) {
     Now.Kernel = nullptr;
     // A variable that the kernel changed may have been its private copy.
     for (const auto &[Cell, Old] : BeforeKernel) {
-      const Value Place = Known.address(Known.blockOf(Cell));
-      const Value *New = Known.held(Now, Cell);
+      const Value Place = Heap.address(Heap.blockOf(Cell));
+      const Value *New = Heap.lookup(Now, Cell);
       if (New && New->Number)
-        Known.storeNumber(Now, Place, nullptr, D.Node);
+        Heap.storeNumber(Now, Place, nullptr, D.Node);
       else if (New)
-        Known.storePointer(Now, Place, Old, D.Node, true);
+        Heap.storePointer(Now, Place, Old, D.Node, true);
     }
   }
   const auto Saved = [&](const Item &Named) -> std::optional<Value> {
-    const CellId Cell = Known.cell({Known.temporary(&Named)});
+    const CellId Cell = Heap.cell({Heap.temporary(&Named)});
     const Value *Found = Now.Private.find(Cell);
     if (!Found)
       return std::nullopt;
@@ -275,7 +275,7 @@ void Interpreter::close(const Directive &D) {
     for (const Item &Named : List.Items) {
       const Value Place = eval().place(*Named.Base.Source);
       if (std::optional<Value> Host = Saved(Named))
-        Known.storePointer(Now, Place, std::move(*Host), D.Node);
+        Heap.storePointer(Now, Place, std::move(*Host), D.Node);
       else
         change(Place, [](BlockState &Status) { Status.IsRedirected = false; });
     }

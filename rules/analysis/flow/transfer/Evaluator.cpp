@@ -77,7 +77,7 @@ Value Evaluator::value(const Expr &E) {
     return Result;
   // A macro for a constant is the name that the user would write again.
   if (constant(Result.Number) && isa<IntegerLiteral, ParenExpr>(E) &&
-      E.getBeginLoc().isMacroID() && E.isIntegerConstantExpr(Known.AST))
+      E.getBeginLoc().isMacroID() && E.isIntegerConstantExpr(Heap.AST))
     Result.Number = Pool.make(TermKind::Macro, &E, 0, Result.Number->Plain);
   return Result;
 }
@@ -88,8 +88,7 @@ Value Evaluator::place(const Expr &E) {
 }
 
 const Term *Evaluator::defaultDevice() {
-  return Known.loadNumber(Now,
-                          Known.address(Known.temporary(defaultDeviceKey())));
+  return Heap.loadNumber(Now, Heap.address(Heap.temporary(defaultDeviceKey())));
 }
 
 /// The result that the interpreter has left for a call or a `new`.
@@ -104,17 +103,17 @@ Value Evaluator::result(const Expr &E) {
   if (Name == "omp_is_initial_device" && Now.Kernel)
     return Value::of(Pool.number(0));
 
-  const BlockId Id = Known.temporary(&E);
+  const BlockId Id = Heap.temporary(&E);
   if (!E.isGLValue() && (E.getType()->isRecordType()))
-    return Known.address(Id);
-  const Value *Stored = Known.held(Now, Known.cell({Id}));
+    return Heap.address(Id);
+  const Value *Stored = Heap.lookup(Now, Heap.cell({Id}));
   return Stored ? *Stored : Value::unknown();
 }
 
 const Term *Evaluator::fit(const Term *Number, QualType Type) {
   if (!Number || !isNumberType(Type))
     return nullptr;
-  const unsigned Bits = Known.AST.getIntWidth(Type);
+  const unsigned Bits = Heap.AST.getIntWidth(Type);
   if (!Number->Constant)
     return Bits >= 32 ? Number : nullptr;
   const int64_t N = *Number->Constant;
@@ -134,8 +133,8 @@ const Term *Evaluator::condition(const Expr &E) {
     return Pool.number(0);
   const bool IsAllocated =
       Tested.only() && !Tested.MayBeNull &&
-      Known.block(Tested.only()->Block).Kind == BlockKind::Heap &&
-      !Known.status(Now, Tested.only()->Block).IsFreed;
+      Heap.block(Tested.only()->Block).Kind == BlockKind::Heap &&
+      !Heap.status(Now, Tested.only()->Block).IsFreed;
   return IsAllocated ? Pool.number(1) : nullptr;
 }
 
@@ -185,8 +184,7 @@ Value Evaluator::unary(const UnaryOperator &E) {
   case UO_Not: {
     // Only a mask such as `~ON_DEVICE` is worth knowing.
     Expr::EvalResult Mask;
-    return Value::of(!E.isValueDependent() &&
-                             E.EvaluateAsInt(Mask, Known.AST) &&
+    return Value::of(!E.isValueDependent() && E.EvaluateAsInt(Mask, Heap.AST) &&
                              Mask.Val.getInt().isRepresentableByInt64()
                          ? Pool.number(Mask.Val.getInt().getExtValue())
                          : nullptr);
@@ -227,7 +225,7 @@ Value Evaluator::binary(const BinaryOperator &E) {
   if (E.isEqualityOp() && Left->getType()->isPointerType()) {
     const auto IsNull = [&](const Expr *Side) {
       return Side->IgnoreParenCasts()->isNullPointerConstant(
-          Known.AST, Expr::NPC_ValueDependentIsNotNull);
+          Heap.AST, Expr::NPC_ValueDependentIsNotNull);
     };
     if (IsNull(Left))
       std::swap(Left, Right);
@@ -339,7 +337,7 @@ std::optional<bool> Evaluator::truth(const Expr &Condition) {
     return std::nullopt;
   if (Test->Constant)
     return (*Test->Constant != 0) == IsPositive;
-  const bool *Fact = Now.Facts.find(Test->Id);
+  const bool *Fact = Now.PathConditions.find(Test->Id);
   return Fact ? std::optional(*Fact == IsPositive) : std::nullopt;
 }
 

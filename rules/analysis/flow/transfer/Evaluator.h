@@ -8,7 +8,7 @@
 #ifndef ROWMAP_ANALYSIS_FLOW_TRANSFER_EVALUATOR_H
 #define ROWMAP_ANALYSIS_FLOW_TRANSFER_EVALUATOR_H
 
-#include "rules/analysis/flow/domain/World.h"
+#include "rules/analysis/flow/domain/AbstractHeap.h"
 
 namespace rowmap::flow {
 
@@ -32,8 +32,9 @@ llvm::SmallVector<const Term *, 3> countsOf(const Snapshot &At,
 
 class Evaluator {
 public:
-  Evaluator(World &Known, const State &Now, const clang::FunctionDecl &Function)
-      : Known(Known), Pool(Known.Pool), Now(Now), Function(Function) {}
+  Evaluator(AbstractHeap &Heap, const State &Now,
+            const clang::FunctionDecl &Function)
+      : Heap(Heap), Pool(Heap.Pool), Now(Now), Function(Function) {}
 
   /// For an lvalue, what it holds; for an array or a struct, its address.
   Value value(const clang::Expr &E);
@@ -46,7 +47,7 @@ public:
   /// \p Pointer plus \p Count elements of type \p Element.
   Value advance(Value Pointer, const Term *Count, clang::QualType Element);
   /// The object of type \p Type that \p Pointer points to.
-  Value follow(Value Pointer, clang::QualType Type);
+  Value dereference(Value Pointer, clang::QualType Type);
   Value self();
   const Term *defaultDevice();
 
@@ -72,7 +73,7 @@ private:
   /// The place of what a lambda has captured: \p Variable, or else `this`.
   std::optional<Value> captured(const clang::VarDecl *Variable);
 
-  World &Known;
+  AbstractHeap &Heap;
   Terms &Pool;
   const State &Now;
   const clang::FunctionDecl &Function;

@@ -18,7 +18,7 @@ constexpr unsigned MaxRounds = 64;
 constexpr size_t WorkPerVertex = 256;
 
 void Trace::append(Trace Other) {
-  llvm::move(Other.Moments, std::back_inserter(Moments));
+  llvm::move(Other.Points, std::back_inserter(Points));
   llvm::move(Other.Ends, std::back_inserter(Ends));
   llvm::move(Other.Accesses, std::back_inserter(Accesses));
   llvm::move(Other.Lost, std::back_inserter(Lost));
@@ -26,10 +26,10 @@ void Trace::append(Trace Other) {
 
 /// The worklist algorithm, for one call. Vertices are taken in the order of the
 /// text, so a loop reaches its fixed point before the code after it is run.
-class Interpreter::Walk {
+class Interpreter::Worklist {
 public:
-  Walk(Interpreter &Owner, const Graph &G)
-      : Owner(Owner), Known(Owner.Known), Now(Owner.Now), G(G),
+  Worklist(Interpreter &Owner, const Graph &G)
+      : Owner(Owner), Heap(Owner.Heap), Now(Owner.Now), G(G),
         OnEdge(G.Edges.size()), Traces(G.Vertices.size()) {}
 
   /// Returns whether the exit is reached, and leaves its state in Now.
@@ -41,13 +41,13 @@ public:
       if (G.Vertices[Id].IsHead) {
         visitHead(Id);
       } else if (Id != G.Exit) {
-        Owner.IsLive = gather(Id, false);
+        Owner.IsLive = joinIncoming(Id, false);
         runVertex(Id);
       }
     }
     for (Trace &Part : llvm::reverse(Traces))
       Into.append(std::move(Part));
-    return gather(G.Exit, false);
+    return joinIncoming(G.Exit, false);
   }
 
 private:
@@ -59,13 +59,13 @@ private:
   };
 
   /// Joins the states on the forward or the back edges of a vertex into Now.
-  bool gather(unsigned Id, bool Back) {
+  bool joinIncoming(unsigned Id, bool Back) {
     bool Any = false;
     for (const unsigned In : G.Vertices[Id].In) {
       if (!OnEdge[In] || G.Edges[In].IsBack != Back)
         continue;
       if (std::exchange(Any, true))
-        Known.join(Now, *OnEdge[In]);
+        Heap.join(Now, *OnEdge[In]);
       else
         Now = *OnEdge[In];
     }
@@ -73,7 +73,7 @@ private:
   }
 
   /// Puts a state on an edge; none marks the edge as never taken.
-  void send(unsigned Out, std::optional<State> Sent) {
+  void propagate(unsigned Out, std::optional<State> Sent) {
     if (!Sent && !OnEdge[Out])
       return;
     const Edge &Along = G.Edges[Out];
@@ -97,16 +97,16 @@ private:
 
   /// Applies the transfer functions of a vertex, and propagates the result.
   /// With
-  /// \p MayLeave false, nothing takes a loop's exit edge; leave() does that.
+  /// \p MayLeave false, nothing takes a loop's exit edge; exitLoop() does that.
   void runVertex(unsigned Id, bool MayLeave = true) {
     const Vertex &At = G.Vertices[Id];
     Traces[Id] = {};
     Owner.Seen = &Traces[Id];
-    Known.Work += At.Steps.size() + 1;
-    Owner.HasGivenUp |= Known.Work > Owner.Limit;
+    Heap.Work += At.Steps.size() + 1;
+    Owner.HasGivenUp |= Heap.Work > Owner.Limit;
     for (const Step &Next : At.Steps)
       if (Owner.IsLive)
-        Owner.step(Next);
+        Owner.transfer(Next);
     if (Owner.IsLive)
       Owner.reach(At.BranchRegion);
 
@@ -123,22 +123,22 @@ private:
       if (!Owner.IsLive || (Chosen && Chosen != Out) ||
           (Taken && Decided && Taken != Decided) ||
           (!MayLeave && Taken == false)) {
-        send(Out, std::nullopt);
+        propagate(Out, std::nullopt);
         continue;
       }
       State Sent = Now;
       if (Taken && !Decided && Test.first && !Test.first->HasCounter)
-        Sent.Facts.set(Test.first->Id, *Taken == Test.second);
-      send(Out, std::move(Sent));
+        Sent.PathConditions.set(Test.first->Id, *Taken == Test.second);
+      propagate(Out, std::move(Sent));
     }
   }
 
   /// The counter of \p Counted, which is about to start. Null if its range is
   /// empty.
   const Term *counterOf(const CountedLoop &Counted, const Term *Name) {
-    Terms &Pool = Known.Pool;
+    Terms &Pool = Heap.Pool;
     Evaluator Eval = Owner.eval();
-    const Term *First = Known.loadNumber(Now, Eval.place(*Counted.Counter));
+    const Term *First = Heap.loadNumber(Now, Eval.place(*Counted.Counter));
     const Term *Bound = Eval.number(*Counted.Bound);
     if (First && First->Kind == TermKind::Named)
       First = First->Left;
@@ -168,7 +168,7 @@ private:
     for (const unsigned In : At.In)
       if (G.Edges[In].IsBack)
         OnEdge[In].reset();
-    if (!gather(Id, false)) {
+    if (!joinIncoming(Id, false)) {
       State.AtHead.reset();
       return false;
     }
@@ -177,7 +177,7 @@ private:
     Entries[Id] = {};
     Owner.reach(At.LoopRegion);
     State.Rounds = 0;
-    State.Head.Name = Known.Pool.symbol(&At, Owner.Current->Context);
+    State.Head.Name = Heap.Pool.symbol(&At, Owner.Current->Context);
     if (At.LoopBegin.isValid()) {
       State.Head.Function = &Owner.Current->Function;
       State.Head.Begin = At.LoopBegin;
@@ -188,7 +188,7 @@ private:
       setCounter(At, State.Head.Counter);
     if (++State.Starts > MaxFreshStarts && State.AtHead) {
       const LoopHead Outer{State.Head.Name};
-      Known.join(*State.AtHead, Now, &Outer);
+      Heap.join(*State.AtHead, Now, &Outer);
     } else {
       State.AtHead = Now;
     }
@@ -197,18 +197,18 @@ private:
 
   /// A counted loop is taken to run at least once: it is left with the state
   /// that its last round ends with.
-  void leave(const Vertex &At, const Loop &State) {
+  void exitLoop(const Vertex &At, const Loop &State) {
     setCounter(At, nullptr);
-    for (const BlockId Id : Known.Swept.lookup(State.Head.Counter)) {
-      BlockState Status = Known.status(Now, Id);
+    for (const BlockId Id : Heap.Swept.lookup(State.Head.Counter)) {
+      BlockState Status = Heap.status(Now, Id);
       if (Status.Sweep != State.Head.Counter)
         continue;
       Status.Sweep = nullptr;
-      Known.setStatus(Now, Id, Status);
+      Heap.setStatus(Now, Id, Status);
     }
     for (const unsigned Out : At.Out)
       if (G.Edges[Out].Taken == false)
-        send(Out, Now);
+        propagate(Out, Now);
   }
 
   void visitHead(unsigned Id) {
@@ -218,13 +218,13 @@ private:
     if (std::exchange(State.IsReached, false)) {
       Owner.IsLive = start(Id, State);
     } else {
-      if (!State.AtHead || !gather(Id, true))
+      if (!State.AtHead || !joinIncoming(Id, true))
         return;
       if (State.Head.Counter)
         setCounter(At, State.Head.Counter);
-      if (!Known.join(*State.AtHead, Now, &State.Head)) {
+      if (!Heap.join(*State.AtHead, Now, &State.Head)) {
         if (State.Head.Counter)
-          leave(At, State);
+          exitLoop(At, State);
         return;
       }
       Owner.HasGivenUp |= ++State.Rounds > MaxRounds;
@@ -237,7 +237,7 @@ private:
   }
 
   Interpreter &Owner;
-  World &Known;
+  AbstractHeap &Heap;
   State &Now;
   const Graph &G;
   std::vector<std::optional<State>> OnEdge;
@@ -248,21 +248,22 @@ private:
   std::set<unsigned, std::greater<>> Pending;
 };
 
-Interpreter::Interpreter(World &Known, const CallGraph &Calls, size_t Budget)
-    : Known(Known), Pool(Known.Pool), Calls(Calls), HostEffects(Calls),
+Interpreter::Interpreter(AbstractHeap &Heap, const CallGraph &Calls,
+                         size_t Budget)
+    : Heap(Heap), Pool(Heap.Pool), Calls(Calls), HostEffects(Calls),
       Budget(Budget) {}
 
 Interpreter::~Interpreter() = default;
 
-Moment Interpreter::moment(const Stmt &Node) {
-  return Moment(std::make_shared<const Snapshot>(
-      Snapshot{Known, Now, Node, Current->Function, Current->Context}));
+ProgramPoint Interpreter::point(const Stmt &Node) {
+  return ProgramPoint(std::make_shared<const Snapshot>(
+      Snapshot{Heap, Now, Node, Current->Function, Current->Context}));
 }
 
 const Graph *Interpreter::graphOf(const FunctionDecl &Function) {
   const auto [Slot, IsNew] = Graphs.try_emplace(&Function);
   if (IsNew)
-    Slot->second = Graph::of(Function, Known.In);
+    Slot->second = Graph::of(Function, Heap.In);
   return Slot->second.get();
 }
 
@@ -275,13 +276,13 @@ void Interpreter::run(Frame &Callee) {
   Entered.insert(&Callee.Function);
   [[maybe_unused]] const bool IsNew = Active.insert(&Callee.Function).second;
   assert(IsNew && "recursive calls are not inlined");
-  IsLive = Walk(*this, *graphOf(Callee.Function)).run(Into);
+  IsLive = Worklist(*this, *graphOf(Callee.Function)).run(Into);
   Active.erase(&Callee.Function);
   Seen = &Into;
   Now.Open = Before.Open;
   Now.Kernel = Before.Kernel;
   for (const BlockId Id : Callee.Locals)
-    Known.renew(Now, Id);
+    Heap.reset(Now, Id);
 }
 
 Trace Interpreter::runAlone(const FunctionDecl &Function) {
@@ -291,43 +292,41 @@ Trace Interpreter::runAlone(const FunctionDecl &Function) {
       Omitted.try_emplace(Function.getBody(), "it can't read this function");
     return Result;
   }
-  Frame Root{Function, Known.context(0, *Function.getBody(), Function)};
+  Frame Root{Function, Heap.context(0, *Function.getBody(), Function)};
   Now = {};
   Now.Epoch = Pool.fresh();
   Now.IsPristine = Function.isMain();
   Seen = &Result;
   HasGivenUp = false;
-  Limit = std::max(Known.Work, 2 * Budget) +
+  Limit = std::max(Heap.Work, 2 * Budget) +
           (WorkPerVertex * graphOf(Function)->Vertices.size());
-  Known.Pointed.clear();
+  Heap.Pointed.clear();
   Entered.insert(&Function);
   const size_t Earlier = Entered.size();
   setDefaultDevice(Pool.make(TermKind::DeviceNumber));
 
-  const auto Unknown = [&] {
-    return Known.address(Known.foreign(Pool.fresh()));
-  };
-  Known.storePointer(Now, Known.address(Known.temporary(&Function)), Unknown(),
-                     nullptr);
+  const auto Unknown = [&] { return Heap.address(Heap.foreign(Pool.fresh())); };
+  Heap.storePointer(Now, Heap.address(Heap.temporary(&Function)), Unknown(),
+                    nullptr);
   for (const ParmVarDecl *Parameter : Function.parameters()) {
-    const Value Own = Known.address(Known.variable(*Parameter));
+    const Value Own = Heap.address(Heap.variable(*Parameter));
     if (isNumberType(Parameter->getType()))
-      Known.storeNumber(Now, Own, nullptr, nullptr);
+      Heap.storeNumber(Now, Own, nullptr, nullptr);
     else if (isAddressType(Parameter->getType()))
-      Known.storePointer(Now, Own, Unknown(), nullptr);
+      Heap.storePointer(Now, Own, Unknown(), nullptr);
     else
-      Known.escape(Now, Own);
+      Heap.escape(Now, Own);
   }
   if (!Function.getReturnType()->isVoidType())
-    Root.Result = Known.address(Known.temporary(Function.getBody()));
+    Root.Result = Heap.address(Heap.temporary(Function.getBody()));
   run(Root);
   if (IsLive)
-    Known.escape(Now, Root.Result);
+    Heap.escape(Now, Root.Result);
   // The caller may use whatever is still there.
   if (IsLive && !Function.isMain())
-    for (const BlockId Id : Known.EverStale)
-      if (Known.isExposed(Now, Id))
-        Known.use(Now, Id);
+    for (const BlockId Id : Heap.EverStale)
+      if (Heap.isExposed(Now, Id))
+        Heap.use(Now, Id);
   if (!HasGivenUp)
     return Result;
   Omitted.try_emplace(Function.getBody(), "this function is too much work");

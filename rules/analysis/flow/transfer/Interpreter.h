@@ -25,7 +25,7 @@ namespace rowmap::flow {
 /// What a run has recorded. A vertex that is run again replaces its trace, so
 /// only the states of the fixed point are left.
 struct Trace {
-  std::vector<Moment> Moments, Ends;
+  std::vector<ProgramPoint> Points, Ends;
   std::vector<Access> Accesses;
   std::vector<LostResults> Lost;
 
@@ -71,9 +71,9 @@ bool isSelfContained(clang::QualType Type);
 
 class Interpreter {
 public:
-  /// Calls that offload are followed until the World has done \p Budget work.
-  /// Calls of host-only code don't count towards that.
-  Interpreter(World &Known, const CallGraph &Calls, size_t Budget);
+  /// Calls that offload are followed until the AbstractHeap has done \p Budget
+  /// work. Calls of host-only code don't count towards that.
+  Interpreter(AbstractHeap &Heap, const CallGraph &Calls, size_t Budget);
   ~Interpreter();
 
   /// Runs \p Function for a caller of which nothing is known.
@@ -91,15 +91,15 @@ public:
   llvm::MapVector<const clang::Stmt *, llvm::StringRef> Omitted;
 
 private:
-  class Walk;
-  Evaluator eval() { return {Known, Now, Current->Function}; }
-  Moment moment(const clang::Stmt &Node);
+  class Worklist;
+  Evaluator eval() { return {Heap, Now, Current->Function}; }
+  ProgramPoint point(const clang::Stmt &Node);
   const Graph *graphOf(const clang::FunctionDecl &Function);
   /// Takes Now through \p Callee. Clears IsLive if it never returns.
   void run(Frame &Callee);
 
   // Statements.cpp
-  void step(const Step &Next);
+  void transfer(const Step &Next);
   void declare(const clang::VarDecl &Variable);
   void initialize(const Value &Place, clang::QualType Type,
                   const clang::Expr *Init, const clang::Stmt &By);
@@ -113,7 +113,7 @@ private:
   void store(const Value &Place, clang::QualType Type, Value New,
              const clang::Stmt &By, bool IsWeak = false);
   /// Records a read or a write of \p Object, which lies at \p Place.
-  void touch(const clang::Expr &Object, const Value &Place, bool IsWrite);
+  void access(const clang::Expr &Object, const Value &Place, bool IsWrite);
   void capture(const clang::LambdaExpr &Lambda);
 
   // Slabs.cpp
@@ -135,13 +135,13 @@ private:
   void allocate(const clang::CXXNewExpr &New);
   void callUnseen(const clang::FunctionDecl *Callee, const clang::Expr &Call,
                   Arguments Given, const Value *Object);
-  void touchArguments(const clang::CallExpr &Call);
+  void accessArguments(const clang::CallExpr &Call);
   Value argument(const clang::Expr &Given);
   Value newTemporary(const void *Key);
   void setResult(const clang::Expr &Call, Value Result);
   void setUnknownResult(const clang::Expr &Call);
 
-  // Follow.cpp
+  // Inlining.cpp
   struct Invocation {
     const clang::FunctionDecl &Callee;
     const clang::Stmt &Call;
@@ -222,7 +222,7 @@ private:
               llvm::function_ref<void(BlockState &)> Change);
   void kernelWrites(const clang::Expr &Object, const Value &Place);
 
-  World &Known;
+  AbstractHeap &Heap;
   Terms &Pool;
   State Now;
   /// False while the code under way is unreachable: the lattice's bottom.
@@ -254,7 +254,7 @@ private:
   bool IsInHostCall = false;
   /// The host-only functions that have once run out of their allowance.
   llvm::DenseSet<const clang::FunctionDecl *> TooCostly;
-  /// The World::Work at which the run under way is given up.
+  /// The AbstractHeap::Work at which the run under way is given up.
   size_t Limit = 0;
   /// Set when a loop doesn't settle in time; the run's trace is then thrown
   /// away.

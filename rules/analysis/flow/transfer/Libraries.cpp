@@ -10,33 +10,33 @@ namespace rowmap::flow {
 
 Value Interpreter::newBlock(const Expr &Call, Space Where, const Term *Bytes) {
   const BlockId Id =
-      Known.heap(Call, Current->Context, Now.Kernel ? Space::Unknown : Where);
+      Heap.heap(Call, Current->Context, Now.Kernel ? Space::Unknown : Where);
   BlockState Status;
   if (const BlockState *Earlier = Now.Blocks.find(Id);
       Earlier && !Earlier->IsFreed) {
-    Status = Known.status(Now, Id);
-    Status.IsMany = true;
+    Status = Heap.status(Now, Id);
+    Status.IsSummary = true;
     Status.IsInTable = false;
     Status.Life.join({});
     Status.Life.discardResults();
   } else {
-    Known.renew(Now, Id);
+    Heap.reset(Now, Id);
   }
-  Known.setStatus(Now, Id, Status);
+  Heap.setStatus(Now, Id, Status);
   Current->Made.insert(Id);
-  return Known.address(Id, Bytes);
+  return Heap.address(Id, Bytes);
 }
 
 void Interpreter::release(const Value &Pointer) {
   change(Pointer, [&](BlockState &Status) {
-    Status.IsFreed = Pointer.only() && !Status.IsMany;
+    Status.IsFreed = Pointer.only() && !Status.IsSummary;
     Status.Life.discardResults();
   });
 }
 
 void Interpreter::overwrite(const Value &Pointer) {
   change(Pointer, [](BlockState &Status) { Status.Life.discardResults(); });
-  Known.clobber(Now, Pointer);
+  Heap.clobber(Now, Pointer);
 }
 
 QualType pointeeOf(const Expr &Pointer) {
@@ -59,48 +59,48 @@ void Interpreter::copyBytes(const Expr &To, const Expr &From, const Stmt &By,
     // Untyped bytes may be pointers too.
     if (!Type.isNull() && (Type->isVoidType() || Type->isCharType()))
       for (const flow::Target &T : Source.Targets)
-        if (const Value *Held = Known.held(Now, Known.cell(T)))
-          Known.escape(Now, Value(*Held));
-    return Known.clobber(Now, Target);
+        if (const Value *Held = Heap.lookup(Now, Heap.cell(T)))
+          Heap.escape(Now, Value(*Held));
+    return Heap.clobber(Now, Target);
   }
-  Source = eval().follow(std::move(Source), Type);
-  Target = eval().follow(std::move(Target), Type);
+  Source = eval().dereference(std::move(Source), Type);
+  Target = eval().dereference(std::move(Target), Type);
   if (Type->isRecordType())
     return store(Target, Type, Source, By, true);
 
-  Value Slot = Source.IsElement ? Known.loadSlot(Now, Source)
-                                : Known.loadPointer(Now, Source);
+  Value Slot = Source.IsElement ? Heap.loadSlot(Now, Source)
+                                : Heap.loadPointer(Now, Source);
   // A table that gets its own rows back, or none, keeps what is known of it. So
   // does one that gets host rows from the device, as it will when that is
   // fixed.
   if (isZero(Source.Subscript) && Target.only() &&
       isZero(Target.only()->Offset) &&
-      Known.held(Now, Known.cell(*Target.only()))) {
+      Heap.lookup(Now, Heap.cell(*Target.only()))) {
     Target.IsElement = true;
-    const Value Old = Known.loadSlot(Now, Target);
+    const Value Old = Heap.loadSlot(Now, Target);
     if (!Slot.MayBeOther &&
         (Slot.Targets.empty() ||
          (Slot.Targets == Old.Targets && Slot.SharesBlock <= Old.SharesBlock &&
           Slot.HasNullRow <= Old.HasNullRow) ||
-         (Known.describe(Now, Source).Where == Space::Device &&
-          Known.describe(Now, Slot).Where == Space::Host &&
-          Known.describe(Now, Old).Where == Space::Host)))
+         (Heap.describe(Now, Source).Where == Space::Device &&
+          Heap.describe(Now, Slot).Where == Space::Host &&
+          Heap.describe(Now, Old).Where == Space::Host)))
       return;
   }
   const bool IsWhole = Source.IsElement && isZero(Source.Subscript) &&
                        isZero(Target.Subscript) && Target.only() &&
-                       (!Known.held(Now, Known.cell(*Target.only())) ||
+                       (!Heap.lookup(Now, Heap.cell(*Target.only())) ||
                         (Bytes && same(Bytes, Target.only()->Size) &&
-                         !Known.isMany(Now, Target.only()->Block)));
+                         !Heap.isSummary(Now, Target.only()->Block)));
   if (Source.IsElement)
     Target.IsElement = true;
-  if (IsWhole && !Known.isExposed(Now, Target.only()->Block) &&
+  if (IsWhole && !Heap.isExposed(Now, Target.only()->Block) &&
       !Target.only()->IsCopy) {
     Slot.StoredBy = &By;
-    Known.Pointed.push_back(Known.cell(*Target.only()));
-    Now.Private.set(Known.Pointed.back(), std::move(Slot));
+    Heap.Pointed.push_back(Heap.cell(*Target.only()));
+    Now.Private.set(Heap.Pointed.back(), std::move(Slot));
   } else {
-    Known.storePointer(Now, Target, std::move(Slot), &By, Source.IsElement);
+    Heap.storePointer(Now, Target, std::move(Slot), &By, Source.IsElement);
   }
 }
 
@@ -112,28 +112,28 @@ void Interpreter::reallocate(const CallExpr &Call) {
   const bool IsPlain = !Type.isNull() && Type->isScalarType() &&
                        !Old.MayBeOther &&
                        llvm::all_of(Old.Targets, [&](const Target &T) {
-                         return Known.status(Now, T.Block).Life.isUnmapped();
+                         return Heap.status(Now, T.Block).Life.isUnmapped();
                        });
-  const Value Rows = Old.Targets.empty() ? Value() : Known.loadSlot(Now, Old);
-  IsPlain ? release(Old) : Known.escape(Now, Old);
+  const Value Rows = Old.Targets.empty() ? Value() : Heap.loadSlot(Now, Old);
+  IsPlain ? release(Old) : Heap.escape(Now, Old);
   const Value Moved =
       newBlock(Call, Space::Host, eval().number(*Call.getArg(1)));
   if (!IsPlain)
-    Known.escape(Now, Moved);
+    Heap.escape(Now, Moved);
   else if (Type->isPointerType())
-    Known.storePointer(Now, eval().advance(Moved, nullptr, Type), Rows, &Call,
-                       true);
+    Heap.storePointer(Now, eval().advance(Moved, nullptr, Type), Rows, &Call,
+                      true);
   else
-    Known.clobber(Now, Moved);
+    Heap.clobber(Now, Moved);
   setResult(Call, Moved);
 }
 
 void Interpreter::associate(const CallExpr &Call, bool Begins) {
   const Value Host = eval().value(*Call.getArg(0));
-  const SiteId Site = Known.site({&Call, nullptr, {}, Current->Context});
-  Known.clobber(Now, Host);
+  const SiteId Site = Heap.site({&Call, nullptr, {}, Current->Context});
+  Heap.clobber(Now, Host);
   change(Host, [&](BlockState &Status) {
-    const bool IsSure = Begins && Host.only() && !Status.IsMany;
+    const bool IsSure = Begins && Host.only() && !Status.IsSummary;
     Status.Life =
         IsSure ? MapLifetime::permanent(Site) : MapLifetime::unknown();
     Status.Device = Status.Rows = nullptr;
@@ -143,8 +143,8 @@ void Interpreter::associate(const CallExpr &Call, bool Begins) {
 }
 
 void Interpreter::setDefaultDevice(const Term *Device) {
-  Known.storeNumber(Now, Known.address(Known.temporary(defaultDeviceKey())),
-                    Device, nullptr);
+  Heap.storeNumber(Now, Heap.address(Heap.temporary(defaultDeviceKey())),
+                   Device, nullptr);
 }
 
 /// Whether \p Given is the runtime's constant \p Name.
@@ -175,8 +175,8 @@ bool Interpreter::callC(const CallExpr &Call, StringRef Name) {
     setResult(Call, newBlock(Call, Space::Host,
                              Pool.binary(BO_Mul, Number(0), Number(1))));
   } else if (Is({"posix_memalign"}, 3)) {
-    Known.storePointer(Now, eval().follow(Given(0), Known.AST.VoidPtrTy),
-                       newBlock(Call, Space::Host, Number(2)), &Call);
+    Heap.storePointer(Now, eval().dereference(Given(0), Heap.AST.VoidPtrTy),
+                      newBlock(Call, Space::Host, Number(2)), &Call);
     setUnknownResult(Call);
   } else if (Is({"realloc"}, 2)) {
     reallocate(Call);
@@ -190,8 +190,8 @@ bool Interpreter::callC(const CallExpr &Call, StringRef Name) {
     if (Type.isNull() || !Type->isPointerType())
       overwrite(Given(0));
     else
-      Known.storePointer(Now, eval().advance(Given(0), nullptr, Type), {},
-                         &Call);
+      Heap.storePointer(Now, eval().advance(Given(0), nullptr, Type), {},
+                        &Call);
     setResult(Call, Given(0));
   } else if (Count == 1 && Is({"move", "forward", "addressof"}, 1)) {
     setResult(Call, Given(0));
@@ -200,7 +200,7 @@ bool Interpreter::callC(const CallExpr &Call, StringRef Name) {
   } else if (Is({"swap"}, 2) && Call.getArg(0)->isGLValue() &&
              Call.getArg(0)->getType()->isScalarType()) {
     for (const Expr *Side : Call.arguments())
-      touch(*Side, eval().place(*Side), true);
+      access(*Side, eval().place(*Side), true);
     const Value First = eval().value(*Call.getArg(0));
     assign(*Call.getArg(0), eval().value(*Call.getArg(1)), Call);
     assign(*Call.getArg(1), First, Call);
@@ -225,7 +225,7 @@ void Interpreter::mapByCall(const CallExpr &Call, RoutineKind Kind) {
                                                     : Mapping::Exit,
                 eval().value(*Call.getArg(0))};
   Asked.Start.Number = eval().number(*Call.getArg(1));
-  Asked.Step.Site = Known.site({&Call, nullptr, {}, Current->Context});
+  Asked.Step.Site = Heap.site({&Call, nullptr, {}, Current->Context});
   Asked.Step.Fetches = Kind == RoutineKind::CopyOut;
   Asked.Step.Deletes = libraryName(Call).contains("_finalize");
   Asked.Device = eval().defaultDevice();
@@ -282,7 +282,7 @@ bool Interpreter::callRuntime(const CallExpr &Call, const Routine &Row) {
     return Yield(
         deviceCopy(Pointer(), !IsOpenMP || sideOf(Device()) == Space::Device));
   case RoutineKind::HostPointer:
-    Known.escape(Now, Pointer());
+    Heap.escape(Now, Pointer());
     break;
   case RoutineKind::IsPresent:
     if (!testPresence(Pointer(), Device()))
@@ -317,7 +317,7 @@ bool Interpreter::callLibrary(const CallExpr &Call) {
   if (callC(Call, Name))
     return true;
   const FunctionDecl &Callee = *Call.getDirectCallee();
-  const bool IsSystem = Known.In.sources().isInSystemHeader(
+  const bool IsSystem = Heap.In.sources().isInSystemHeader(
       Callee.getCanonicalDecl()->getLocation());
   const Routine *Row = findRoutine(Name);
   const auto BelongsTo = [&](Runtime Of) {

@@ -9,11 +9,11 @@ namespace rowmap::flow {
 void Interpreter::change(const Value &Pointer,
                          llvm::function_ref<void(BlockState &)> Change) {
   for (const Target &T : Pointer.Targets) {
-    const BlockState Before = Known.status(Now, T.Block);
+    const BlockState Before = Heap.status(Now, T.Block);
     BlockState After = Before;
     Change(After);
     if (After != Before)
-      Known.setStatus(Now, T.Block, After);
+      Heap.setStatus(Now, T.Block, After);
   }
 }
 
@@ -30,14 +30,15 @@ static BlockPart partOf(const Target &T, const Term *Bytes) {
 }
 
 /// Whether \p Start and its size are those of a row of a slab.
-static bool namesWholeRow(World &Known, const State &Now, const Value &Start) {
-  Value Table = Known.address(Start.Table);
+static bool namesWholeRow(AbstractHeap &Heap, const State &Now,
+                          const Value &Start) {
+  Value Table = Heap.address(Start.Table);
   Table.IsElement = true;
   return isZero(Start.Column) &&
          areEqual(Start.Number,
-                  Known.Pool.replace(Known.loadSlot(Now, Table).Stride,
-                                     Known.Pool.make(TermKind::Row),
-                                     Start.RowIndex));
+                  Heap.Pool.replace(Heap.loadSlot(Now, Table).Stride,
+                                    Heap.Pool.make(TermKind::Row),
+                                    Start.RowIndex));
 }
 
 static std::optional<LostCopy> perform(Mapping::Operation What,
@@ -58,10 +59,10 @@ static std::optional<LostCopy> perform(Mapping::Operation What,
 }
 
 void Interpreter::report(const Value &Block, const LostCopy &Lost) {
-  if (!Known.SharesMemory)
-    Seen->Lost.push_back({Known.describe(Now, Block), Known.site(Lost.Mapped),
-                          Known.site(Lost.Written), Known.site(Lost.Dropped),
-                          Known.site(Lost.Fetched), Lost.FetchIsEarly});
+  if (!Heap.SharesMemory)
+    Seen->Lost.push_back({Heap.describe(Now, Block), Heap.site(Lost.Mapped),
+                          Heap.site(Lost.Written), Heap.site(Lost.Dropped),
+                          Heap.site(Lost.Fetched), Lost.FetchIsEarly});
 }
 
 /// Finds a loss through a pointer to one of several blocks, whichever it is.
@@ -75,8 +76,8 @@ void Interpreter::applyToEither(const Mapping &Asked) {
   const bool Fetches = Asked.What == Mapping::Fetch || Asked.Step.Fetches;
   std::optional<LostCopy> Lost;
   for (const Target &T : Start.Targets) {
-    BlockState Status = Known.status(Now, T.Block);
-    if (Status.IsMany || !Status.Life.hasResults() ||
+    BlockState Status = Heap.status(Now, T.Block);
+    if (Status.IsSummary || !Status.Life.hasResults() ||
         !same(Status.Device, Asked.Device))
       return;
     if (Fetches)
@@ -104,11 +105,11 @@ void Interpreter::apply(const Mapping &Asked) {
       Asked.What == Mapping::Fetch || Asked.What == Mapping::Send;
   // A loop that names `a[i]` does to each row what it does to one.
   const Term *Counter = asCounter(Start.RowIndex);
-  if (Counter && Known.isMany(Now, Start.Table))
+  if (Counter && Heap.isSummary(Now, Start.Table))
     Counter = nullptr;
 
   for (const Target &T : Start.Targets) {
-    BlockState Status = Known.status(Now, T.Block);
+    BlockState Status = Heap.status(Now, T.Block);
     const bool IsAbsent = Status.Life.isUnmapped();
     if (IsAbsent && Asked.What == Mapping::Enter)
       Status.Guard = Asked.IsConditional ? Asked.Guard : nullptr;
@@ -116,7 +117,7 @@ void Interpreter::apply(const Mapping &Asked) {
       Status.dropGuard();
     const bool MayDoNothing =
         Asked.IsConditional && (!Asked.Guard || Asked.Guard != Status.Guard);
-    const bool ByRow = Counter && (IsAbsent || Status.Rows || Status.IsMany);
+    const bool ByRow = Counter && (IsAbsent || Status.Rows || Status.IsSummary);
     const Term *Rows =
         ByRow ? Pool.make(TermKind::Counter, nullptr, Start.Table,
                           Counter->Left->Plain, Counter->Right->Plain)
@@ -127,7 +128,7 @@ void Interpreter::apply(const Mapping &Asked) {
     const bool Differs =
         Status.Device && (Status.Device != Device || Status.Rows != Rows);
     const bool IsSure =
-        Start.only() && !MayDoNothing && (ByRow || !Status.IsMany) &&
+        Start.only() && !MayDoNothing && (ByRow || !Status.IsSummary) &&
         (!IsAbsent || Asked.What == Mapping::Enter || Status.Device == Device);
 
     if (IsUpdate && !IsAbsent) {
@@ -136,11 +137,11 @@ void Interpreter::apply(const Mapping &Asked) {
                (IsConcurrent && !ByRow && !Step.IsStructured) ||
                (Differs && !IsAbsent)) {
       Status.IsUntracked = true;
-      Known.setStatus(Now, T.Block, Status);
+      Heap.setStatus(Now, T.Block, Status);
       continue;
     }
     if (Asked.What == Mapping::Enter || Asked.What == Mapping::Send)
-      Known.use(Now, T.Block);
+      Heap.use(Now, T.Block);
     const bool Fetches = Asked.What == Mapping::Fetch || Step.Fetches;
     Status.IsStale &= !Fetches || MayDoNothing;
     MapLifetime After = Status.Life;
@@ -158,16 +159,16 @@ void Interpreter::apply(const Mapping &Asked) {
       if (IsAbsent) {
         Status.IsPartlyMapped =
             !isZero(T.Offset) || !areEqual(Start.Number, T.Size);
-        Status.HasWholeRows = ByRow && namesWholeRow(Known, Now, Start);
+        Status.HasWholeRows = ByRow && namesWholeRow(Heap, Now, Start);
       }
     }
     if (ByRow && !IsUpdate && (!IsAbsent || Asked.What == Mapping::Enter)) {
       Status.Sweep = Counter;
-      Known.Swept[Counter].push_back(T.Block);
+      Heap.Swept[Counter].push_back(T.Block);
     }
-    Known.setStatus(Now, T.Block, Status);
+    Heap.setStatus(Now, T.Block, Status);
     if (!IsAbsent && After.isUnmapped() && After.hasResults())
-      Known.makeStale(Now, Value::to(T));
+      Heap.makeStale(Now, Value::to(T));
     if (Lost && IsSure)
       report(Start, *Lost);
   }
@@ -201,9 +202,9 @@ void Interpreter::applyAll(ArrayRef<Mapping> All) {
 }
 
 bool Interpreter::testPresence(const Value &Pointer, const Term *Device) {
-  if (!Pointer.Targets.empty() && !Pointer.MayBeOther && !Known.SharesMemory &&
+  if (!Pointer.Targets.empty() && !Pointer.MayBeOther && !Heap.SharesMemory &&
       sideOf(Device) != Space::Host &&
-      Known.describe(Now, Pointer).Copy == Presence::Unmapped)
+      Heap.describe(Now, Pointer).Copy == Presence::Unmapped)
     return false;
   // The answer isn't known, but the program may skip its fetch because of it.
   change(Pointer, [](BlockState &Status) {
@@ -217,12 +218,12 @@ bool Interpreter::testPresence(const Value &Pointer, const Term *Device) {
 
 Value Interpreter::deviceCopy(Value Pointer, bool IsSure) {
   for (Target &T : Pointer.Targets) {
-    const Space Where = Known.block(T.Block).Where;
+    const Space Where = Heap.block(T.Block).Where;
     if (Where == Space::Device || Where == Space::Managed || T.IsCopy)
       continue;
     T.IsCopy = true;
     Pointer.MayBeOther |=
-        !IsSure || Known.status(Now, T.Block).Life.isUnmapped();
+        !IsSure || Heap.status(Now, T.Block).Life.isUnmapped();
   }
   return Pointer;
 }
@@ -231,12 +232,12 @@ void Interpreter::kernelWrites(const Expr &Object, const Value &Place) {
   if (!Place.only() && (!Place.Identity || Place.MayBeOther))
     return;
   for (const Target &T : Place.Targets)
-    if (!Known.status(Now, T.Block).Life.isMapped())
+    if (!Heap.status(Now, T.Block).Life.isMapped())
       return;
   // A scalar is the kernel's own unless it is mapped, and an array if it is
   // private.
   if (const VarDecl *Variable =
-          Known.block(Place.Targets.front().Block).Variable) {
+          Heap.block(Place.Targets.front().Block).Variable) {
     bool IsShared = !Variable->getType()->isScalarType();
     for (const Clause &List : Now.Kernel->Clauses)
       for (const Item &Named : List.Items)
@@ -249,7 +250,7 @@ void Interpreter::kernelWrites(const Expr &Object, const Value &Place) {
     if (!IsShared)
       return;
   }
-  const SiteId Site = Known.site({&Object, nullptr, {}, Current->Context});
+  const SiteId Site = Heap.site({&Object, nullptr, {}, Current->Context});
   change(Place, [&](BlockState &Status) { Status.Life.kernelWrites(Site); });
 }
 

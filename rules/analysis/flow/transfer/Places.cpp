@@ -25,28 +25,28 @@ static const Expr *writtenLength(const VarDecl *Variable,
 }
 
 const Term *Evaluator::size(QualType Type, const Value &Within) {
-  const ArrayType *Array = Known.AST.getAsArrayType(Type);
+  const ArrayType *Array = Heap.AST.getAsArrayType(Type);
   if (!Array)
-    return Known.sizeOf(Type);
+    return Heap.sizeOf(Type);
   const Term *Length = nullptr;
   if (const auto *Fixed = dyn_cast<ConstantArrayType>(Array)) {
     const Target *Only = Within.only();
     if (const Expr *Written = writtenLength(
-            Only && !Only->Path ? Known.block(Only->Block).Variable : nullptr,
+            Only && !Only->Path ? Heap.block(Only->Block).Variable : nullptr,
             *Array))
       Length = number(*Written);
     if (constant(Length) != Fixed->getSExtSize())
       Length = Pool.number(Fixed->getSExtSize());
   } else if (const auto *Sized = dyn_cast<VariableArrayType>(Array);
              Sized && Sized->getSizeExpr()) {
-    Length = Known.loadNumber(
-        Now, Known.address(Known.temporary(Sized->getSizeExpr())));
+    Length = Heap.loadNumber(
+        Now, Heap.address(Heap.temporary(Sized->getSizeExpr())));
   }
   return Pool.binary(BO_Mul, Length, size(Array->getElementType(), Within));
 }
 
 Value Evaluator::object() {
-  return Known.loadPointer(Now, Known.address(Known.temporary(&Function)));
+  return Heap.loadPointer(Now, Heap.address(Heap.temporary(&Function)));
 }
 
 std::optional<Value> Evaluator::captured(const VarDecl *Variable) {
@@ -59,10 +59,10 @@ std::optional<Value> Evaluator::captured(const VarDecl *Variable) {
                        Capture.getCapturedVar() != Variable
                  : !Capture.capturesThis())
       continue;
-    const Value Own = Known.member(object(), *Field);
+    const Value Own = Heap.member(object(), *Field);
     const QualType Type = Field->getType();
     return Type->isReferenceType() || (!Variable && Type->isPointerType())
-               ? Known.loadPointer(Now, Own)
+               ? Heap.loadPointer(Now, Own)
                : Own;
   }
   return std::nullopt;
@@ -77,11 +77,11 @@ Value Evaluator::self() {
 Value Evaluator::place(const VarDecl &Variable) {
   if (isa<OMPCapturedExprDecl>(Variable))
     return Variable.hasInit() ? place(*Variable.getInit()) : Value::unknown();
-  const BlockId Id = Known.variable(Variable);
-  Value Own = Known.address(Id);
+  const BlockId Id = Heap.variable(Variable);
+  Value Own = Heap.address(Id);
   if (const BlockState *Status = Now.Blocks.find(Id))
     Own.Targets.front().IsCopy = Status->IsRedirected;
-  return Variable.getType()->isReferenceType() ? Known.loadPointer(Now, Own)
+  return Variable.getType()->isReferenceType() ? Heap.loadPointer(Now, Own)
                                                : Own;
 }
 
@@ -89,9 +89,9 @@ Value Evaluator::load(const Value &Place, QualType Type) {
   if (Type.isVolatileQualified() && isNumberType(Type))
     return Value::unknown();
   if (isNumberType(Type))
-    return Value::of(Known.loadNumber(Now, Place));
+    return Value::of(Heap.loadNumber(Now, Place));
   if (isAddressType(Type))
-    return Known.loadPointer(Now, Place);
+    return Heap.loadPointer(Now, Place);
   if (Type->isRecordType())
     return Place;
   if (!Type->isArrayType())
@@ -123,12 +123,12 @@ Value Evaluator::advance(Value Pointer, const Term *Count, QualType Element) {
   return Pointer;
 }
 
-Value Evaluator::follow(Value Pointer, QualType Type) {
+Value Evaluator::dereference(Value Pointer, QualType Type) {
   if (Pointer.IsElement)
     return Pointer;
-  const std::optional<int64_t> Own = constant(Known.sizeOf(Type));
+  const std::optional<int64_t> Own = constant(Heap.sizeOf(Type));
   const bool IsArray = llvm::any_of(Pointer.Targets, [&](const Target &T) {
-    return Known.block(T.Block).Kind == BlockKind::Heap && !T.Path &&
+    return Heap.block(T.Block).Kind == BlockKind::Heap && !T.Path &&
            (!Own || !constant(T.Size) || *constant(T.Size) >= 2 * *Own);
   });
   return IsArray ? advance(std::move(Pointer), Pool.number(0), Type) : Pointer;
@@ -157,7 +157,7 @@ Value Evaluator::read(const Expr &E) {
 Value Evaluator::locate(const Expr &E) {
   if (const auto *Ref = dyn_cast<DeclRefExpr>(&E)) {
     if (const auto *Named = dyn_cast<FunctionDecl>(Ref->getDecl()))
-      return Known.address(Known.function(*Named));
+      return Heap.address(Heap.function(*Named));
     const auto *Variable = dyn_cast<VarDecl>(Ref->getDecl());
     if (!Variable)
       return Value::unknown();
@@ -175,17 +175,17 @@ Value Evaluator::locate(const Expr &E) {
     if (!Field)
       return Value::unknown();
     const Expr &Base = *Member->getBase();
-    const Value Own =
-        Known.member(Member->isArrow()
-                         ? follow(value(Base), Base.getType()->getPointeeType())
-                         : place(Base),
-                     *Field);
-    return Field->getType()->isReferenceType() ? Known.loadPointer(Now, Own)
+    const Value Own = Heap.member(
+        Member->isArrow()
+            ? dereference(value(Base), Base.getType()->getPointeeType())
+            : place(Base),
+        *Field);
+    return Field->getType()->isReferenceType() ? Heap.loadPointer(Now, Own)
                                                : Own;
   }
   if (const auto *Unary = dyn_cast<UnaryOperator>(&E))
     return Unary->getOpcode() == UO_Deref
-               ? follow(value(*Unary->getSubExpr()), E.getType())
+               ? dereference(value(*Unary->getSubExpr()), E.getType())
                : place(*Unary->getSubExpr());
   if (const auto *Binary = dyn_cast<BinaryOperator>(&E)) {
     if (Binary->isAssignmentOp())
@@ -200,7 +200,7 @@ Value Evaluator::locate(const Expr &E) {
     return E.getType()->isRecordType() ? place(*Temporary->getSubExpr())
                                        : Value::unknown();
   if (isa<CompoundLiteralExpr>(E))
-    return Known.address(Known.temporary(&E));
+    return Heap.address(Heap.temporary(&E));
   if (const auto *List = dyn_cast<InitListExpr>(&E))
     return List->isTransparent() ? place(*List->getInit(0)) : result(E);
   return isa<CallExpr, CXXConstructExpr, LambdaExpr>(E) ? result(E)

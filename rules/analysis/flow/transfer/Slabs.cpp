@@ -22,17 +22,17 @@ static std::pair<const Expr *, const Expr *> asSum(const Expr &Row) {
 }
 
 /// The counter that takes an offset from one slot of a table to the next.
-static const Term *slotCounter(World &Known, const Term *Offset,
+static const Term *slotCounter(AbstractHeap &Heap, const Term *Offset,
                                const Term *Part) {
   if (!Part || !Part->HasCounter)
     return nullptr;
   if (const Term *Counter = asCounter(Part))
-    return same(Known.Pool.slope(Offset, Counter),
-                Known.sizeOf(Known.AST.VoidPtrTy))
+    return same(Heap.Pool.slope(Offset, Counter),
+                Heap.sizeOf(Heap.AST.VoidPtrTy))
                ? Counter
                : nullptr;
-  const Term *Found = slotCounter(Known, Offset, Part->Right);
-  return Found ? Found : slotCounter(Known, Offset, Part->Left);
+  const Term *Found = slotCounter(Heap, Offset, Part->Right);
+  return Found ? Found : slotCounter(Heap, Offset, Part->Left);
 }
 
 /// For `a[i] = slab + start[i]`, the bytes up to the next start, if the slab
@@ -56,7 +56,7 @@ const Term *Interpreter::strideOf(const Value &Place, const Expr &Row,
                                   Value &Pointer) {
   const Term *Counter = asCounter(Place.Subscript);
   if (!Counter && Place.only())
-    Counter = slotCounter(Known, Place.only()->Offset, Place.only()->Offset);
+    Counter = slotCounter(Heap, Place.only()->Offset, Place.only()->Offset);
   if (!Counter || !Pointer.only())
     return nullptr;
   const Term *&Offset = Pointer.Targets.front().Offset;
@@ -64,13 +64,13 @@ const Term *Interpreter::strideOf(const Value &Place, const Expr &Row,
   const auto [From, Count] = asSum(Row);
   if (!From)
     return Stride;
-  const Term *Unit = Known.sizeOf(From->getType()->getPointeeType());
+  const Term *Unit = Heap.sizeOf(From->getType()->getPointeeType());
   const Term *Bytes = Pool.binary(BO_Mul, eval().number(*Count), Unit);
   const Value Base = eval().value(*From);
   if (Place.only() && Base.Table == Place.only()->Block &&
       same(Base.RowIndex, Pool.binary(BO_Sub, Counter, Pool.number(1)))) {
     // `a[i] = a[i - 1] + m` is `a[i] = a[0] + i * m`.
-    const Value Slot = Known.loadSlot(Now, Place);
+    const Value Slot = Heap.loadSlot(Now, Place);
     const Term *First = Slot.only() && constant(Counter->Left) == 1
                             ? Pool.extreme(Slot.only()->Offset, false)
                             : nullptr;
@@ -99,9 +99,9 @@ void Interpreter::measureRow(const Value &Place, const Expr &Row,
   const auto [From, Count] = asSum(Row);
   const Expr &Moved = From ? *From : *Row.IgnoreParenCasts();
   LastRow = {namedBy(From ? Count : &Row),
-             Known.sizeOf(elementOf(Moved.getType())),
-             Known.cell(*Place.only()), Counter};
-  if (const Value *Old = Known.held(Now, LastRow.Slot)) {
+             Heap.sizeOf(elementOf(Moved.getType())), Heap.cell(*Place.only()),
+             Counter};
+  if (const Value *Old = Heap.lookup(Now, LastRow.Slot)) {
     LastRow.Earlier = Old->Stride;
     LastRow.SharedBlock = Old->SharesBlock;
   }

@@ -8,7 +8,7 @@ using namespace clang;
 
 namespace rowmap::flow {
 
-void Interpreter::step(const Step &Next) {
+void Interpreter::transfer(const Step &Next) {
   if (Next.Initializer)
     return initializeMember(*Next.Initializer);
   if (const VarDecl *Ended = Next.Destroyed) {
@@ -26,9 +26,9 @@ void Interpreter::step(const Step &Next) {
   if (const auto *Cast = dyn_cast<CastExpr>(&Node)) {
     const Expr &Operand = *Cast->getSubExpr();
     if (Cast->getCastKind() == CK_PointerToIntegral)
-      Known.escape(Now, eval().value(Operand));
+      Heap.escape(Now, eval().value(Operand));
     else
-      touch(Operand, eval().place(Operand), false);
+      access(Operand, eval().place(Operand), false);
   } else if (const auto *Binary = dyn_cast<BinaryOperator>(&Node)) {
     assignment(*Binary);
   } else if (const auto *Unary = dyn_cast<UnaryOperator>(&Node)) {
@@ -39,7 +39,7 @@ void Interpreter::step(const Step &Next) {
       if (const auto *Variable = dyn_cast<VarDecl>(D))
         declare(*Variable);
       else if (isa<OpenACCDeclareDecl>(D))
-        Known.runUnseen(Now);
+        Heap.havoc(Now);
   } else if (const auto *Call = dyn_cast<CallExpr>(&Node)) {
     call(*Call);
   } else if (const auto *Return = dyn_cast<ReturnStmt>(&Node)) {
@@ -50,7 +50,7 @@ void Interpreter::step(const Step &Next) {
   } else if (const auto *New = dyn_cast<CXXNewExpr>(&Node)) {
     allocate(*New);
   } else if (const auto *Delete = dyn_cast<CXXDeleteExpr>(&Node)) {
-    Seen->Moments.push_back(moment(Node));
+    Seen->Points.push_back(point(Node));
     const Value Object = eval().value(*Delete->getArgument());
     const QualType Type = Delete->getDestroyedType();
     destroy(Object, Type, Node);
@@ -59,19 +59,19 @@ void Interpreter::step(const Step &Next) {
             Type.isNull() ? nullptr : Type->getAsCXXRecordDecl();
         Class && Class->hasDefinition() && !Class->hasTrivialDestructor() &&
         (Delete->isArrayForm() || classOf(Object) != Class))
-      Known.escape(Now, Object);
+      Heap.escape(Now, Object);
     release(Object);
   } else if (const auto *Lambda = dyn_cast<LambdaExpr>(&Node)) {
     capture(*Lambda);
   } else if (const auto *Literal = dyn_cast<CompoundLiteralExpr>(&Node)) {
     initialize(newTemporary(Literal), Literal->getType(),
                Literal->getInitializer(), Node);
-  } else if (const Directive *D = Known.In.directive(&Node)) {
+  } else if (const Directive *D = Heap.In.directive(&Node)) {
     D->isStructured() ? close(*D) : standAlone(*D);
   } else {
     for (const Stmt *Operand : Node.children())
       if (const auto *E = dyn_cast_or_null<Expr>(Operand))
-        Known.escape(Now, argument(*E));
+        Heap.escape(Now, argument(*E));
   }
 }
 
@@ -79,12 +79,12 @@ void Interpreter::capture(const LambdaExpr &Lambda) {
   const Value Closure = newTemporary(&Lambda);
   for (const auto [Init, Field] :
        llvm::zip(Lambda.capture_inits(), Lambda.getLambdaClass()->fields())) {
-    const Value Own = Known.member(Closure, *Field);
+    const Value Own = Heap.member(Closure, *Field);
     if (!Field->getType()->isArrayType()) {
       initialize(Own, Field->getType(), Init, Lambda);
     } else if (const auto *Copy = dyn_cast_or_null<ArrayInitLoopExpr>(Init)) {
-      Known.escape(Now, eval().place(*Copy->getCommonExpr()->getSourceExpr()));
-      Known.clobber(Now, Own);
+      Heap.escape(Now, eval().place(*Copy->getCommonExpr()->getSourceExpr()));
+      Heap.clobber(Now, Own);
     }
   }
 }
@@ -93,17 +93,17 @@ void Interpreter::declare(const VarDecl &Variable) {
   const QualType Type = Variable.getType();
   if (!Variable.hasLocalStorage() || Type->isFloatingType())
     return;
-  const BlockId Id = Known.variable(Variable);
-  Known.renew(Now, Id);
+  const BlockId Id = Heap.variable(Variable);
+  Heap.reset(Now, Id);
   Current->Locals.insert(Id);
-  Value Own = Known.address(Id);
+  Value Own = Heap.address(Id);
   for (QualType Level = Type;
        !Level.isNull() && Level->isVariablyModifiedType();
        Level = elementOf(Level))
-    if (const auto *Sized = Known.AST.getAsVariableArrayType(Level))
+    if (const auto *Sized = Heap.AST.getAsVariableArrayType(Level))
       if (const Expr *Length = Sized->getSizeExpr())
-        Known.storeNumber(Now, Known.address(Known.temporary(Length)),
-                          eval().number(*Length), nullptr);
+        Heap.storeNumber(Now, Heap.address(Heap.temporary(Length)),
+                         eval().number(*Length), nullptr);
   if (Variable.hasInit())
     initialize(Own, Type, Variable.getInit(), *Variable.getInit());
 }
@@ -131,7 +131,7 @@ void Interpreter::initializeList(const Value &Place, QualType Type,
   if (Type->isArrayType()) {
     const QualType Element = elementOf(Type);
     if (Element->getBaseElementTypeUnsafe()->isArithmeticType())
-      return Known.clobber(Now, Place);
+      return Heap.clobber(Now, Place);
     const Value First = eval().load(Place, Type);
     for (const auto [I, Init] : llvm::enumerate(List.inits()))
       initialize(eval().advance(First, Pool.number(I), Element), Element, Init,
@@ -143,13 +143,13 @@ void Interpreter::initializeList(const Value &Place, QualType Type,
   if (!Record || Record->isUnion() || (Class && Class->getNumBases())) {
     for (const Expr *Init : List.inits())
       if (Init)
-        Known.escape(Now, argument(*Init));
-    return Known.escape(Now, Place);
+        Heap.escape(Now, argument(*Init));
+    return Heap.escape(Now, Place);
   }
   unsigned Next = 0;
   for (const FieldDecl *Field : Record->fields())
     if (!Field->isUnnamedBitField() && Next < List.getNumInits())
-      initialize(Known.member(Place, *Field), Field->getType(),
+      initialize(Heap.member(Place, *Field), Field->getType(),
                  List.getInit(Next++), By);
 }
 
@@ -159,9 +159,9 @@ void Interpreter::initializeMember(const CXXCtorInitializer &Init) {
     Given = Default->getExpr();
   const Value Object = eval().self();
   if (const FieldDecl *Field = Init.getMember())
-    initialize(Known.member(Object, *Field), Field->getType(), Given, *Given);
+    initialize(Heap.member(Object, *Field), Field->getType(), Given, *Given);
   else if (Init.isIndirectMemberInitializer())
-    Known.escape(Now, Object);
+    Heap.escape(Now, Object);
   else
     initialize(Object, Given->getType(), Given, *Given);
 }
@@ -169,8 +169,8 @@ void Interpreter::initializeMember(const CXXCtorInitializer &Init) {
 void Interpreter::store(const Value &Place, QualType Type, Value New,
                         const Stmt &By, bool IsWeak) {
   if (isHandle(Type)) {
-    Type = Known.AST.VoidPtrTy;
-    New = Known.loadPointer(Now, New);
+    Type = Heap.AST.VoidPtrTy;
+    New = Heap.loadPointer(Now, New);
   }
   if (const RecordDecl *Record = Type->getAsRecordDecl()) {
     if (!Record->isCompleteDefinition())
@@ -179,8 +179,8 @@ void Interpreter::store(const Value &Place, QualType Type, Value New,
       for (const CXXBaseSpecifier &Base : Class->bases())
         store(Place, Base.getType(), New, By, IsWeak);
     for (const FieldDecl *Field : Record->fields()) {
-      const QualType Part = Known.AST.getBaseElementType(Field->getType());
-      Value To = Known.member(Place, *Field), From = Known.member(New, *Field);
+      const QualType Part = Heap.AST.getBaseElementType(Field->getType());
+      Value To = Heap.member(Place, *Field), From = Heap.member(New, *Field);
       To.IsInElement |= Field->getType()->isArrayType();
       From.IsInElement |= Field->getType()->isArrayType();
       store(To, Part, eval().load(From, Part), By, IsWeak);
@@ -192,12 +192,12 @@ void Interpreter::store(const Value &Place, QualType Type, Value New,
 
   const Target *Only = Place.only();
   const bool IsVariable = Only && !Only->Path && !Place.IsElement &&
-                          Known.block(Only->Block).Kind != BlockKind::Heap &&
-                          Known.block(Only->Block).Kind != BlockKind::Foreign;
+                          Heap.block(Only->Block).Kind != BlockKind::Heap &&
+                          Heap.block(Only->Block).Kind != BlockKind::Foreign;
   if (Now.Kernel && IsVariable) {
-    const CellId Cell = Known.cell(*Only);
-    const Value *Old = Known.held(Now, Cell);
-    if (Old || Known.isExposed(Now, Only->Block))
+    const CellId Cell = Heap.cell(*Only);
+    const Value *Old = Heap.lookup(Now, Cell);
+    if (Old || Heap.isExposed(Now, Only->Block))
       BeforeKernel.try_emplace(Cell, Old ? *Old : Value::unknown());
   } else if (Now.Kernel && !(Only && Current->Locals.contains(Only->Block) &&
                              Now.Kernel->Function != &Current->Function)) {
@@ -205,14 +205,14 @@ void Interpreter::store(const Value &Place, QualType Type, Value New,
     IsWeak = New.MayBeOther = true;
   }
   if (isNumberType(Type))
-    Known.storeNumber(Now, Place, New.Number, &By, IsWeak);
+    Heap.storeNumber(Now, Place, New.Number, &By, IsWeak);
   else
-    Known.storePointer(Now, Place, std::move(New), &By, IsWeak);
+    Heap.storePointer(Now, Place, std::move(New), &By, IsWeak);
 }
 
 void Interpreter::assign(const Expr &Target, Value New, const Expr &By) {
   const Value Place = eval().place(Target);
-  touch(Target, Place, true);
+  access(Target, Place, true);
   const QualType Type = Target.getType();
   const auto *Plain = dyn_cast<BinaryOperator>(&By);
   const Expr *Given =
@@ -234,7 +234,7 @@ void Interpreter::assign(const Expr &Target, Value New, const Expr &By) {
   if (Flag && Place.IsElement && !Now.Kernel && !IsConcurrent)
     if (const Term *Element = eval().number(Target);
         Element && !Element->HasCounter)
-      Now.Facts.set(Element->Plain->Id, *Flag != 0);
+      Now.PathConditions.set(Element->Plain->Id, *Flag != 0);
   // After `len[i] = width`, the element is the name that outlives the round.
   if (NamesElement)
     if (const Term *Element = eval().number(Target))
@@ -246,13 +246,13 @@ void Interpreter::update(const Expr &Target, BinaryOperatorKind Op,
                          const Term *Amount, const Expr &By) {
   const QualType Type = Target.getType();
   Value Old = eval().value(Target);
-  Known.use(Now, eval().place(Target));
+  Heap.use(Now, eval().place(Target));
   if (Op == BO_Add)
     noteCursorMove(Target, Amount);
   if (Type->isPointerType())
     Old = eval().advance(std::move(Old), Op == BO_Add ? Amount : nullptr,
                          Type->getPointeeType());
-  else if (isNumberType(Type) && Known.AST.getIntWidth(Type) >= 32)
+  else if (isNumberType(Type) && Heap.AST.getIntWidth(Type) >= 32)
     Old = Value::of(Pool.binary(Op, Old.Number, Amount));
   else
     Old = Value::unknown();
@@ -266,8 +266,8 @@ void Interpreter::assignment(const BinaryOperator &Node) {
   if (Target.getType()->isFloatingType()) {
     const Value Place = eval().place(Target);
     if (Node.isCompoundAssignmentOp())
-      Known.use(Now, Place);
-    touch(Target, Place, true);
+      Heap.use(Now, Place);
+    access(Target, Place, true);
   } else if (Node.isCompoundAssignmentOp()) {
     update(Target, BinaryOperator::getOpForCompoundAssignment(Node.getOpcode()),
            eval().number(*Node.getRHS()), Node);
@@ -283,39 +283,39 @@ static bool namesDevicePointers(const Directive &Kernel) {
   return false;
 }
 
-void Interpreter::touch(const Expr &Object, const Value &Place, bool IsWrite) {
-  if (Now.Kernel && Known.isHalfSeen(Now.Kernel->Model))
+void Interpreter::access(const Expr &Object, const Value &Place, bool IsWrite) {
+  if (Now.Kernel && Heap.isHalfSeen(Now.Kernel->Model))
     return;
   if (IsWrite && Now.Kernel)
     kernelWrites(Object, Place);
   else if (IsWrite)
     change(Place, [](BlockState &Status) { Status.Life.discardResults(); });
   else if (!Object.getType()->isPointerType())
-    Known.use(Now, Place);
+    Heap.use(Now, Place);
   if (Place.Targets.empty() || isVariable(Object))
     return;
   const Target &First = Place.Targets.front();
   if (!Now.Kernel && !First.IsCopy &&
-      Known.block(First.Block).Where != Space::Device)
+      Heap.block(First.Block).Where != Space::Device)
     return;
   if (Now.Kernel && !(Place.Table && Place.Depth) &&
       !namesDevicePointers(*Now.Kernel))
     return;
   // A mapper may map the rows of any member, even without a clause.
-  if (Now.Kernel && Known.HasMappers && isa_and_nonnull<MemberExpr>(Place.Root))
+  if (Now.Kernel && Heap.HasMappers && isa_and_nonnull<MemberExpr>(Place.Root))
     return;
-  Memory Accessed = Known.describe(Now, Place);
+  Memory Accessed = Heap.describe(Now, Place);
   if (Now.Kernel ? Accessed.Where == Space::Unknown
                  : Accessed.Where != Space::Device)
     return;
-  Access Made{moment(Object), std::move(Accessed), IsWrite};
+  Access Made{point(Object), std::move(Accessed), IsWrite};
   if (Now.Kernel) {
     Made.Root = Place.Root;
     Made.Depth = Place.Table ? Place.Depth : 0;
   }
   if (Made.Depth) {
-    Made.Table = Known.describe(Now, Known.address(Place.Table));
-    const BlockState Table = Known.status(Now, Place.Table);
+    Made.Table = Heap.describe(Now, Heap.address(Place.Table));
+    const BlockState Table = Heap.status(Now, Place.Table);
     const Term *LastIndex = Pool.extreme(Place.RowIndex, true);
     Made.HasFirstRow = Table.HasFirstRow;
     Made.IsUnattached =

@@ -1,14 +1,14 @@
-//===- Merge.cpp - The join of two states ---------------------------------===//
+//===- Join.cpp - The join of two states ----------------------------------===//
 
-#include "rules/analysis/flow/domain/World.h"
+#include "rules/analysis/flow/domain/AbstractHeap.h"
 
 using namespace clang;
 
 namespace rowmap::flow {
 
-BlockState World::joinStatus(BlockState A, BlockState B,
-                             const LoopHead *Head) const {
-  A.IsMany |= B.IsMany;
+BlockState AbstractHeap::joinStatus(BlockState A, BlockState B,
+                                    const LoopHead *Head) const {
+  A.IsSummary |= B.IsSummary;
   A.IsFreed &= B.IsFreed;
   A.HasEscaped |= B.HasEscaped;
   A.IsPinned |= B.IsPinned;
@@ -50,8 +50,8 @@ BlockState World::joinStatus(BlockState A, BlockState B,
 
 /// Whether the next round of a loop can't see a block. Leaving those out lets
 /// most loops settle in one round.
-bool World::endsWithRound(BlockId Id, const State &AtEnd,
-                          const LoopHead &Head) const {
+bool AbstractHeap::endsWithRound(BlockId Id, const State &AtEnd,
+                                 const LoopHead &Head) const {
   const Block &Which = Blocks[Id];
   if (Which.Kind == BlockKind::Heap)
     return status(AtEnd, Id).IsFreed;
@@ -65,7 +65,7 @@ bool World::endsWithRound(BlockId Id, const State &AtEnd,
          In.sources().isWrittenInSameFile(Head.Begin, Local->getLocation());
 }
 
-bool World::join(State &Into, const State &Other, const LoopHead *Head) {
+bool AbstractHeap::join(State &Into, const State &Other, const LoopHead *Head) {
   assert((!Head || Head->Name) && "a loop's symbols need its name");
   const State Before = Into;
   // A loop reuses its symbols in each round, so that it reaches a fixed point.
@@ -138,7 +138,7 @@ bool World::join(State &Into, const State &Other, const LoopHead *Head) {
   const auto IfEqual = [](unsigned, const auto *A, const auto *B) {
     return A && B && *A == *B ? std::optional(*A) : std::nullopt;
   };
-  Changed |= Into.Facts.merge(Other.Facts, IfEqual);
+  Changed |= Into.PathConditions.merge(Other.PathConditions, IfEqual);
   Changed |= Into.Drops.merge(Other.Drops, IfEqual);
   escape(Into, Dropped);
   return Changed;

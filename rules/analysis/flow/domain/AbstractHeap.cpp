@@ -1,6 +1,6 @@
-//===- World.cpp - The names of abstract memory ---------------------------===//
+//===- AbstractHeap.cpp - The names of abstract memory --------------------===//
 
-#include "rules/analysis/flow/domain/World.h"
+#include "rules/analysis/flow/domain/AbstractHeap.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclOpenACC.h"
 #include "clang/AST/DeclOpenMP.h"
@@ -35,7 +35,7 @@ static bool testsUndefined(const Program &In, StringRef Macro) {
   });
 }
 
-World::World(const Program &In)
+AbstractHeap::AbstractHeap(const Program &In)
     : In(In), AST(In.context()), Scopes(In),
       HidesOpenMP(testsUndefined(In, "_OPENMP")),
       HidesOpenACC(testsUndefined(In, "_OPENACC")), Blocks(1), Paths(1),
@@ -66,7 +66,8 @@ World::World(const Program &In)
     }
 }
 
-BlockId World::add(std::tuple<int, const void *, unsigned> Key, bool &IsNew) {
+BlockId AbstractHeap::add(std::tuple<int, const void *, unsigned> Key,
+                          bool &IsNew) {
   const auto Found = BlockIds.try_emplace(Key, Blocks.size());
   IsNew = Found.second;
   if (IsNew)
@@ -74,7 +75,7 @@ BlockId World::add(std::tuple<int, const void *, unsigned> Key, bool &IsNew) {
   return Found.first->second;
 }
 
-BlockId World::variable(const VarDecl &Variable) {
+BlockId AbstractHeap::variable(const VarDecl &Variable) {
   bool IsNew = false;
   const BlockId Id =
       add({int(BlockKind::Variable), Variable.getCanonicalDecl(), 0}, IsNew);
@@ -99,12 +100,12 @@ BlockId World::variable(const VarDecl &Variable) {
   return Id;
 }
 
-BlockId World::temporary(const void *Key) {
+BlockId AbstractHeap::temporary(const void *Key) {
   bool IsNew = false;
   return add({int(BlockKind::Temporary), Key, 0}, IsNew);
 }
 
-BlockId World::function(const FunctionDecl &Function) {
+BlockId AbstractHeap::function(const FunctionDecl &Function) {
   bool IsNew = false;
   const BlockId Id =
       add({int(BlockKind::Function), Function.getCanonicalDecl(), 0}, IsNew);
@@ -112,7 +113,8 @@ BlockId World::function(const FunctionDecl &Function) {
   return Id;
 }
 
-BlockId World::heap(const Expr &Allocation, ContextId Context, Space Where) {
+BlockId AbstractHeap::heap(const Expr &Allocation, ContextId Context,
+                           Space Where) {
   bool IsNew = false;
   const BlockId Id = add({int(BlockKind::Heap), &Allocation, Context}, IsNew);
   Block &Made = Blocks[Id];
@@ -122,50 +124,51 @@ BlockId World::heap(const Expr &Allocation, ContextId Context, Space Where) {
   return Id;
 }
 
-BlockId World::foreign(const Term *Name, unsigned Distance, bool IsMany) {
+BlockId AbstractHeap::foreign(const Term *Name, unsigned Distance,
+                              bool IsSummary) {
   bool IsNew = false;
   const BlockId Id = add({int(BlockKind::Foreign), Name, 0}, IsNew);
   Block &Made = Blocks[Id];
   Made.IsExposed = true;
   Made.Distance = Distance;
-  Made.IsMany |= IsMany;
+  Made.IsSummary |= IsSummary;
   return Id;
 }
 
-PathId World::path(PathId Parent, const FieldDecl &Field) {
+PathId AbstractHeap::path(PathId Parent, const FieldDecl &Field) {
   // The members of a union share a cell.
   return Field.getParent()->isUnion()
              ? Parent
              : intern(PathIds, Paths, {Parent, &Field});
 }
 
-CellId World::cell(const Target &Place) {
-  const size_t Known = Cells.size();
+CellId AbstractHeap::cell(const Target &Place) {
+  const size_t Count = Cells.size();
   const CellId Id = intern(CellIds, Cells, {Place.Block, Place.Path});
-  if (Id == Known)
+  if (Id == Count)
     Blocks[Place.Block].Cells.push_back(Id);
   return Id;
 }
 
-const ValueDecl *World::nameOf(const Target &Place) const {
+const ValueDecl *AbstractHeap::nameOf(const Target &Place) const {
   if (Place.Path)
     return Paths[Place.Path].second;
   return Blocks[Place.Block].Variable;
 }
 
-ContextId World::context(ContextId Caller, const Stmt &Call,
-                         const FunctionDecl &Callee) {
+ContextId AbstractHeap::context(ContextId Caller, const Stmt &Call,
+                                const FunctionDecl &Callee) {
   return intern(ContextIds, Contexts, {Caller, &Call, &Callee});
 }
 
-SmallVector<const Stmt *> World::calls(ContextId Context) const {
+SmallVector<const Stmt *> AbstractHeap::calls(ContextId Context) const {
   SmallVector<const Stmt *> Result;
   for (; callerOf(Context); Context = callerOf(Context))
     Result.push_back(std::get<1>(Contexts[Context]));
   return Result;
 }
 
-SiteId World::site(const FlowSite &Site) {
+SiteId AbstractHeap::site(const FlowSite &Site) {
   const auto [Slot, IsNew] = SiteIds.try_emplace(
       {Site.Node, Site.Written.Entry, Site.Context}, Sites.size());
   if (IsNew)
@@ -173,11 +176,11 @@ SiteId World::site(const FlowSite &Site) {
   return Slot->second;
 }
 
-Value World::address(BlockId Id, const Term *Size) {
+Value AbstractHeap::address(BlockId Id, const Term *Size) {
   return Value::to({Id, 0, Pool.number(0), Size});
 }
 
-const Term *World::sizeOf(QualType Type) {
+const Term *AbstractHeap::sizeOf(QualType Type) {
   if (Type.isNull() || Type->isDependentType() || Type->isIncompleteType() ||
       Type->isFunctionType() || Type->isPlaceholderType() ||
       Type->isUndeducedType() || !Type->isConstantSizeType())
@@ -190,7 +193,7 @@ const Term *World::sizeOf(QualType Type) {
                    AST.getTypeSizeInChars(Type).getQuantity());
 }
 
-Value World::member(const Value &Object, const FieldDecl &Field) {
+Value AbstractHeap::member(const Value &Object, const FieldDecl &Field) {
   Value Result;
   Result.MayBeOther = Object.MayBeOther;
   Result.IsInElement =
@@ -206,11 +209,11 @@ Value World::member(const Value &Object, const FieldDecl &Field) {
   return Result;
 }
 
-BlockState World::status(const State &Now, BlockId Id) const {
+BlockState AbstractHeap::status(const State &Now, BlockId Id) const {
   const Block &Which = Blocks[Id];
   const BlockState *Stored = Now.Blocks.find(Id);
   BlockState Result = Stored ? *Stored : BlockState();
-  Result.IsMany |= Which.IsMany;
+  Result.IsSummary |= Which.IsSummary;
   const bool IsCurrent = Stored ? Stored->Stamp == Now.Epoch
                                 : Now.IsPristine && Which.Where == Space::Host;
   if (Which.IsDeclared || Result.IsUntracked ||
@@ -219,23 +222,23 @@ BlockState World::status(const State &Now, BlockId Id) const {
   return Result;
 }
 
-void World::setStatus(State &Now, BlockId Id, BlockState Status) const {
+void AbstractHeap::setStatus(State &Now, BlockId Id, BlockState Status) const {
   Status.Stamp =
       Blocks[Id].IsExposed || Status.HasEscaped ? Now.Epoch : nullptr;
   Now.Blocks.set(Id, Status);
 }
 
-bool World::isExposed(const State &Now, BlockId Id) const {
+bool AbstractHeap::isExposed(const State &Now, BlockId Id) const {
   const BlockState *Stored = Now.Blocks.find(Id);
   return Blocks[Id].IsExposed || (Stored && Stored->HasEscaped);
 }
 
-bool World::isMany(const State &Now, BlockId Id) const {
+bool AbstractHeap::isSummary(const State &Now, BlockId Id) const {
   const BlockState *Stored = Now.Blocks.find(Id);
-  return Blocks[Id].IsMany || (Stored && Stored->IsMany);
+  return Blocks[Id].IsSummary || (Stored && Stored->IsSummary);
 }
 
-Memory World::describe(const State &Now, const Value &Pointer) const {
+Memory AbstractHeap::describe(const State &Now, const Value &Pointer) const {
   Memory Result;
   Result.StoredBy = Pointer.StoredBy;
   Result.IsAtStart = Result.HasWholeRows = !Pointer.Targets.empty();
@@ -268,7 +271,7 @@ Memory World::describe(const State &Now, const Value &Pointer) const {
     if (Result.Copy != Copy || Pointer.MayBeOther)
       Result.Copy = Presence::Unknown;
     Result.IsAtStart &= !T.Path && isZero(T.Offset) && !Pointer.MayBeOther;
-    Result.IsMany |= Status.IsMany;
+    Result.IsSummary |= Status.IsSummary;
     Result.HasEscaped |= Status.HasEscaped;
     Result.IsPartlyMapped |= Status.IsPartlyMapped;
     Result.HasWholeRows &= !Status.IsPartlyMapped || Status.HasWholeRows;

@@ -1,4 +1,4 @@
-//===- Follow.cpp - Which calls are followed, and how far -----------------===//
+//===- Inlining.cpp - Which calls are followed, and how far ---------------===//
 //
 // Inlining every call can take exponential time. Calls that offload share one
 // budget. A host-only call has an allowance of its own, and if it needs more,
@@ -38,28 +38,27 @@ StringRef Interpreter::obstacleTo(const Invocation &Asked) {
 
 void Interpreter::enter(const Invocation &Asked) {
   const auto &[Callee, Call, Given, Object] = Asked;
-  Frame Next{Callee, Known.context(Current->Context, Call, Callee)};
+  Frame Next{Callee, Heap.context(Current->Context, Call, Callee)};
   Next.IsConcurrent = IsConcurrent;
   if (!Callee.getReturnType()->isVoidType())
     Next.Result = newTemporary(&Call);
   const auto Bind = [&](BlockId Id) {
-    Known.renew(Now, Id);
+    Heap.reset(Now, Id);
     Next.Locals.insert(Id);
-    return Known.address(Id);
+    return Heap.address(Id);
   };
   if (Object)
-    Known.storePointer(Now, Bind(Known.temporary(&Callee)), *Object,
-                       &Asked.Call);
+    Heap.storePointer(Now, Bind(Heap.temporary(&Callee)), *Object, &Asked.Call);
   for (const auto [Parameter, Value] : llvm::zip(Callee.parameters(), Given))
     if (!Parameter->getType()->isFloatingType())
-      store(Bind(Known.variable(*Parameter)), Parameter->getType(),
+      store(Bind(Heap.variable(*Parameter)), Parameter->getType(),
             Parameter->getType()->isReferenceType() ? eval().place(*Value)
                                                     : eval().value(*Value),
             Call);
-  const size_t Since = Known.Pointed.size();
+  const size_t Since = Heap.Pointed.size();
   run(Next);
   if (IsLive)
-    Known.collect(Now, Next.Made, Since, Next.Context);
+    Heap.collectGarbage(Now, Next.Made, Since, Next.Context);
   Current->Made.insert_range(Next.Made);
 }
 
@@ -67,7 +66,7 @@ void Interpreter::enter(const Invocation &Asked) {
 /// leaves all as it was and returns false.
 bool Interpreter::tryToEnter(const Invocation &Asked, size_t Allowance) {
   const State Before = Now;
-  const size_t Start = Known.Work;
+  const size_t Start = Heap.Work;
   Trace Own;
   {
     const llvm::SaveAndRestore Into(Seen, &Own);
@@ -76,12 +75,12 @@ bool Interpreter::tryToEnter(const Invocation &Asked, size_t Allowance) {
     enter(Asked);
   }
   const bool HasFailed = std::exchange(HasGivenUp, false);
-  const bool IsTooCostly = HasFailed || Known.Work - Start > Allowance;
+  const bool IsTooCostly = HasFailed || Heap.Work - Start > Allowance;
   if (IsTooCostly)
     TooCostly.insert(&Asked.Callee);
   // A host-only caller pays for its cheap callees; no other caller pays at all.
   if (IsTooCostly || !IsInHostCall)
-    HostWork += std::exchange(Known.Work, Start) - Start;
+    HostWork += std::exchange(Heap.Work, Start) - Start;
   if (HasFailed) {
     Now = Before;
     IsLive = true;
@@ -102,15 +101,15 @@ Value Interpreter::operandsOf(const Invocation &Asked) {
 }
 
 /// Gives the numbers in a block new values, and leaves its pointers alone.
-static void forgetNumbers(World &Known, State &Now, BlockId Id) {
-  Known.cell({Id});
-  for (const CellId Cell : Known.block(Id).Cells) {
-    const Value *Held = Known.held(Now, Cell);
-    if (Held ? !Held->Number : !Known.isExposed(Now, Id))
+static void forgetNumbers(AbstractHeap &Heap, State &Now, BlockId Id) {
+  Heap.cell({Id});
+  for (const CellId Cell : Heap.block(Id).Cells) {
+    const Value *Held = Heap.lookup(Now, Cell);
+    if (Held ? !Held->Number : !Heap.isExposed(Now, Id))
       continue;
     Value New = Value::unknown();
-    New.Number = Known.Pool.fresh();
-    (Known.isExposed(Now, Id) ? Now.Exposed : Now.Private).set(Cell, New);
+    New.Number = Heap.Pool.fresh();
+    (Heap.isExposed(Now, Id) ? Now.Exposed : Now.Private).set(Cell, New);
   }
 }
 
@@ -119,25 +118,25 @@ static void forgetNumbers(World &Known, State &Now, BlockId Id) {
 bool Interpreter::summarize(const Invocation &Asked, const Effects &May,
                             const Value &Reached) {
   bool HasLost = false;
-  for (const BlockId Id : Known.reachable(Now, Reached)) {
-    BlockState Status = Known.status(Now, Id);
-    const VarDecl *Variable = Known.block(Id).Variable;
-    HasLost |= Known.block(Id).Where == Space::Device ||
+  for (const BlockId Id : Heap.reachable(Now, Reached)) {
+    BlockState Status = Heap.status(Now, Id);
+    const VarDecl *Variable = Heap.block(Id).Variable;
+    HasLost |= Heap.block(Id).Where == Space::Device ||
                (May.MovesPointers && Status.Life.isMapped()) ||
                (May.WritesData && Status.Life.hasResults());
-    Known.use(Now, Id);
+    Heap.use(Now, Id);
     if (May.WritesData || (Variable && May.Globals.contains(Variable) &&
                            Variable->getType()->isArithmeticType())) {
       Status.Life.discardResults();
-      Known.setStatus(Now, Id, Status);
-      forgetNumbers(Known, Now, Id);
+      Heap.setStatus(Now, Id, Status);
+      forgetNumbers(Heap, Now, Id);
     }
   }
   const QualType Result = Asked.Callee.getReturnType();
   if (May.MovesPointers || isAddressType(Result) || holdsPointers(Result))
-    Known.escape(Now, Reached);
+    Heap.escape(Now, Reached);
   if (May.RunsUnseen && !Now.Kernel)
-    Known.runUnseen(Now);
+    Heap.havoc(Now);
   if (!isa<CXXConstructorDecl, CXXDestructorDecl>(Asked.Callee))
     setUnknownResult(cast<Expr>(Asked.Call));
   return HasLost;
@@ -148,7 +147,7 @@ void Interpreter::followOnHost(const Invocation &Asked, Value Reached) {
   bool ReachesData = !Reached.Targets.empty();
   for (const VarDecl *Global : May.Globals) {
     ReachesData |= !Global->getType()->isArithmeticType();
-    Reached.Targets.push_back({Known.variable(*Global)});
+    Reached.Targets.push_back({Heap.variable(*Global)});
   }
   const QualType Result = Asked.Callee.getReturnType();
   const bool MayMovePointers = (May.MovesPointers && ReachesData) ||
@@ -190,7 +189,7 @@ bool Interpreter::follow(const FunctionDecl *Callee, const Stmt &Call,
     }
 
   StringRef Obstacle = obstacleTo(Asked);
-  if (Obstacle.empty() && Known.Work > Budget)
+  if (Obstacle.empty() && Heap.Work > Budget)
     Obstacle = TooMuchWork;
   if (Obstacle.empty()) {
     enter(Asked);

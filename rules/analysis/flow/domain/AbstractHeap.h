@@ -1,12 +1,12 @@
-//===- World.h - Abstract memory, and the rules for using it ----*- C++ -*-===//
+//===- AbstractHeap.h - Abstract memory, and the rules for using it -*- C++ -*-===//
 //
-// A World numbers the blocks, cells and contexts of a program, and reads and
-// writes them in a State. It knows nothing of statements.
+// An AbstractHeap numbers the blocks, cells and contexts of a program, and
+// reads and writes them in a State. It knows nothing of statements.
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef ROWMAP_ANALYSIS_FLOW_DOMAIN_WORLD_H
-#define ROWMAP_ANALYSIS_FLOW_DOMAIN_WORLD_H
+#ifndef ROWMAP_ANALYSIS_FLOW_DOMAIN_ABSTRACTHEAP_H
+#define ROWMAP_ANALYSIS_FLOW_DOMAIN_ABSTRACTHEAP_H
 
 #include "rules/analysis/flow/domain/State.h"
 #include "rules/analysis/scope/Variables.h"
@@ -33,7 +33,7 @@ struct Block {
   bool IsExposed = false;
   /// Whether a `declare` directive gives it a life on the device of its own.
   bool IsDeclared = false;
-  bool IsMany = false;
+  bool IsSummary = false;
   /// For a Foreign block, how many others it was reached through.
   unsigned Distance = 0;
   llvm::SmallVector<CellId, 1> Cells;
@@ -50,9 +50,9 @@ struct LoopHead {
   clang::SourceLocation Begin;
 };
 
-class World {
+class AbstractHeap {
 public:
-  explicit World(const Program &In);
+  explicit AbstractHeap(const Program &In);
 
   const Program &In;
   clang::ASTContext &AST;
@@ -82,7 +82,8 @@ public:
   BlockId findHeap(const clang::Expr &Allocation, ContextId Context) const {
     return BlockIds.lookup({int(BlockKind::Heap), &Allocation, Context});
   }
-  BlockId foreign(const Term *Name, unsigned Distance = 0, bool IsMany = false);
+  BlockId foreign(const Term *Name, unsigned Distance = 0,
+                  bool IsSummary = false);
   PathId path(PathId Parent, const clang::FieldDecl &Field);
   CellId cell(const Target &Place);
   BlockId blockOf(CellId Cell) const { return Cells[Cell].first; }
@@ -112,9 +113,9 @@ public:
   void setStatus(State &Now, BlockId Id, BlockState Status) const;
   /// Whether unseen code can reach the block.
   bool isExposed(const State &Now, BlockId Id) const;
-  bool isMany(const State &Now, BlockId Id) const;
+  bool isSummary(const State &Now, BlockId Id) const;
   /// What \p Cell holds; null if nothing in sight has written it.
-  const Value *held(const State &Now, CellId Cell) const;
+  const Value *lookup(const State &Now, CellId Cell) const;
 
   /// The integer or pointer at \p Place.
   const Term *loadNumber(const State &Now, const Value &Place);
@@ -128,13 +129,13 @@ public:
                     const clang::Stmt *By, bool IsWeak = false);
 
   /// Makes the block new and empty.
-  void renew(State &Now, BlockId Id);
+  void reset(State &Now, BlockId Id);
   /// Forgets what the blocks of \p Place hold.
   void clobber(State &Now, const Value &Place);
   /// Unseen code gets \p Pointer, and all that it leads to.
   void escape(State &Now, const Value &Pointer);
   /// Unseen code runs: forgets all that it can reach, and starts a new epoch.
-  void runUnseen(State &Now);
+  void havoc(State &Now);
   /// The blocks of \p Pointer, and all that they lead to.
   llvm::SmallSetVector<BlockId, 8> reachable(const State &Now,
                                              const Value &Pointer);
@@ -150,8 +151,8 @@ public:
   /// At the end of \p Call, forgets the blocks in \p Made that have become
   /// unreachable, and takes them off that list. The roots are the cells that
   /// the call has stored pointers in: those of Pointed from \p Since on.
-  void collect(State &Now, llvm::SmallSetVector<BlockId, 8> &Made, size_t Since,
-               ContextId Call);
+  void collectGarbage(State &Now, llvm::SmallSetVector<BlockId, 8> &Made,
+                      size_t Since, ContextId Call);
   /// The cells that pointers have been stored in, in order.
   std::vector<CellId> Pointed;
   /// The steps run and the values joined so far, which budgets are counted in.
