@@ -2,7 +2,6 @@
 add_library(rowmap_core STATIC
   Bound.cpp
   Diagnostic.cpp
-  Job.cpp
   MapLifetime.cpp
   Routines.cpp
   Paths.cpp

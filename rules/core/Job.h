@@ -6,6 +6,7 @@
 #include "rules/core/Diagnostic.h"
 #include "rules/core/TableFact.h"
 #include "llvm/ADT/Twine.h"
+#include "llvm/Support/ErrorHandling.h"
 #include <set>
 
 namespace rowmap::cli {
@@ -37,7 +38,19 @@ struct Gap {
   unsigned Line = 0;
 
   /// Says why, in a few words that fit after "not checked: ".
-  llvm::StringRef reason() const;
+  llvm::StringRef reason() const {
+    switch (Why) {
+    case Kind::Hip:
+      return "rowmap has no checks for HIP";
+    case Kind::FortranOpenACC:
+      return "rowmap has no checks for OpenACC in Fortran";
+    case Kind::ModelLeftOff:
+      return "the command leaves these directives off";
+    case Kind::GaveUp:
+      return "the analysis gave up";
+    }
+    llvm_unreachable("unknown kind of gap");
+  }
   /// Whether the build has offload code here that no check has seen at all.
   bool failsRun() const {
     return Why == Kind::Hip || Why == Kind::FortranOpenACC;
@@ -67,7 +80,12 @@ struct Analysis {
   std::string Remarks;
 
   bool failed() const { return !Errors.empty(); }
-  static Analysis failure(const llvm::Twine &Reason);
+  static Analysis failure(const llvm::Twine &Reason) {
+    Analysis Result;
+    Result.FirstError.Text = Reason.str();
+    Result.Errors = "rowmap: error: " + Result.FirstError.Text + "\n";
+    return Result;
+  }
 };
 
 } // namespace rowmap::cli

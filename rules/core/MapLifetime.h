@@ -98,9 +98,8 @@ public:
   bool hasResults() const { return Written != 0; }
   /// Whether it is mapped with exactly one reference.
   bool hasOneReference() const;
-  /// The entry that made the device copy, and the part that it named.
+  /// The entry that made the device copy.
   SiteId mappedAt() const { return Mapped; }
-  const std::optional<BlockPart> &mappedPart() const { return Extent; }
 
   bool operator==(const MapLifetime &) const = default;
 

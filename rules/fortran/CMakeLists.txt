@@ -29,7 +29,6 @@ set_source_files_properties(flang/Flang.cpp PROPERTIES COMPILE_OPTIONS -std=c++1
 add_library(rowmap_fortran STATIC
   EmitUpdate.cpp
   Findings.cpp
-  Libraries.cpp
   Options.cpp
   PlanUpdate.cpp
   Sources.cpp
@@ -39,7 +38,6 @@ add_library(rowmap_fortran STATIC
   analysis/Expressions.cpp
   analysis/Losses.cpp
   analysis/Memory.cpp
-  analysis/Placement.cpp
   analysis/State.cpp
   analysis/Statements.cpp
   analysis/Summary.cpp

@@ -1,6 +1,6 @@
 //===- EmitUpdate.cpp - Prints a `target update` --------------------------===//
 
-#include "rules/fortran/Update.h"
+#include "rules/fortran/Findings.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 

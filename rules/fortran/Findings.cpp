@@ -1,7 +1,6 @@
 //===- Findings.cpp - Words and fixes for lost results --------------------===//
 
 #include "rules/fortran/Findings.h"
-#include "rules/fortran/Update.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/STLExtras.h"
 

@@ -1,6 +1,6 @@
 //===- PlanUpdate.cpp - Decides on a `target update`, or refuses ----------===//
 
-#include "rules/fortran/Update.h"
+#include "rules/fortran/Findings.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 

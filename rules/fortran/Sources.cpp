@@ -6,8 +6,8 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MemoryBuffer.h"
-#include "llvm/Support/Path.h"
 #include "llvm/Support/raw_ostream.h"
 
 using namespace llvm;
@@ -110,16 +110,12 @@ Message Sources::locate(const Position &Where) {
   return {{}, Path, static_cast<unsigned>(Text.size() - Rest.size())};
 }
 
-Message Sources::locate(const char *Character) {
-  return locate(Compiler.locate(Character));
-}
-
 void Sources::fail(const Message &Error, StringRef Remedy) {
   std::string Place = "rowmap";
-  if (!Error.File.empty())
-    Place = displayPath(Error.File) + ":" +
-            utostr(textBefore(Error).count('\n') + 1) + ":" +
-            utostr(lineBefore(Error).size() + 1);
+  if (!Error.File.empty()) {
+    auto [Line, Column] = lineAndColumn(text(Error.File), Error.Offset);
+    Place = formatv("{0}:{1}:{2}", displayPath(Error.File), Line, Column);
+  }
   if (!Result.failed())
     Result.FirstError = Error;
   Result.Errors += Place + ": error: " + Error.Text + "\n";

@@ -29,7 +29,9 @@ public:
   std::vector<const Node *> OwnUnits;
 
   /// Where a character of a node's text lies, as a message without text.
-  cli::Message locate(const char *Character);
+  cli::Message locate(const char *Character) {
+    return locate(Compiler.locate(Character));
+  }
   /// The file as it is read, edits included; empty if it can't be.
   llvm::StringRef text(const std::string &Path);
   /// The text that precedes \p At in its file, and on its line.

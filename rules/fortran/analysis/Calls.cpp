@@ -2,8 +2,6 @@
 
 #include "rules/fortran/Libraries.h"
 #include "rules/fortran/analysis/Interpreter.h"
-#include "llvm/ADT/STLExtras.h"
-#include "llvm/Support/SaveAndRestore.h"
 
 using namespace llvm;
 
@@ -99,7 +97,7 @@ void Interpreter::callUnseen(const Node &Call, const Symbol *Callee) {
   // Without an interface, a pointer is passed as its target.
   bool IsImplicit = Callee && Callee->Kind == Symbol::Procedure &&
                     !Callee->IsPointer && !Callee->IsDummy;
-  std::vector<Block *> Reached;
+  SmallVector<Block *> Reached;
   for (const Argument &A : argumentsOf(Call, Callee)) {
     evaluate(*A.Tree);
     if (!A.Variable)
@@ -115,7 +113,6 @@ void Interpreter::callUnseen(const Node &Call, const Symbol *Callee) {
     if (A.Dummy ? A.Dummy->isSlot() : !IsImplicit)
       Reached.push_back(locateSlot(*A.Variable).Of);
   }
-  erase(Reached, nullptr);
   if (isLibraryProcedure(calleeOf(Call).Text) && !Program.bodyOf(Callee).Tree)
     Now.escape(std::move(Reached));
   else
@@ -275,13 +272,13 @@ void Interpreter::applySummary(const Node &Call,
   };
   size_t Known = CountKnown();
   const Effects &May = Program.effectsOf(Callee);
-  std::vector<Block *> Escaped;
+  SmallVector<Block *> Escaped;
   for (const Argument &A : argumentsOf(Call, Callee.Entity)) {
     evaluate(*A.Tree);
-    if (!A.Variable || !May.changes(A.Dummy))
-      continue;
-    write(*A.Variable);
-    if (May.Escaped.contains(A.Dummy))
+    bool Escapes = A.Variable && May.Escaped.contains(A.Dummy);
+    if (Escapes || (A.Variable && May.Written.contains(A.Dummy)))
+      write(*A.Variable);
+    if (Escapes)
       append_values(Escaped, locate(*A.Variable).Of,
                     locateSlot(*A.Variable).Of);
   }
@@ -297,7 +294,6 @@ void Interpreter::applySummary(const Node &Call,
     if (May.Escaped.contains(Outer))
       Escaped.push_back(Own);
   }
-  erase(Escaped, nullptr);
   Now.escape(std::move(Escaped));
   if (May.RunsUnseen)
     Now.runUnseenCode({});

@@ -5,9 +5,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "rules/fortran/analysis/Interpreter.h"
-#include "llvm/ADT/STLExtras.h"
-#include "llvm/Support/SaveAndRestore.h"
-#include <set>
 
 using namespace llvm;
 
@@ -272,16 +269,14 @@ void Interpreter::executeRegion(const Node &Construct, const Node &Directive) {
   };
   auto RunOnHost = [&] { execute(*Construct.child(Kind::Block)); };
   if (Directive.directive() == omp::OMPD_target_data) {
-    split(Test, Enter, [] {});
+    split(Test, Enter);
     // In the region, these names are device addresses.
     for (const Node *Clause : Directive.findAll(
              {Kind::OmpClauseUseDevicePtr, Kind::OmpClauseUseDeviceAddr}))
       for (const Node *Listed : Clause->findAll(Kind::Designator))
-        if (Block *Data = locate(*Listed).Of)
-          Now.escape({Data});
+        Now.escape({locate(*Listed).Of});
     RunOnHost();
-    split(Test, Leave, [] {});
-    return;
+    return split(Test, Leave);
   }
   auto RunOnDevice = [&] {
     Enter();
@@ -326,9 +321,8 @@ void Interpreter::executeDirective(const Node &Construct,
     ++Transitions;
     if (Construct.child(Kind::Block))
       return executeRegion(Construct, Directive);
-    branch(
-        conditionOf(Directive), [&] { executeStandalone(Directive); }, [] {});
-    return;
+    return split(decide(conditionOf(Directive)),
+                 [&] { executeStandalone(Directive); });
   }
 
   // On the host, a private variable has storage of its own in the construct.

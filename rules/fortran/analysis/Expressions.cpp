@@ -2,8 +2,6 @@
 
 #include "rules/fortran/Libraries.h"
 #include "rules/fortran/analysis/Interpreter.h"
-#include "llvm/ADT/STLExtras.h"
-#include "llvm/Support/SaveAndRestore.h"
 
 using namespace llvm;
 
@@ -167,8 +165,7 @@ Value Interpreter::valueOf(const Node &N) {
     return Read.isWhole() ? Read.Of->Content
                           : Mem.apply("at", {Read.Of->Content, Read.Begin});
   }
-  std::vector<Value> Operands;
-  Operands.reserve(Inner.Children.size());
+  SmallVector<Value> Operands;
   for (const Node &Operand : Inner.Children)
     Operands.push_back(valueOf(Operand));
   return Mem.calculate(Inner.Tag, Operands);

@@ -14,6 +14,8 @@
 #include "rules/fortran/analysis/Losses.h"
 #include "rules/fortran/analysis/State.h"
 #include "rules/fortran/analysis/Summary.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 namespace rowmap::fortran {
 
@@ -91,9 +93,8 @@ private:
   void executeIf(llvm::ArrayRef<Node> Parts);
   void executeDo(const Node &N);
   void executeSelect(const Node &N);
-  void branch(const Node *Condition, Action Then, Action Else);
   /// Runs the actions that \p Test allows, and joins their states.
-  void split(Value Test, Action Then, Action Else);
+  void split(Value Test, Action Then, Action Else = [] {});
   /// Evaluates \p Condition. A null one is true.
   Value decide(const Node *Condition);
   void loop(const Node &N, Action Body);
@@ -162,7 +163,7 @@ private:
   void apply(llvm::ArrayRef<Item> Items, Phase When);
   void discardResults(const Mapping &Named);
 
-  // Placement.cpp
+  // Losses.cpp
   void report(const LostCopy &Lost, const Extent &Copy);
 
   const Summary &Program;

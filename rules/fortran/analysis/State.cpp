@@ -79,10 +79,10 @@ void State::forgetPointers(Block *Object) {
   });
 }
 
-void State::escape(std::vector<Block *> Reached) {
+void State::escape(SmallVector<Block *> Reached) {
+  erase(Reached, nullptr);
   while (!Reached.empty()) {
-    Block *Next = Reached.back();
-    Reached.pop_back();
+    Block *Next = Reached.pop_back_val();
     Next->Root->MayBeMapped = true;
     forgetConstants({Next});
     std::erase_if(Copies, [&](const auto &Copy) {
@@ -104,7 +104,7 @@ void State::escape(std::vector<Block *> Reached) {
   }
 }
 
-void State::runUnseenCode(std::vector<Block *> Arguments) {
+void State::runUnseenCode(SmallVector<Block *> Arguments) {
   Mem->UnseenCodeAt = Mem->tick();
   Constants.clear();
   for (Block *Slot : make_first_range(Targets))

@@ -53,10 +53,11 @@ public:
   /// Forgets what the pointers in \p Object refer to.
   void forgetPointers(Block *Object);
 
-  /// Lets \p Reached, and all that it leads to, escape to unseen code.
-  void escape(std::vector<Block *> Reached);
+  /// Lets \p Reached, and all that it leads to, escape to unseen code. Null
+  /// entries are passed over.
+  void escape(llvm::SmallVector<Block *> Reached);
   /// The same, for code that also reaches all that is shared.
-  void runUnseenCode(std::vector<Block *> Arguments);
+  void runUnseenCode(llvm::SmallVector<Block *> Arguments);
   void forgetEverything();
 
   /// Keeps what holds both here and in \p Other.

@@ -1,8 +1,6 @@
 //===- Statements.cpp - Transfer functions of control flow ----------------===//
 
 #include "rules/fortran/analysis/Interpreter.h"
-#include "llvm/ADT/STLExtras.h"
-#include "llvm/Support/SaveAndRestore.h"
 
 using namespace llvm;
 
@@ -110,10 +108,6 @@ void Interpreter::split(Value Test, Action Then, Action Else) {
   Now.join(Other);
 }
 
-void Interpreter::branch(const Node *Condition, Action Then, Action Else) {
-  split(decide(Condition), Then, Else);
-}
-
 void Interpreter::loop(const Node &N, Action Body) {
   Guards.emplace_back(&N, true);
   SaveAndRestore Outermost(LoopStart, LoopStart ? LoopStart : Mem.tick());
@@ -179,12 +173,9 @@ void Interpreter::executeAction(const Node &N) {
     jump(To);
     Now.IsReachable = false;
   };
-  if (N.is(Kind::IfStmt)) {
-    branch(
-        &N.first(), [&] { executeAction(N.find(Kind::ActionStmt)->first()); },
-        [] {});
-    return;
-  }
+  if (N.is(Kind::IfStmt))
+    return split(decide(&N.first()),
+                 [&] { executeAction(N.find(Kind::ActionStmt)->first()); });
   if (N.is(Kind::ExitStmt, Kind::CycleStmt)) {
     const Node *Name = N.child(Kind::Name);
     auto Left = find_if(reverse(Constructs), [&](const Node *Construct) {
@@ -222,8 +213,8 @@ void Interpreter::executeIf(ArrayRef<Node> Parts) {
   bool IsFirst = Parts.front().is(Kind::Statement);
   const Node *Head = IsFirst ? Parts.data() : Parts.front().Children.data();
   Statement = Head;
-  branch(
-      Head->find(Kind::Expr), [&] { execute(Head[1]); },
+  split(
+      decide(Head->find(Kind::Expr)), [&] { execute(Head[1]); },
       [&] { executeIf(Parts.drop_front(IsFirst ? 2 : 1)); });
 }
 

@@ -26,9 +26,6 @@ struct Effects {
   /// Those that it allocates, associates, or passes to unseen code.
   llvm::SetVector<const Symbol *> Escaped;
 
-  bool changes(const Symbol *Variable) const {
-    return Written.contains(Variable) || Escaped.contains(Variable);
-  }
   /// Whether \c Escaped has more than plain scalars.
   bool mayRepoint() const;
 };
