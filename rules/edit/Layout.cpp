@@ -25,19 +25,14 @@ void Code::close() {
   line("}");
 }
 
-void Code::reopen(const Twine &Head) {
-  --Depth;
-  open("} " + Head);
-}
-
 void Code::nest(const Twine &Head, const Twine &Body) {
   line(Head);
-  Lines.push_back({Depth + 1, Body.str()});
+  line(Body, 1);
 }
 
 void Code::append(const Code &Other, unsigned Deeper) {
   for (const Line &Next : Other.Lines)
-    Lines.push_back({Depth + Deeper + Next.Depth, Next.Text});
+    line(Next.Text, Deeper + Next.Depth);
 }
 
 StringRef newlineAt(StringRef Text, size_t Offset) {

@@ -22,12 +22,15 @@ public:
     std::string Text;
   };
 
-  void line(const llvm::Twine &Text) { Lines.push_back({Depth, Text.str()}); }
+  Code() = default;
+  explicit Code(const llvm::Twine &OnlyLine) { line(OnlyLine); }
+
+  void line(const llvm::Twine &Text, unsigned Deeper = 0) {
+    Lines.push_back({Depth + Deeper, Text.str()});
+  }
   /// Adds `Head {`, and indents until close().
   void open(const llvm::Twine &Head = "");
   void close();
-  /// Adds `} Head {`.
-  void reopen(const llvm::Twine &Head);
   /// Adds \p Head, and \p Body indented under it.
   void nest(const llvm::Twine &Head, const llvm::Twine &Body);
   void append(const Code &Other, unsigned Deeper = 0);

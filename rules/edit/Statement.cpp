@@ -55,10 +55,7 @@ static SourceLocation endOfHead(const Stmt *Parent, const Stmt &Node) {
 static SmallVector<Edit, 2> bracesFor(const Layout &Place, SourceLocation Head,
                                       const ASTContext &Context) {
   constexpr int Outermost = 100;
-  Code Opening, Closing;
-  Opening.line("{");
-  Closing.line("}");
-  Edit Open = Place.before(Opening), Close = Place.after(Closing);
+  Edit Open = Place.before(Code("{")), Close = Place.after(Code("}"));
   Open.Order = -Outermost;
   Close.Order = Outermost;
   const SourceManager &Sources = Context.getSourceManager();
@@ -146,14 +143,10 @@ static bool isBlock(const Code &Lines) {
 }
 
 Fix Statement::replace(const Code &Lines) const {
-  Code Whole = Lines;
-  if (First.needsBraces() && !isBlock(Lines)) {
-    Whole = Code();
-    Whole.open();
-    Whole.append(Lines);
-    Whole.close();
-  }
-  Edit Made = First.replace(Whole);
+  Code Block("{");
+  Block.append(Lines, 1);
+  Block.line("}");
+  Edit Made = First.replace(isInBlock() || isBlock(Lines) ? Lines : Block);
   Made.End = Last.end();
   return {{std::move(Made)}};
 }

@@ -1,8 +1,6 @@
 target_sources(rowmap_rules PRIVATE
   CudaCall.cpp
   Item.cpp
-  OpenACCReader.cpp
-  OpenMPReader.cpp
   PreprocessorLines.cpp
   Program.cpp
   Readers.cpp

@@ -11,43 +11,26 @@ using namespace clang;
 
 namespace rowmap {
 
-CopyKind copyKind(bool FromDevice, bool ToDevice) {
-  return static_cast<CopyKind>((2 * FromDevice) + ToDevice);
-}
-
-bool readsDevice(CopyKind Kind) {
-  return Kind == CopyKind::DeviceToHost || Kind == CopyKind::DeviceToDevice;
-}
-
-bool writesDevice(CopyKind Kind) {
-  return Kind == CopyKind::HostToDevice || Kind == CopyKind::DeviceToDevice;
-}
-
-StringRef spelling(CopyKind Kind) {
-  constexpr StringRef Names[] = {
-      "cudaMemcpyHostToHost", "cudaMemcpyHostToDevice",
-      "cudaMemcpyDeviceToHost", "cudaMemcpyDeviceToDevice"};
-  return Names[static_cast<int>(Kind)];
+std::string CopyKind::spelling() const {
+  const auto Side = [](bool IsDevice) { return IsDevice ? "Device" : "Host"; };
+  return std::string("cudaMemcpy") + Side(FromDevice) + "To" + Side(ToDevice);
 }
 
 std::optional<CopyKind> CudaCall::kind(const ASTContext &Context) const {
-  Expr::EvalResult Result;
-  if (!Direction || Direction->isValueDependent() ||
-      !Direction->EvaluateAsInt(Result, Context))
+  // In the order of CUDA's enumerators.
+  constexpr CopyKind Kinds[] = {
+      {false, false}, HostToDevice, DeviceToHost, {true, true}};
+  const int64_t Value = Operand{Direction}.value(Context).value_or(-1);
+  if (Value < 0 || Value >= std::ssize(Kinds))
     return std::nullopt;
-  const uint64_t Value = Result.Val.getInt().getLimitedValue();
-  if (Value > static_cast<uint64_t>(CopyKind::DeviceToDevice))
-    return std::nullopt;
-  return static_cast<CopyKind>(Value);
+  return Kinds[Value];
 }
 
 /// For `&x`, `x`.
 static const Expr *addressed(const Expr *Address) {
-  const auto *Operator = dyn_cast_or_null<UnaryOperator>(
-      Address ? Address->IgnoreParenCasts() : nullptr);
-  return Operator && Operator->getOpcode() == UO_AddrOf
-             ? Operator->getSubExpr()->IgnoreParens()
-             : nullptr;
+  const UnaryOperator *Operator =
+      asOperator(Address ? Address->IgnoreParenCasts() : nullptr, UO_AddrOf);
+  return Operator ? Operator->getSubExpr()->IgnoreParens() : nullptr;
 }
 
 const Expr *CudaCall::allocated() const { return addressed(Target); }

@@ -26,14 +26,15 @@ enum class CudaAction {
   Blas,   ///< Any cuBLAS routine but cuBLASXt's, which take host memory too.
 };
 
-/// The values of `cudaMemcpyKind` that name both sides.
-enum class CopyKind { HostToHost, HostToDevice, DeviceToHost, DeviceToDevice };
+/// A value of `cudaMemcpyKind` that names both sides.
+struct CopyKind {
+  bool FromDevice, ToDevice;
 
-CopyKind copyKind(bool FromDevice, bool ToDevice);
-bool readsDevice(CopyKind Kind);
-bool writesDevice(CopyKind Kind);
-/// The enumerator's name, e.g. "cudaMemcpyHostToDevice".
-llvm::StringRef spelling(CopyKind Kind);
+  /// The enumerator's name, e.g. "cudaMemcpyHostToDevice".
+  std::string spelling() const;
+  bool operator==(const CopyKind &) const = default;
+};
+constexpr CopyKind HostToDevice{false, true}, DeviceToHost{true, false};
 
 /// An argument of a launch, or a pointer argument of a cuBLAS routine.
 struct CudaArgument {
@@ -90,9 +91,12 @@ struct CudaCall {
 
 /// Nothing for any other statement, and for a routine that the user defines.
 std::optional<CudaCall> readCudaCall(const clang::Stmt &Node);
+inline std::optional<CudaCall> readCudaCall(const clang::Stmt *Node) {
+  return Node ? readCudaCall(*Node) : std::nullopt;
+}
 
-/// The number of subscripts that lead from \p Table to an element: 2 for `T
-/// **`.
+/// The number of subscripts that lead from \p Table to an element: 2 for
+/// `T **`.
 unsigned depthOf(clang::QualType Table);
 
 /// The type of the elements under all levels of \p Table.

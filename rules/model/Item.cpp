@@ -46,6 +46,16 @@ bool Item::crossesTable() const {
                       [](const Dimension &D) { return D.followsPointer(); });
 }
 
+const UnaryOperator *asOperator(const Stmt *Node, UnaryOperatorKind Kind) {
+  const auto *Operator = dyn_cast_or_null<UnaryOperator>(Node);
+  return Operator && Operator->getOpcode() == Kind ? Operator : nullptr;
+}
+
+const BinaryOperator *asOperator(const Stmt *Node, BinaryOperatorKind Kind) {
+  const auto *Operator = dyn_cast_or_null<BinaryOperator>(Node);
+  return Operator && Operator->getOpcode() == Kind ? Operator : nullptr;
+}
+
 QualType objectType(const Expr *Base) {
   return Base->IgnoreParenImpCasts()->getType().getNonReferenceType();
 }

@@ -86,6 +86,12 @@ Item makeItem(const Operand &Base, const Shape &Extents);
 /// Appends \p Next to \p Section, and sets what it indexes.
 void appendDimension(Item &Section, Dimension Next);
 
+/// \p Node, which may be null, if it is an operator of that \p Kind; else null.
+const clang::UnaryOperator *asOperator(const clang::Stmt *Node,
+                                       clang::UnaryOperatorKind Kind);
+const clang::BinaryOperator *asOperator(const clang::Stmt *Node,
+                                        clang::BinaryOperatorKind Kind);
+
 /// The type of the object that \p Base names, before any array decays.
 clang::QualType objectType(const clang::Expr *Base);
 

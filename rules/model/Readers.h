@@ -14,15 +14,6 @@ std::optional<Directive> readOpenMP(const clang::Stmt &Node,
 std::optional<Directive> readOpenACC(const clang::Stmt &Node,
                                      const clang::ASTContext &Context);
 
-/// The items of a clause, without those that an error has left null.
-std::vector<Item> readItems(llvm::ArrayRef<const clang::Expr *> List,
-                            const clang::ASTContext &Context);
-
-/// The modifiers of a clause with a list, as written: for
-/// `map(always, mapper(id), to: a)`, "always", "mapper(id)" and "to".
-std::vector<std::string> readModifiers(const Clause &List,
-                                       const clang::ASTContext &Context);
-
 } // namespace rowmap
 
 #endif

@@ -12,9 +12,7 @@ using namespace clang;
 namespace rowmap {
 
 static bool isAllocationTarget(const Expr &Address, const UseIndex &Index) {
-  const Stmt *User = Index.user(Address);
-  const std::optional<CudaCall> Call =
-      User ? readCudaCall(*User) : std::nullopt;
+  const std::optional<CudaCall> Call = readCudaCall(Index.user(Address));
   return Call && Call->Action == CudaAction::Allocate &&
          Call->Target == &Address;
 }
@@ -34,12 +32,11 @@ SmallVector<PassedPointer, 1> pointersIn(const CudaArgument &Given,
 
 bool CudaEvents::mayOccurIn(const Unit &File) {
   const ASTContext &Context = File.program().context();
-  return llvm::any_of(ArrayRef<StringRef>{"cudaMalloc", "cudaMemcpy",
-                                          "cudaFree", "cublasHandle_t"},
-                      [&](StringRef Name) {
-                        return Context.Idents.find(Name) !=
-                               Context.Idents.end();
-                      });
+  for (const StringRef Name :
+       {"cudaMalloc", "cudaMemcpy", "cudaFree", "cublasHandle_t"})
+    if (Context.Idents.find(Name) != Context.Idents.end())
+      return true;
+  return false;
 }
 
 CudaEvents::CudaEvents(Unit &File)
@@ -352,16 +349,13 @@ const Expr *tableOf(const Expr &Slot) {
   const Expr *Node = Slot.IgnoreParens();
   if (const auto *Element = dyn_cast<ArraySubscriptExpr>(Node))
     return Element->getBase()->IgnoreParenImpCasts();
-  const auto *Unary = dyn_cast<UnaryOperator>(Node);
-  return Unary && Unary->getOpcode() == UO_Deref
-             ? Unary->getSubExpr()->IgnoreParenImpCasts()
-             : nullptr;
+  const UnaryOperator *Star = asOperator(Node, UO_Deref);
+  return Star ? Star->getSubExpr()->IgnoreParenImpCasts() : nullptr;
 }
 
 const Expr *tableAround(const Expr &Pointer, const ProgramPoint &When) {
   const Expr *Inner = &Pointer;
-  if (const auto *Address = dyn_cast<UnaryOperator>(Inner);
-      Address && Address->getOpcode() == UO_AddrOf)
+  if (const UnaryOperator *Address = asOperator(Inner, UO_AddrOf))
     Inner = Address->getSubExpr()->IgnoreParens();
   const Expr *Table = isTableType(Inner->getType()) ? Inner : nullptr;
   for (const Expr *Outer; (Outer = tableOf(*Inner)); Inner = Outer) {

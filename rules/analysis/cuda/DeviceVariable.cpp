@@ -11,11 +11,10 @@ namespace rowmap {
 static bool isOnlyTested(const Expr &Name, const UseIndex &Index) {
   const QualType Type = Index.withCasts(Name).getType();
   const Stmt *User = Index.user(Name);
-  const auto *Unary = dyn_cast_or_null<UnaryOperator>(User);
   const auto *Binary = dyn_cast_or_null<BinaryOperator>(User);
   return isInSizeof(Name, Index) || Type->isBooleanType() ||
          Type->isVoidType() || isa_and_nonnull<IfStmt>(User) ||
-         (Unary && Unary->getOpcode() == UO_LNot) ||
+         asOperator(User, UO_LNot) ||
          (Binary && (Binary->isEqualityOp() || Binary->isLogicalOp()));
 }
 
@@ -34,26 +33,20 @@ static DeviceUse::Kind roleIn(const CudaCall &Call, const Expr &Name) {
 static DeviceUse classify(const DeclRefExpr &Name, const UseIndex &Index) {
   DeviceUse Use{DeviceUse::Other, &Name};
   const Stmt *User = Index.user(Name);
-  const auto *Unary = dyn_cast_or_null<UnaryOperator>(User);
-  const auto *Binary = dyn_cast_or_null<BinaryOperator>(User);
-  const bool IsAddressed = Unary && Unary->getOpcode() == UO_AddrOf;
-  if (const Stmt *Outer = IsAddressed ? Index.user(*Unary) : User)
-    if (const std::optional<CudaCall> Call = readCudaCall(*Outer);
-        Call && Call->Target) {
-      Use.Call = *Call;
-      Use.What = roleIn(*Call, Name);
-      return Use;
-    }
+  const UnaryOperator *Address = asOperator(User, UO_AddrOf);
+  if (const std::optional<CudaCall> Call =
+          readCudaCall(Address ? Index.user(*Address) : User);
+      Call && Call->Target)
+    return {roleIn(*Call, Name), &Name, *Call};
 
-  if (isa_and_nonnull<ArraySubscriptExpr>(User) ||
-      (Unary && Unary->getOpcode() == UO_Deref) ||
-      (Binary && Binary->getOpcode() == BO_Add)) {
+  if (isa_and_nonnull<ArraySubscriptExpr>(User) || asOperator(User, UO_Deref) ||
+      asOperator(User, BO_Add)) {
     Use.What = DeviceUse::Index;
-  } else if (Binary && Binary->getOpcode() == BO_Assign) {
-    if (Binary->getRHS()->IgnoreParenCasts()->isNullPointerConstant(
+  } else if (const BinaryOperator *Store = asOperator(User, BO_Assign)) {
+    if (Store->getRHS()->IgnoreParenCasts()->isNullPointerConstant(
             Index.program().context(), Expr::NPC_ValueDependentIsNotNull))
       Use.What = DeviceUse::Reset;
-  } else if (IsAddressed || isa_and_nonnull<CallExpr>(User)) {
+  } else if (Address || isa_and_nonnull<CallExpr>(User)) {
     Use.Kernel = kernelUse(Name, Index);
     if (!Use.Kernel.IsUsedByHost)
       Use.What = DeviceUse::Pass;
@@ -76,8 +69,7 @@ const DeclRefExpr *rootName(const Expr &Pointer) {
       Sum && Sum->isAdditiveOp())
     return rootName(Sum->getLHS()->getType()->isPointerType() ? *Sum->getLHS()
                                                               : *Sum->getRHS());
-  if (const auto *Address = dyn_cast<UnaryOperator>(Node);
-      Address && Address->getOpcode() == UO_AddrOf) {
+  if (const UnaryOperator *Address = asOperator(Node, UO_AddrOf)) {
     const auto *Element =
         dyn_cast<ArraySubscriptExpr>(Address->getSubExpr()->IgnoreParens());
     return Element ? rootName(*Element->getBase()) : nullptr;

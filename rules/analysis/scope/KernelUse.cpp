@@ -87,9 +87,7 @@ private:
       if (Field && testsSetting(*Test, *Field->getParent()))
         return true;
       bool Wanted = Inner == (If ? If->getThen() : Choice->getTrueExpr());
-      if (const auto *Not =
-              dyn_cast<UnaryOperator>(Test->IgnoreParenImpCasts());
-          Not && Not->getOpcode() == UO_LNot) {
+      if (const auto *Not = asOperator(Test->IgnoreParenImpCasts(), UO_LNot)) {
         Test = Not->getSubExpr();
         Wanted = !Wanted;
       }
@@ -263,9 +261,8 @@ private:
     if (isa_and_nonnull<UnaryExprOrTypeTraitExpr>(User))
       return;
     const auto *Cast = dyn_cast_or_null<CastExpr>(User);
-    const auto *Unary = dyn_cast_or_null<UnaryOperator>(User);
     if ((Cast && Cast->getCastKind() == CK_ArrayToPointerDecay) ||
-        (Unary && Unary->getOpcode() == UO_AddrOf))
+        asOperator(User, UO_AddrOf))
       return Pending.push_back({cast<Expr>(User), Where});
 
     touch(Place, Where);

@@ -14,12 +14,23 @@ Finding &Finder::add(const Expr &At, const Twine &Message) {
   return Findings.emplace_back(Finding{At.getSourceRange(), Message.str()});
 }
 
-Finding *Finder::addArgument(const Handover &From, const Twine &Message) {
+void Finder::addUnfixed(const Expr &At, const Twine &Message,
+                        const Memory &Block, const Twine &Subject,
+                        const Twine &Reason, const Twine &Remedy) {
+  Finding &Found = add(At, Message);
+  noteOrigin(Found, Block, Subject);
+  Found.leave({At.getBeginLoc(), Reason.str(), Remedy.str()});
+}
+
+void Finder::addArgument(Finding Found, const Handover &From,
+                         const Expr &Given) {
   FaultyCall &Call = Calls[From.Call];
   if (!Call.Arguments.insert(From.Argument))
-    return nullptr;
+    return;
+  if (From.Argument != &Given)
+    Found.Notes.push_back({Given.getBeginLoc(), "it is passed on here"});
   Call.Places.push_back(Findings.size());
-  return &add(*From.Argument, Message);
+  Findings.push_back(std::move(Found));
 }
 
 void Finder::fixArguments(Planner Plan, bool NotesGoToEach) {

@@ -32,8 +32,15 @@ protected:
   std::string quote(const clang::Expr &E) const { return quoted(E, Context); }
   Finding &add(const clang::Expr &At, const llvm::Twine &Message);
 
-  /// Adds a finding about the argument of \p From, unless it has one.
-  Finding *addArgument(const Handover &From, const llvm::Twine &Message);
+  /// Adds a finding that has no fix, with the note of noteOrigin().
+  void addUnfixed(const clang::Expr &At, const llvm::Twine &Message,
+                  const Memory &Block, const llvm::Twine &Subject,
+                  const llvm::Twine &Reason, const llvm::Twine &Remedy);
+
+  /// Adds \p Found, which is about the argument of \p From, unless that has a
+  /// finding. The argument reaches the device as \p Given.
+  void addArgument(Finding Found, const Handover &From,
+                   const clang::Expr &Given);
   /// Has \p Plan fix each call of addArgument(), for all its arguments at once.
   /// The fix's notes go to the call's first finding, or to each.
   void fixArguments(Planner Plan, bool NotesGoToEach);

@@ -15,8 +15,8 @@ namespace {
 bool isTable(const Expr &Pointer) {
   if (!isTableType(Pointer.getType()))
     return false;
-  const auto *Address = dyn_cast<UnaryOperator>(&Pointer);
-  if (!Address || Address->getOpcode() != UO_AddrOf || rootName(Pointer))
+  const UnaryOperator *Address = asOperator(&Pointer, UO_AddrOf);
+  if (!Address || rootName(Pointer))
     return true;
   const auto *Element =
       dyn_cast<CXXOperatorCallExpr>(Address->getSubExpr()->IgnoreParens());
@@ -81,7 +81,7 @@ private:
       const Expr &Device = ToDevice ? *Copy.Target : *Copy.Source;
       const Space Near = Event.When.pointee(Host).Where;
       const Space Far = Event.When.pointee(Device).Where;
-      const bool KindAgrees = Kind == copyKind(!ToDevice, ToDevice);
+      const bool KindAgrees = Kind == (ToDevice ? HostToDevice : DeviceToHost);
       if (Near == Space::Device ||
           (Far != Space::Device &&
            (!KindAgrees || Far == Space::Host || Far == Space::Pinned)))
@@ -185,10 +185,8 @@ private:
   }
 
   void checkUpload(const CudaEvent &Event) {
-    if (Events.isHarmless(Event))
-      return;
     const Expr &Host = *Event.Call.Source, &Device = *Event.Call.Target;
-    if (!isFirstFault(Event, Device))
+    if (Events.isHarmless(Event) || !isFirstFault(Event, Device))
       return;
     Finding &Found =
         add(Host, "the rows of " + quote(Host) +
@@ -204,9 +202,8 @@ private:
   /// Reports a copy back from a table whose slots nothing sets.
   void checkDownload(const CudaEvent &Event) {
     const Expr &Host = *Event.Call.Target, &Device = *Event.Call.Source;
-    if (!isTableType(Device.getType()) || !Event.When.hasNoRows(Device))
-      return;
-    if (!isFirstFault(Event, Device))
+    if (!isTableType(Device.getType()) || !Event.When.hasNoRows(Device) ||
+        !isFirstFault(Event, Device))
       return;
     Finding &Found = add(Host, "this copy overwrites the row pointers of " +
                                    quote(Host) + ": " + quote(Device) +
@@ -222,15 +219,12 @@ private:
                      [&](unsigned Block) { return Filled.contains(Block); }))
       return;
     const Handover From = Events.origin(Event, Argument, /*AsItIs=*/true);
-    Finding *Found =
-        addArgument(From, "the rows of " + quote(*From.Argument) +
-                              " never reach the device: the kernel gets a "
-                              "table of their host addresses");
-    if (!Found)
-      return;
-    noteRows(*Found, From.When, *From.Argument);
-    if (From.Argument != &Argument)
-      Found->Notes.push_back({Argument.getBeginLoc(), "it is passed on here"});
+    Finding Found{From.Argument->getSourceRange(),
+                  "the rows of " + quote(*From.Argument) +
+                      " never reach the device: the kernel gets a "
+                      "table of their host addresses"};
+    noteRows(Found, From.When, *From.Argument);
+    addArgument(std::move(Found), From, Argument);
   }
 
   /// The copies that have a finding.

@@ -13,10 +13,6 @@ StringRef memoryName(bool IsDevice) {
   return IsDevice ? "device memory" : "host memory";
 }
 
-bool isPointer(const Expr &Value) {
-  return Value.getType()->isPointerType() || Value.getType()->isArrayType();
-}
-
 /// Whether the cuBLAS handle of \p Call surely takes its scalars from the
 /// device, or surely from the host.
 std::optional<bool> hasDeviceScalars(const CudaCall &Call,
@@ -32,8 +28,7 @@ std::optional<bool> hasDeviceScalars(const CudaCall &Call,
     const Stmt *User = Index.user(*Use);
     if (isa_and_nonnull<UnaryOperator>(User))
       User = Index.user(*cast<Expr>(User));
-    const std::optional<CudaCall> Other =
-        User ? readCudaCall(*User) : std::nullopt;
+    const std::optional<CudaCall> Other = readCudaCall(User);
     if (!Other)
       return std::nullopt;
     if (Other->Name == "cublasCreate" && !IsPast)
@@ -76,7 +71,7 @@ private:
       if (Given.Field && !isTableType(Given.Field->getType()))
         checkField(Event, Given);
     for (const CudaArgument &Argument : Call.Arguments)
-      if (isPointer(*Argument.Value))
+      if (!elementOf(Argument.Value->getType()).isNull())
         Argument.FollowsPointerMode ? checkScalar(Event, *Argument.Value)
                                     : checkArgument(Event, *Argument.Value);
   }
@@ -89,29 +84,26 @@ private:
   }
 
   void reportMember(const Expr &Member, const Memory &Block) {
-    Finding &Found = add(Member, "the host accesses " + quote(Member) +
-                                     ", which is in device memory");
-    noteOrigin(Found, Block, "that memory is");
-    Found.leave({Member.getBeginLoc(), "the host needs a copy of this pointer",
-                 "keep the pointer in a host variable, and send it to the "
-                 "device with 'cudaMemcpy'"});
+    addUnfixed(Member,
+               "the host accesses " + quote(Member) +
+                   ", which is in device memory",
+               Block, "that memory is", "the host needs a copy of this pointer",
+               "keep the pointer in a host variable, and send it to the "
+               "device with 'cudaMemcpy'");
   }
 
   void checkField(const CudaEvent &Event, const PassedPointer &Given) {
     if (!Events.leadsKernelToHost(Event, Given))
       return;
     const std::string Name = "'" + Given.Field->getNameAsString() + "'";
-    Finding &Found =
-        add(*Given.Argument, "the member " + Name + " of " +
-                                 quote(*Given.Argument) +
-                                 " is a host address, but the kernel accesses "
-                                 "it on the device");
-    noteOrigin(Found, Given.Block, "its memory is");
-    Found.leave({Given.Argument->getBeginLoc(),
-                 "the kernel needs a struct of its own",
-                 "copy the data to a device buffer, and give the kernel a "
-                 "struct whose " +
-                     Name + " points to that"});
+    addUnfixed(
+        *Given.Argument,
+        "the member " + Name + " of " + quote(*Given.Argument) +
+            " is a host address, but the kernel accesses it on the device",
+        Given.Block, "its memory is", "the kernel needs a struct of its own",
+        "copy the data to a device buffer, and give the kernel a "
+        "struct whose " +
+            Name + " points to that");
   }
 
   /// `cudaFree`, `cudaFreeHost` and `cudaMemset`.
@@ -145,8 +137,8 @@ private:
     std::string Facts;
     Finding Found{Copy.Direction->getSourceRange()};
     for (const auto &[Pointer, IsSaidDevice] :
-         {std::pair(Copy.Target, writesDevice(*Kind)),
-          std::pair(Copy.Source, readsDevice(*Kind))}) {
+         {std::pair(Copy.Target, Kind->ToDevice),
+          std::pair(Copy.Source, Kind->FromDevice)}) {
       const Memory Block = Events.pointee(Event, *Pointer);
       // A row of a device table has the other check's finding.
       if (Events.slot(*Pointer) ||
@@ -159,8 +151,7 @@ private:
     if (Facts.empty())
       return;
     Found.Message =
-        ("'" + spelling(*Kind) + "' contradicts this copy's pointers: " + Facts)
-            .str();
+        "'" + Kind->spelling() + "' contradicts this copy's pointers: " + Facts;
     Found.resolve(correctKind(Event, File));
     Findings.push_back(std::move(Found));
   }
@@ -192,14 +183,11 @@ private:
     const CudaCall &Call = Event.Call;
     const std::string Callee =
         Call.Name.empty() ? "the kernel" : ("'" + Call.Name + "'").str();
-    Finding *Found =
-        addArgument(From, quote(*From.Argument) + " is a host address, but " +
-                              Callee + " accesses it on the device");
-    if (!Found)
-      return;
-    noteBlock(*Found, Block, *From.Argument);
-    if (From.Argument != &Argument)
-      Found->Notes.push_back({Argument.getBeginLoc(), "it is passed on here"});
+    Finding Found{From.Argument->getSourceRange(),
+                  quote(*From.Argument) + " is a host address, but " + Callee +
+                      " accesses it on the device"};
+    noteBlock(Found, Block, *From.Argument);
+    addArgument(std::move(Found), From, Argument);
   }
 };
 

@@ -30,13 +30,6 @@ public:
   }
 
 private:
-  void addUnfixed(const Expr &At, const Twine &Message, const Memory &Block,
-                  const Twine &Subject, const Twine &Reason, StringRef Remedy) {
-    Finding &Found = add(At, Message);
-    noteOrigin(Found, Block, Subject);
-    Found.leave({At.getBeginLoc(), Reason.str(), Remedy.str()});
-  }
-
   void checkSymbol(const CudaEvent &Event) {
     const Expr &Host = *Event.Call.Source;
     const VarDecl *Symbol = namedVariable(Event.Call.Target);

@@ -69,14 +69,11 @@ declareBeside(const VarDecl &Table, const std::string &Declarator, Unit &File) {
       llvm::expectedToOptional(Statement::around(*Declaration, File));
   if (!Place || !Place->isInBlock() || &Place->node() != Declaration)
     return std::nullopt;
-  Code Line;
   if (Table.isStaticLocal())
-    Line.line("static " + Declarator + ";");
-  else if (!Table.hasInit() && hasJumps(*Declaration, Index))
-    Line.line(Declarator + ";");
-  else
-    Line.line(Declarator + " = NULL;");
-  return Place->after(Line);
+    return Place->after(Code("static " + Declarator + ";"));
+  const bool MayBeJumpedOver =
+      !Table.hasInit() && hasJumps(*Declaration, Index);
+  return Place->after(Code(Declarator + (MayBeJumpedOver ? ";" : " = NULL;")));
 }
 
 std::optional<Companion> planCompanion(const DeviceVariable &Table,

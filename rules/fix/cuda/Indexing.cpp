@@ -30,14 +30,12 @@ static llvm::Error checkSlot(const SlotAccess &Used, Unit &File) {
     User = Index.user(*cast<Expr>(User));
   const auto *Element = dyn_cast_or_null<Expr>(User);
   if (Element && (tableOf(*Element) || isa<MemberExpr>(Element)) &&
-      !isTableType(Used.Slot->getType()))
-    if (const auto *Address =
-            dyn_cast_or_null<UnaryOperator>(Index.user(*Element));
-        !Address || Address->getOpcode() != UO_AddrOf)
-      return refuse(Used.Slot->getBeginLoc(),
-                    "the host does more with this row than hand it to CUDA",
-                    "allocate the table and its rows with 'cudaMallocManaged', "
-                    "which both sides may index");
+      !isTableType(Used.Slot->getType()) &&
+      !asOperator(Index.user(*Element), UO_AddrOf))
+    return refuse(Used.Slot->getBeginLoc(),
+                  "the host does more with this row than hand it to CUDA",
+                  "allocate the table and its rows with 'cudaMallocManaged', "
+                  "which both sides may index");
   return llvm::Error::success();
 }
 

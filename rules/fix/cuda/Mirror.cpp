@@ -20,16 +20,6 @@ enum class SlotUse {
   Other,
 };
 
-bool isOperator(const Stmt *Node, UnaryOperatorKind Kind) {
-  const auto *Operator = dyn_cast_or_null<UnaryOperator>(Node);
-  return Operator && Operator->getOpcode() == Kind;
-}
-
-bool isOperator(const Stmt *Node, BinaryOperatorKind Kind) {
-  const auto *Operator = dyn_cast_or_null<BinaryOperator>(Node);
-  return Operator && Operator->getOpcode() == Kind;
-}
-
 /// Whether \p Size, written again before \p Place, has the value that it had.
 bool isSteady(const Expr &Size, const Stmt &Place, Unit &File) {
   const UseIndex &Index = File.get<UseIndex>();
@@ -104,9 +94,7 @@ private:
   }
 
   SlotUse addressUse(const Expr &Address) const {
-    const Stmt *User = Index.user(Address);
-    const std::optional<CudaCall> Call =
-        User ? readCudaCall(*User) : std::nullopt;
+    const std::optional<CudaCall> Call = readCudaCall(Index.user(Address));
     if (Call && Call->Action == CudaAction::Allocate)
       return SlotUse::Write;
     if (!Call || Call->Action != CudaAction::Copy)
@@ -116,31 +104,30 @@ private:
 
   SlotUse rowUse(const Expr &Row) const {
     const Stmt *User = Index.user(Row);
-    if (isOperator(User, BO_Add))
+    if (asOperator(User, BO_Add))
       return rowUse(*cast<Expr>(User));
     if (const auto *Element = dyn_cast_or_null<ArraySubscriptExpr>(User);
-        Element && isOperator(Index.user(*Element), UO_AddrOf))
+        Element && asOperator(Index.user(*Element), UO_AddrOf))
       return rowUse(*cast<Expr>(Index.user(*Element)));
-    if (User && readCudaCall(*User))
+    if (readCudaCall(User))
       return SlotUse::Read;
     return kernelUse(Row, Index).IsUsedByHost ? SlotUse::Other : SlotUse::Read;
   }
 
   SlotUse slotUse(const Expr &Name) const {
     const auto *Slot = cast<Expr>(Index.user(Name));
-    if (isOperator(Slot, BO_Add)) {
-      if (!isOperator(Index.user(*Slot), UO_Deref))
+    if (asOperator(Slot, BO_Add)) {
+      if (!asOperator(Index.user(*Slot), UO_Deref))
         return addressUse(*Slot);
       Slot = cast<Expr>(Index.user(*Slot));
     }
     const Stmt *User = Index.user(*Slot);
-    if (isOperator(User, UO_AddrOf))
+    if (asOperator(User, UO_AddrOf))
       return addressUse(*cast<Expr>(User));
-    if (isOperator(User, BO_Assign))
-      if (const auto *Store = cast<BinaryOperator>(User);
-          Store->getLHS()->IgnoreParens() == Slot)
-        return isDeviceAddress(*Store->getRHS()) ? SlotUse::Write
-                                                 : SlotUse::Other;
+    if (const BinaryOperator *Store = asOperator(User, BO_Assign);
+        Store && Store->getLHS()->IgnoreParens() == Slot)
+      return isDeviceAddress(*Store->getRHS()) ? SlotUse::Write
+                                               : SlotUse::Other;
     return rowUse(*Slot);
   }
 

@@ -33,10 +33,8 @@ static const VarDecl *statusVariable(const Stmt &Outer, const Expr &Call,
                                      const UseIndex &Index) {
   if (Index.user(Call) != &Outer)
     return nullptr;
-  if (const auto *Assignment = dyn_cast<BinaryOperator>(&Outer))
-    return Assignment->getOpcode() == BO_Assign
-               ? namedVariable(Assignment->getLHS())
-               : nullptr;
+  if (const BinaryOperator *Assignment = asOperator(&Outer, BO_Assign))
+    return namedVariable(Assignment->getLHS());
   const auto *Declarations = dyn_cast<DeclStmt>(&Outer);
   const auto *Variable = Declarations && Declarations->isSingleDecl()
                              ? dyn_cast<VarDecl>(Declarations->getSingleDecl())

@@ -140,11 +140,8 @@ void keepSizesUsed(ArrayRef<Fix *> Fixes, Unit &File) {
       }
     const auto Place = llvm::expectedToOptional(
         Statement::around(*Index.declaration(*Variable), File));
-    if (IsNamed || !Owner || !Place || !Place->isInBlock())
-      continue;
-    Code Line;
-    Line.line("(void)" + Variable->getName() + ";");
-    Owner->append(Place->after(Line));
+    if (!IsNamed && Owner && Place && Place->isInBlock())
+      Owner->append(Place->after(Code("(void)" + Variable->getName() + ";")));
   }
 }
 

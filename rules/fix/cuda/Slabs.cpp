@@ -168,7 +168,7 @@ private:
           continue;
         const bool ToDevice = Tables.front() == Call.Target;
         if (const std::optional<CopyKind> Kind = Call.kind(Context);
-            Kind && Kind != copyKind(Tables.back() == Call.Source, ToDevice))
+            Kind && Kind != CopyKind{Tables.back() == Call.Source, ToDevice})
           return refuse(Call.Direction->getBeginLoc(),
                         "this copy's kind and its pointers go different ways",
                         "make them agree, and run rowmap again");

@@ -64,7 +64,7 @@ static std::optional<CopyKind> rightKind(const CudaEvent &Event,
   for (const Space Side : {From, To})
     if (Side == Space::Unknown || Side == Space::Managed)
       return std::nullopt;
-  return copyKind(From == Space::Device, To == Space::Device);
+  return CopyKind{From == Space::Device, To == Space::Device};
 }
 
 Expected<Fix> correctKind(const CudaEvent &Event, Unit &File) {
@@ -75,11 +75,11 @@ Expected<Fix> correctKind(const CudaEvent &Event, Unit &File) {
   auto Refuse = [&](const Twine &Reason) {
     return refuse(Copy.Direction->getBeginLoc(), Reason,
                   "if the pointers are right, write '" +
-                      (Right ? spelling(*Right) : "cudaMemcpyDefault") + "'");
+                      (Right ? Right->spelling() : "cudaMemcpyDefault") + "'");
   };
-  if (!Right || readsDevice(*Right) == writesDevice(*Right))
+  if (!Right || Right->FromDevice == Right->ToDevice)
     return Refuse("one of the pointers may be what is wrong");
-  const Expr &Host = writesDevice(*Right) ? *Copy.Source : *Copy.Target;
+  const Expr &Host = Right->ToDevice ? *Copy.Source : *Copy.Target;
   if (Events.pointee(Event, Host).Copy == Presence::Mapped)
     return Refuse("the device copy of " + quoted(Host, Context) +
                   " may be what was meant");
@@ -89,14 +89,14 @@ Expected<Fix> correctKind(const CudaEvent &Event, Unit &File) {
         return rightKind(*Other, Events) != Right;
       }))
     return Refuse("other callers may give this copy other pointers");
-  if (!showsDirection(Copy, writesDevice(*Right), File.get<UseIndex>()))
+  if (!showsDirection(Copy, Right->ToDevice, File.get<UseIndex>()))
     return Refuse("the pointers may be what is wrong");
   const auto *Name = dyn_cast<DeclRefExpr>(Copy.Direction->IgnoreParens());
   const CharSourceRange Range =
       Name ? fileRange(Name->getLocation(), Context) : CharSourceRange();
   if (Range.isInvalid() || !isa<EnumConstantDecl>(Name->getDecl()))
     return Refuse("the kind is written elsewhere");
-  return Fix{{{Range.getBegin(), Range.getEnd(), spelling(*Right).str()}}};
+  return Fix{{{Range.getBegin(), Range.getEnd(), Right->spelling()}}};
 }
 
 /// A statement in \p Whole that may leave it other than at its end, or null.
@@ -188,10 +188,8 @@ static Expected<Fix> translateAddresses(const CallExpr &Call,
             llvm::join(Pointers, ", ") + ")";
   if (!Arrays.empty())
     Line += " use_device_addr(" + llvm::join(Arrays, ", ") + ")";
-  Code Lines;
-  Lines.line(Line);
   if (isAwaited(Call, Index))
-    return Place->before(Lines);
+    return Place->before(Code(Line));
 
   // Neither runtime knows of the other's work.
   if (!declaresWait(File.program().context().Idents))
@@ -199,7 +197,7 @@ static Expected<Fix> translateAddresses(const CallExpr &Call,
                   "the fix must wait for this call, and "
                   "'cudaDeviceSynchronize' isn't declared",
                   "include <cuda_runtime.h>, and run rowmap again");
-  return surroundReported(*Place, Lines, waitForDevice());
+  return surroundReported(*Place, Code(Line), waitForDevice());
 }
 
 /// The model that has mapped all the memory of \p Argument, if one has.

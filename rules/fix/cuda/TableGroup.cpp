@@ -88,8 +88,8 @@ llvm::Error TableGroup::checkUntracedCopies() const {
       continue;
     const std::optional<CopyKind> Kind = Call.kind(File.program().context());
     for (const auto &[Pointer, MayBeDevice] :
-         {std::pair(Call.Target, !Kind || writesDevice(*Kind)),
-          std::pair(Call.Source, !Kind || readsDevice(*Kind))})
+         {std::pair(Call.Target, !Kind || Kind->ToDevice),
+          std::pair(Call.Source, !Kind || Kind->FromDevice)})
       if (Pointer && MayBeDevice &&
           (isSameTable(Pointer->getType(), Table.getType()) ||
            Pointer->getType()->isVoidPointerType()) &&

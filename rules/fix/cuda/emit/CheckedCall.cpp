@@ -17,18 +17,14 @@ void addComment(Code &Out, const Sequence &New) {
 void repeat(Code &Out, const Step &Repeated, const std::string &Body,
             const std::string &Also = "") {
   unsigned Depth = 0;
-  const auto Add = [&](const std::string &Text) {
-    Code Line;
-    Line.line(Text);
-    Out.append(Line, Depth++);
-  };
   for (const Step::Loop &Loop : Repeated.Loops)
-    Add("for (" + Loop.First + "; " + Loop.While + Also + "; " + Loop.Next +
-        ")");
+    Out.line("for (" + Loop.First + "; " + Loop.While + Also + "; " +
+                 Loop.Next + ")",
+             Depth++);
   if (Repeated.What != Step::Stop) {
     if (!Repeated.If.empty())
-      Add("if (" + Repeated.If + ")");
-    return Add(Body);
+      Out.line("if (" + Repeated.If + ")", Depth++);
+    return Out.line(Body, Depth);
   }
   Code Stop;
   Stop.open("if (" + Repeated.If + ")");

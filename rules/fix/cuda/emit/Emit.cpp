@@ -32,7 +32,7 @@ Fix emit(const RowCopy &Plan) {
     Steps.resetSlots(Copy, Plan.Table, Plan.Host, Plan.Stream);
   else if (!Plan.ToDevice && Plan.Rows.MayRepeatRows)
     Steps.stopAtRepeats(Copy, Plan.Host);
-  Copy.Steps.push_back(Steps.copy(copyKind(!Plan.ToDevice, Plan.ToDevice),
+  Copy.Steps.push_back(Steps.copy(Plan.ToDevice ? HostToDevice : DeviceToHost,
                                   Plan.Host, Plan.Stream, Plan.Width,
                                   Plan.Pitch));
   return Plan.Call.replace(Copy);
@@ -67,13 +67,13 @@ Fix emit(const LaunchPlan &Plan, CudaStrategy How) {
     if (CopiesRows) {
       All.Declarations.push_back(pointerTo(Element) + Slab + " = NULL;");
       Steps.build(All, Table, "(void **)&" + Table, Next.Stem, How, Next.Host);
-      All.Steps.push_back(Steps.copy(CopyKind::HostToDevice, Next.Host));
+      All.Steps.push_back(Steps.copy(HostToDevice, Next.Host));
       Frees.push_back({Step::Cleanup, "cudaFree(" + Slab + ")"});
     } else {
       Steps.copySlots(All, Table, Next.Host);
     }
     if (Next.CopiesBack)
-      Downloads.push_back(Steps.copy(CopyKind::DeviceToHost, Next.Host));
+      Downloads.push_back(Steps.copy(DeviceToHost, Next.Host));
     Frees.push_back({Step::Cleanup, "cudaFree(" + Table + ")"});
   }
   if (Plan.IsOnStream)
@@ -141,10 +141,9 @@ Fix emit(const MirrorPlan &Plan) {
     Result.Edits.push_back({Name.getBegin(), Name.getEnd(), Mirror});
   for (const Statement &Next : Plan.Uploads)
     Result.append(Plan.Allocation.addBefore(
-        Next, Copy(Plan.Table, Mirror, CopyKind::HostToDevice)));
+        Next, Copy(Plan.Table, Mirror, HostToDevice)));
   for (const CheckedCall &Next : Plan.Refreshes)
-    Result.append(
-        Next.follow(Copy(Mirror, Plan.Table, CopyKind::DeviceToHost)));
+    Result.append(Next.follow(Copy(Mirror, Plan.Table, DeviceToHost)));
   return Result;
 }
 

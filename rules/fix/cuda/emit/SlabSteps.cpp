@@ -70,7 +70,7 @@ static Step::Loop loop(const std::string &Type, const std::string &Counter,
 Step copyBlock(StringRef Target, StringRef Source, StringRef Bytes,
                CopyKind Kind) {
   return {Step::Call, formatv("cudaMemcpy({0}, {1}, {2}, {3})", Target, Source,
-                              Bytes, spelling(Kind))};
+                              Bytes, Kind.spelling())};
 }
 
 Step allocateManaged(StringRef Address, StringRef Bytes,
@@ -133,8 +133,7 @@ void SlabSteps::sendSlots(Sequence &Out, StringRef Table, StringRef Stem,
   fill(Out, Staging, Table);
   imitate(Out, Staging, Host);
   llvm::append_values(
-      Out.Steps,
-      copyBlock(Table, Staging, bytesOfTable(), CopyKind::HostToDevice),
+      Out.Steps, copyBlock(Table, Staging, bytesOfTable(), HostToDevice),
       Step{Step::Cleanup, formatv("cudaFreeHost({0})", Staging)});
 }
 
@@ -225,8 +224,7 @@ void SlabSteps::fetchThroughSlots(Sequence &Out, StringRef Table,
   const size_t Depth = Counters.size();
   await(Out, Stream);
   const std::string Slots = stage(Out, stemOf(Table));
-  Out.Steps.push_back(
-      copyBlock(Slots, Table, bytesOfTable(), CopyKind::DeviceToHost));
+  Out.Steps.push_back(copyBlock(Slots, Table, bytesOfTable(), DeviceToHost));
   for (size_t Level = 0; Level < Depth && Rows.MayHaveNullRows; ++Level)
     addStop(Out,
             eachSlot(Level, Step::Stop,
@@ -236,7 +234,7 @@ void SlabSteps::fetchThroughSlots(Sequence &Out, StringRef Table,
     stopAtRepeats(Out, Host, Slots);
   llvm::append_values(
       Out.Steps,
-      copyRow(CopyKind::DeviceToHost, Host, slot(Slots, Depth - 1), "", Stream),
+      copyRow(DeviceToHost, Host, slot(Slots, Depth - 1), "", Stream),
       Step{Step::Cleanup, formatv("cudaFreeHost({0})", Slots)});
 }
 
@@ -245,7 +243,7 @@ void SlabSteps::copySlots(Sequence &Out, StringRef Table,
   const std::string Bytes = bytesOfSlots(slotsBefore(Rows, 1));
   Out.Steps.push_back(
       {Step::Call, formatv("cudaMalloc((void **)&{0}, {1})", Table, Bytes)});
-  Out.Steps.push_back(copyBlock(Table, Host, Bytes, CopyKind::HostToDevice));
+  Out.Steps.push_back(copyBlock(Table, Host, Bytes, HostToDevice));
 }
 
 Step SlabSteps::copy(CopyKind Kind, StringRef Host, StringRef Stream,
@@ -254,8 +252,8 @@ Step SlabSteps::copy(CopyKind Kind, StringRef Host, StringRef Stream,
     return copyRow(Kind, Host, deviceRow(), "", Stream);
   return copyRow(Kind, Host,
                  formatv("({0}char *){1} + {2} * {3}",
-                         writesDevice(Kind) ? "" : "const ", Slab,
-                         slotNumber(0), Pitch),
+                         Kind.ToDevice ? "" : "const ", Slab, slotNumber(0),
+                         Pitch),
                  Width, Stream);
 }
 
@@ -264,14 +262,13 @@ Step SlabSteps::copyRow(CopyKind Kind, StringRef Host, std::string Device,
                         StringRef Bytes, StringRef Stream) const {
   std::string Target = std::move(Device);
   std::string Source = hostSlot(Host, Counters.size() - 1);
-  if (!writesDevice(Kind))
+  if (!Kind.ToDevice)
     std::swap(Target, Source);
+  const std::string Size = Bytes.empty()
+                               ? "sizeof(" + Rows.element() + ") * " + Columns
+                               : Bytes.str();
   const std::string Arguments =
-      formatv("{0}, {1}, {2}, {3}", Target, Source,
-              Bytes.empty()
-                  ? formatv("sizeof({0}) * {1}", Rows.element(), Columns).str()
-                  : Bytes.str(),
-              spelling(Kind));
+      formatv("{0}, {1}, {2}, {3}", Target, Source, Size, Kind.spelling());
   Step Result = eachRow(
       Step::Call,
       Stream.empty()
