@@ -33,7 +33,7 @@ file(GLOB archives
   ${LLVM_LIBRARY_DIR}/libclangTidy*Module.a)
 
 add_executable(rowmap-clangd
-  Hooks.cpp Links.cpp Main.cpp Messages.cpp Preamble.cpp QuickFixes.cpp Workspace.cpp)
+  Hooks.cpp Main.cpp Messages.cpp Preamble.cpp QuickFixes.cpp Workspace.cpp)
 target_compile_definitions(rowmap-clangd PRIVATE
   ROWMAP_DOC_DIR="${ROWMAP_DOC_DIR}"
   ROWMAP_FALLBACK_DIR="${ROWMAP_FALLBACK_DIR}")
@@ -47,12 +47,11 @@ target_link_libraries(rowmap-clangd PRIVATE rowmap_rules rowmap_output
 set(IS_FAST_CHECK _ZN5clang6clangd15isFastTidyCheckEN4llvm9StringRefE)
 set(TIDY_OPTIONS _ZN5clang6clangd21getTidyOptionsForFileEN4llvm12function_refIFvRNS_4tidy16ClangTidyOptionsENS1_9StringRefEEEES6_)
 set(CREATE_INVOCATION _ZN5clang16createInvocationEN4llvm8ArrayRefIPKcEENS_23CreateInvocationOptionsE)
-set(DIAGNOSTICS_TO_JSON _ZN5clang6clangd6toJSONERKNS0_24PublishDiagnosticsParamsE)
 set(BUILD_PREAMBLE _ZN5clang19PrecompiledPreamble5BuildERKNS_18CompilerInvocationEPKN4llvm12MemoryBufferENS_14PreambleBoundsENS4_18IntrusiveRefCntPtrINS_17DiagnosticsEngineEEENS9_INS4_3vfs10FileSystemEEESt10shared_ptrINS_22PCHContainerOperationsEEbNS4_9StringRefERNS_17PreambleCallbacksE)
 set(ADD_DRAFT _ZN5clang6clangd10DraftStore8addDraftB5cxx11EN4llvm9StringRefES3_S3_)
 set(REMOVE_DRAFT _ZN5clang6clangd10DraftStore11removeDraftEN4llvm9StringRefE)
 set(NEW_TRANSPORT _ZN5clang6clangd16newJSONTransportEP8_IO_FILERN4llvm11raw_ostreamEPS4_bNS0_15JSONStreamStyleE)
-foreach(hook IS_FAST_CHECK TIDY_OPTIONS CREATE_INVOCATION DIAGNOSTICS_TO_JSON BUILD_PREAMBLE
+foreach(hook IS_FAST_CHECK TIDY_OPTIONS CREATE_INVOCATION BUILD_PREAMBLE
     ADD_DRAFT REMOVE_DRAFT NEW_TRANSPORT)
   target_compile_definitions(rowmap-clangd PRIVATE ROWMAP_${hook}="${${hook}}")
   target_link_options(rowmap-clangd PRIVATE LINKER:--wrap=${${hook}})

@@ -107,10 +107,7 @@ createInvocation(ArrayRef<const char *> Args,
   noteCommand(J);
 
   std::vector<std::string> Command = editorCommand(J);
-  std::vector<const char *> NewArgs;
-  NewArgs.reserve(Command.size() + 2);
-  for (const std::string &Arg : Command)
-    NewArgs.push_back(Arg.c_str());
+  SmallVector<const char *> NewArgs = cli::cStrings(Command);
   append_range(NewArgs, Args.take_back(2));
   return realCreateInvocation(NewArgs, std::move(Options));
 }

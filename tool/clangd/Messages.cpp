@@ -1,10 +1,12 @@
 //===- Messages.cpp - Stands between clangd and the editor ----------------===//
 //
-// Passes all messages on, and shows QuickFixes.h those that concern it.
+// Passes all messages on. It links each finding to its check's page, and shows
+// QuickFixes.h the messages that concern it.
 //
 //===----------------------------------------------------------------------===//
 
 #include "tool/clangd/QuickFixes.h"
+#include "tool/support/Files.h"
 #include <mutex>
 
 using namespace llvm;
@@ -41,6 +43,16 @@ NewTransport newTransport asm("__wrap_" ROWMAP_NEW_TRANSPORT);
 
 namespace {
 
+/// clangd takes every clang-tidy check for one of LLVM's, with a page there.
+void linkToOwnPage(json::Object &Diagnostic) {
+  StringRef Check = Diagnostic.getString("code").value_or("");
+  if (json::Object *Link = Diagnostic.getObject("codeDescription");
+      Link && Check.starts_with("rowmap-"))
+    (*Link)["href"] =
+        "file://" + cli::percentEncoded(installedPath(
+                        ROWMAP_DOC_DIR "/checks/" + Check + ".md"));
+}
+
 class Relay : public Transport, Transport::MessageHandler {
 public:
   explicit Relay(std::unique_ptr<Transport> Editor)
@@ -53,10 +65,13 @@ public:
 
   void notify(StringRef Method, json::Value Params) override {
     std::scoped_lock Guard(Lock);
-    // Some editors have the quick fixes sent along with the findings.
     if (Method == "textDocument/publishDiagnostics")
-      for (json::Value &Found : *Params.getAsObject()->getArray("diagnostics"))
+      for (json::Value &Found :
+           *Params.getAsObject()->getArray("diagnostics")) {
+        linkToOwnPage(*Found.getAsObject());
+        // Some editors have the quick fixes sent along with the findings.
         supplyHeaders(Found.getAsObject()->getArray("codeActions"));
+      }
     Editor->notify(Method, std::move(Params));
   }
 

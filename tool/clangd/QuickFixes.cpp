@@ -3,7 +3,6 @@
 #include "tool/clangd/QuickFixes.h"
 #include "rules/core/Paths.h"
 #include "tool/clangd/Workspace.h"
-#include "tool/output/Header.h"
 #include "tool/support/Json.h"
 #include "llvm/ADT/StringExtras.h"
 

@@ -1,13 +1,11 @@
 //===- Workspace.cpp - What the hooks know of the editor's files ----------===//
 
 #include "tool/clangd/Workspace.h"
-#include "rules/core/Paths.h"
-#include "tool/output/Header.h"
 #include "tool/project/Database.h"
 #include "tool/project/Project.h"
 #include "tool/project/Scanner.h"
+#include "tool/support/Files.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -69,8 +67,7 @@ cli::HeaderPlace scanProject(const std::string &Database) {
   cli::Scanner Sources;
   // The user waits, so only the sources that name the header are followed.
   for (const cli::Job &J : P->Jobs)
-    if (auto Text = MemoryBuffer::getFile(J.File);
-        Text && (*Text)->getBuffer().contains(cli::HeaderName))
+    if (StringRef(textOrEmpty(J.File)).contains(cli::HeaderName))
       Place.addIncluded(Sources.scan(J, {}).Files);
   return Place;
 }

@@ -8,7 +8,7 @@
 #ifndef ROWMAP_TOOL_CLANGD_WORKSPACE_H
 #define ROWMAP_TOOL_CLANGD_WORKSPACE_H
 
-#include "tool/output/HeaderPlan.h"
+#include "tool/output/Header.h"
 
 namespace rowmap::clangd {
 

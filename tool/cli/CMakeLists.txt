@@ -1,7 +1,4 @@
-add_executable(rowmap
-  CommandLine.cpp
-  Main.cpp
-)
+add_executable(rowmap Main.cpp)
 target_link_libraries(rowmap PRIVATE rowmap_output rowmap_rules rowmap_verify)
 # As for a library, so that the precompiled header fits.
 target_compile_options(rowmap PRIVATE -fPIC)

@@ -10,7 +10,6 @@
 #include "tool/project/TidyOptions.h"
 #include "tool/project/Wrappers.h"
 #include "tool/support/Files.h"
-#include "tool/support/PackedFile.h"
 #include "clang/Basic/SourceManager.h"
 #include "clang/Tooling/Core/Diagnostic.h"
 #include "llvm/Support/FileSystem.h"

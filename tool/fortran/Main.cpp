@@ -6,7 +6,7 @@
 
 #include "rules/core/Paths.h"
 #include "rules/fortran/Findings.h"
-#include "tool/support/PackedFile.h"
+#include "tool/support/Files.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/raw_ostream.h"

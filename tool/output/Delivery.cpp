@@ -2,11 +2,9 @@
 
 #include "tool/output/Delivery.h"
 #include "tool/output/Diff.h"
-#include "tool/output/Export.h"
+#include "tool/output/Formats.h"
 #include "tool/output/Outputs.h"
-#include "tool/output/TextReport.h"
 #include "tool/support/Files.h"
-#include "tool/support/WriteFile.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
@@ -53,7 +51,7 @@ Error checkCopy(const Request &R, const Proposal &Made,
 /// Reports that a write failed, and withholds the fixes of \p Files.
 void writeFailed(Error E, const std::set<std::string> &Files, Proposal &Made) {
   std::string Problem = toString(std::move(E));
-  printError(Problem);
+  errs() << "rowmap: error: " << Problem << "\n";
   Made.withhold(Files, {Problem, "run rowmap again once that is put right"});
   Made.HadTrouble = true;
 }
@@ -129,7 +127,11 @@ Error checkDelivery(const Request &R, const Project &P, const Proposal &Made) {
   append_range(Inputs, make_first_range(Made.Found.Readers));
   for (const Job &J : concat<const Job>(P.Jobs, P.Others))
     Inputs.push_back(J.File);
-  return checkFixesOutput(R.Operand, Inputs);
+  return checkOutput("--export-fixes", R.Operand, Inputs, "a file of fixes",
+                     [](const std::string &File) {
+                       return textOrEmpty(File).starts_with(
+                           "---\nMainSourceFile:");
+                     });
 }
 
 void deliver(const Request &R, Proposal &Made) {

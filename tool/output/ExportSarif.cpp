@@ -5,8 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "rules/core/Paths.h"
-#include "tool/output/CheckPages.h"
-#include "tool/output/Export.h"
+#include "tool/output/Formats.h"
 #include "tool/project/TidyOptions.h"
 #include "tool/support/Json.h"
 #include "llvm/ADT/StringExtras.h"
@@ -171,22 +170,20 @@ Object SarifWriter::result(const Diagnostic &F) const {
 
 Object SarifWriter::invocation(ArrayRef<Job> Jobs) const {
   Array Failures;
-  for (const auto &[Index, Errors] : R.Errors) {
-    Object File{{"artifactLocation", artifact(Jobs[Index].File)}};
+  auto Add = [&](StringRef Level, StringRef Text, StringRef File,
+                 unsigned Line) {
+    Object Place{{"artifactLocation", artifact(File)}};
+    if (Line)
+      Place["region"] = Object{{"startLine", Line}};
     Failures.push_back(Object{
-        {"level", "error"},
-        {"message", text(Errors)},
-        {"locations", Array{Object{{"physicalLocation", std::move(File)}}}}});
-  }
-  for (const Gap &G : R.Gaps) {
-    Object Place{{"artifactLocation", artifact(G.File)}};
-    if (G.Line)
-      Place["region"] = Object{{"startLine", G.Line}};
-    Failures.push_back(Object{
-        {"level", "warning"},
-        {"message", text(("not checked: " + G.reason()).str())},
+        {"level", Level},
+        {"message", text(Text)},
         {"locations", Array{Object{{"physicalLocation", std::move(Place)}}}}});
-  }
+  };
+  for (const auto &[Index, Errors] : R.Errors)
+    Add("error", Errors, Jobs[Index].File, /*Line=*/0);
+  for (const Gap &G : R.Gaps)
+    Add("warning", ("not checked: " + G.reason()).str(), G.File, G.Line);
   return Object{{"executionSuccessful", R.Errors.empty()},
                 {"toolExecutionNotifications", std::move(Failures)}};
 }

@@ -1,6 +1,6 @@
 //===- ExportYaml.cpp - Findings for clang-apply-replacements -------------===//
 
-#include "tool/output/Export.h"
+#include "tool/output/Formats.h"
 #include "clang/Tooling/DiagnosticsYaml.h"
 #include "llvm/Support/Path.h"
 

@@ -4,7 +4,6 @@
 #include "rules/core/Paths.h"
 #include "tool/project/Tokens.h"
 #include "tool/support/Files.h"
-#include "tool/support/WriteFile.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
@@ -43,14 +42,6 @@ Error checkOutput(StringRef Option, StringRef Path,
   return refuse(Option, Path,
                 "is not " + Kind +
                     "; name another file, or remove that one first");
-}
-
-Error checkFixesOutput(StringRef Path, ArrayRef<std::string> Inputs) {
-  return checkOutput("--export-fixes", Path, Inputs, "a file of fixes",
-                     [](const std::string &File) {
-                       return textOrEmpty(File).starts_with(
-                           "---\nMainSourceFile:");
-                     });
 }
 
 constexpr char ChecksumAttribute[] = "user.rowmap.copy";

@@ -22,10 +22,6 @@ checkOutput(llvm::StringRef Option, llvm::StringRef Path,
             llvm::ArrayRef<std::string> Inputs, llvm::StringRef Kind,
             llvm::function_ref<bool(const std::string &)> IsEarlier);
 
-/// Fails unless the YAML of --export-fixes may be written to \p Path.
-llvm::Error checkFixesOutput(llvm::StringRef Path,
-                             llvm::ArrayRef<std::string> Inputs);
-
 /// Fails unless \p Path may get \p Fixed, the fixed copy of the text \p
 /// Original.
 llvm::Error checkCopyOutput(llvm::StringRef Path,

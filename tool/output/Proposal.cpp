@@ -4,7 +4,6 @@
 #include "rules/core/Paths.h"
 #include "tool/driver/ProjectAnalysis.h"
 #include "tool/driver/Recheck.h"
-#include "tool/output/Header.h"
 #include "tool/project/TidyOptions.h"
 #include "llvm/ADT/SetOperations.h"
 #include "llvm/Support/FileSystem.h"

@@ -1,8 +1,7 @@
 //===- TextReport.cpp - Findings for people to read -----------------------===//
 
-#include "tool/output/TextReport.h"
 #include "rules/core/Paths.h"
-#include "tool/output/Export.h"
+#include "tool/output/Formats.h"
 #include "clang/Basic/LangOptions.h"
 #include "clang/Basic/SourceManager.h"
 #include "clang/Frontend/TextDiagnostic.h"
@@ -152,7 +151,5 @@ void printReport(const Request &R, const Project &P, const Proposal &Made) {
            << " not checked, such as '"
            << displayPath(*P.OtherLanguages.begin()) << "'\n";
 }
-
-void printError(StringRef Text) { errs() << "rowmap: error: " << Text << "\n"; }
 
 } // namespace rowmap::cli

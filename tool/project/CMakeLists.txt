@@ -1,9 +1,7 @@
 add_library(rowmap_project STATIC
-  ClangOptions.cpp
   Cuda.cpp
   Database.cpp
   FileScan.cpp
-  FlagFiles.cpp
   Flags.cpp
   Invocation.cpp
   Project.cpp
@@ -21,6 +19,7 @@ target_compile_definitions(rowmap_project PUBLIC
   ROWMAP_RESOURCE_DIR="${ROWMAP_RESOURCE_DIR}")
 target_precompile_headers(rowmap_project REUSE_FROM rowmap_rules)
 
+rowmap_embed_all(CheckPages ${PROJECT_SOURCE_DIR}/docs/checks/*.md)
 rowmap_embed_all(FallbackHeaders ${CMAKE_CURRENT_SOURCE_DIR}/fallback/*)
 
 # clangd and clang-tidy read the fallback headers from the disk.

@@ -2,9 +2,9 @@
 
 #include "tool/project/Database.h"
 #include "rules/core/Paths.h"
+#include "tool/support/Json.h"
 #include "clang/Tooling/JSONCompilationDatabase.h"
 #include "llvm/ADT/StringSet.h"
-#include "llvm/Support/JSON.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/YAMLParser.h"
@@ -18,7 +18,7 @@ namespace rowmap::cli {
 /// that are not UTF-8, and the last comma that joining `clang -MJ` files
 /// leaves.
 static Error checkSyntax(StringRef Text) {
-  std::string Json = json::isUTF8(Text) ? Text.str() : json::fixUTF8(Text);
+  std::string Json = jsonText(Text);
   if (StringRef Open = StringRef(Json).rtrim();
       Open.consume_back("]") && Open.rtrim().ends_with(","))
     Json[Open.rtrim().size() - 1] = ' ';

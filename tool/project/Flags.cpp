@@ -8,18 +8,174 @@
 #include "tool/project/Flags.h"
 #include "rules/core/MemoryFlags.h"
 #include "rules/core/Paths.h"
-#include "tool/project/ClangOptions.h"
 #include "tool/project/Wrappers.h"
+#include "clang/Options/Options.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
+#include "llvm/Option/ArgList.h"
+#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Program.h"
 #include "llvm/Support/Regex.h"
 
 using namespace llvm;
+namespace options = clang::options;
 
 namespace rowmap::cli {
 namespace {
+
+using Words = std::vector<std::string>;
+
+/// \p Args with the words of each `@FILE` in its place. A relative name starts
+/// at \p Directory. \p IsWindows chooses the rules for quotes.
+Expected<Words> expandResponseFiles(ArrayRef<std::string> Args,
+                                    StringRef Directory, bool IsWindows) {
+  BumpPtrAllocator Arena;
+  auto Expanded = cStrings(Args);
+  cl::ExpansionContext Expander(Arena, IsWindows
+                                           ? cl::TokenizeWindowsCommandLine
+                                           : cl::TokenizeGNUCommandLine);
+  if (Error E = Expander.setCurrentDir(Directory).expandResponseFiles(Expanded))
+    return E;
+  for (StringRef Arg : Expanded)
+    if (Arg.consume_front("@"))
+      return createStringError("can't read the response file '" + Arg + "'");
+  return Words(Expanded.begin(), Expanded.end());
+}
+
+/// The words of the files that \p Args name with Clang's --config.
+Expected<Words> configuredFlags(StringRef Compiler, ArrayRef<std::string> Args,
+                                StringRef Directory) {
+  Words Names, Folders;
+  for (size_t I = 0; I < Args.size(); ++I) {
+    auto [Flag, Value] = StringRef(Args[I]).split('=');
+    if (Flag == "--config")
+      Names.push_back(Value.empty() && I + 1 < Args.size() ? Args[++I]
+                                                           : Value.str());
+    else if (Flag == "--config-user-dir" || Flag == "--config-system-dir")
+      Folders.push_back(realPath(Value, Directory));
+  }
+  if (Names.empty())
+    return Words();
+  if (auto Program = sys::findProgramByName(Compiler))
+    Folders.emplace_back(sys::path::parent_path(realPath(*Program, Directory)));
+
+  BumpPtrAllocator Arena;
+  cl::ExpansionContext Reader(Arena, cl::tokenizeConfigFile);
+  const auto SearchDirs = to_vector_of<StringRef>(Folders);
+  Reader.setSearchDirs(SearchDirs);
+  Words All;
+  for (const std::string &Name : Names) {
+    // Only a bare name is looked for in those folders.
+    SmallString<128> File;
+    if (!Reader.findConfigFile(StringRef(Name).contains('/')
+                                   ? absolutePath(Name, Directory)
+                                   : Name,
+                               File))
+      return createStringError("can't find the configuration file '" + Name +
+                               "'");
+    SmallVector<const char *> Configured;
+    if (Error E = Reader.readConfigFile(File, Configured))
+      return E;
+    append_range(All, Configured);
+  }
+  return All;
+}
+
+/// \p Args must outlive the result.
+opt::InputArgList parse(ArrayRef<std::string> Args,
+                        options::ClangVisibility Driver) {
+  unsigned MissingIndex = 0, MissingCount = 0;
+  return clang::getDriverOptTable().ParseArgs(
+      cStrings(Args), MissingIndex, MissingCount, opt::Visibility(Driver));
+}
+
+/// \p Args, the flags that cl or clang-cl gets in \p J, in GCC's spelling.
+Words fromMsvc(Words Args, const Job &J) {
+  // The source `/Users/a.c` is no /U flag.
+  erase_if(Args, [&](StringRef Arg) {
+    return Arg == "--" || absolutePath(Arg, J.Directory) == J.File;
+  });
+  // Clang would take `/openmp:llvm` for /o and a file.
+  static const Regex OpenMP("^[-/](Qi?)?openmp(:|$)");
+  for (std::string &Arg : Args)
+    if (OpenMP.match(Arg))
+      Arg = "/clang:-fopenmp";
+  opt::InputArgList Parsed = parse(Args, options::CLOption);
+  Words Spelled;
+  for (const opt::Arg *A : Parsed) {
+    opt::ArgStringList Rendered;
+    switch (A->getOption().getID()) {
+    case options::OPT__SLASH_imsvc:
+      Spelled.insert(Spelled.end(), {"-isystem", A->getValue()});
+      break;
+    case options::OPT__SLASH_clang:
+      Spelled.emplace_back(A->getValue());
+      break;
+    case options::OPT__SLASH_std:
+      Spelled.push_back("-std=" + StringSwitch<std::string>(A->getValue())
+                                      .Case("c++latest", "c++26")
+                                      .Case("c++23preview", "c++23")
+                                      .Case("clatest", "c23")
+                                      .Default(A->getValue()));
+      break;
+    case options::OPT__SLASH_TC:
+      Spelled.emplace_back("-xc");
+      break;
+    case options::OPT__SLASH_TP:
+      Spelled.emplace_back("-xc++");
+      break;
+    case options::OPT_D: // `/DA#1` is `-DA=1`.
+      Spelled.insert(Spelled.end(),
+                     {"-D", Regex("^([^=#]*)#").sub("\\1=", A->getValue())});
+      break;
+    default:
+      // Clang's table has /I, /U, /FI and others as aliases of GCC's flags.
+      A->render(Parsed, Rendered);
+      append_range(Spelled, Rendered);
+    }
+  }
+  return Spelled;
+}
+
+bool affectsParsing(const opt::Arg &A) {
+  static const Regex Irrelevant(
+      "^-f(openmp|no-openmp|openacc|offload|sycl|plugin|pass-|module|profile|"
+      "sanitize|time-|proc-stat|save-|diagnostics|crash-|error-|lto|pch-|"
+      "coverage|xray)");
+  auto IsAnyOf = [&](std::initializer_list<options::ID> IDs) {
+    return any_of(IDs, [&](options::ID I) { return A.getOption().matches(I); });
+  };
+  if (IsAnyOf({options::OPT_M_Group, options::OPT_include_pch,
+               options::OPT_mllvm, options::OPT_H, options::OPT_P,
+               options::OPT_d_Group}))
+    return false;
+  if (IsAnyOf({options::OPT_offload_Group, options::OPT_cuda_Group,
+               options::OPT_hip_Group, options::OPT_sycl_Group}))
+    return IsAnyOf({options::OPT_cuda_path_EQ});
+  if (IsAnyOf({options::OPT_f_Group, options::OPT_f_clang_Group}))
+    return !Irrelevant.match(A.getSpelling());
+  return IsAnyOf(
+      {options::OPT_Preprocessor_Group, options::OPT_IncludePath_Group,
+       options::OPT_m_Group, options::OPT_O_Group, options::OPT_std_EQ,
+       options::OPT_ansi, options::OPT_x, options::OPT_target,
+       options::OPT__sysroot_EQ, options::OPT_stdlib_EQ,
+       options::OPT_gcc_toolchain, options::OPT_gcc_install_dir_EQ,
+       options::OPT_pthread, options::OPT_nostdinc, options::OPT_nostdincxx,
+       options::OPT_nostdlibinc, options::OPT_undef, options::OPT_trigraphs});
+}
+
+/// Those of Clang's flags in \p Args that can change what a source means. None
+/// of them writes a file or loads code.
+Words keepForParsing(ArrayRef<std::string> Args) {
+  opt::InputArgList Parsed = parse(Args, options::ClangOption);
+  opt::ArgStringList Kept;
+  for (const opt::Arg *A : Parsed)
+    if (affectsParsing(*A))
+      A->render(Parsed, Kept);
+  return {Kept.begin(), Kept.end()};
+}
 
 bool startsWithAny(StringRef Text, std::initializer_list<StringRef> Prefixes) {
   return any_of(Prefixes, [&](StringRef P) { return Text.starts_with(P); });
@@ -259,6 +415,11 @@ ArrayRef<std::string> skipLaunchers(ArrayRef<std::string> Command) {
          !Command[1].starts_with("-"))
     Command = Command.drop_front();
   return Command;
+}
+
+SmallVector<const char *> cStrings(ArrayRef<std::string> Args) {
+  return SmallVector<const char *>(
+      map_range(Args, std::mem_fn(&std::string::c_str)));
 }
 
 StringRef languageFlag(ArrayRef<std::string> Args) {

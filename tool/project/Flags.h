@@ -39,6 +39,9 @@ llvm::StringRef languageFlag(llvm::ArrayRef<std::string> Args);
 /// Drops ccache and its kind, with their settings, from before the compiler.
 llvm::ArrayRef<std::string> skipLaunchers(llvm::ArrayRef<std::string> Command);
 
+/// \p Args as a `main` takes them, for as long as they live.
+llvm::SmallVector<const char *> cStrings(llvm::ArrayRef<std::string> Args);
+
 } // namespace rowmap::cli
 
 #endif

@@ -1,4 +1,4 @@
-//===- TidyOptions.cpp - Which checks run, and how ------------------------===//
+//===- TidyOptions.cpp - The checks, and which of them run ----------------===//
 
 #include "tool/project/TidyOptions.h"
 #include "clang-tidy/ClangTidy.h"
@@ -13,19 +13,38 @@ using namespace clang::tidy;
 
 namespace rowmap::cli {
 
+/// The keys of the StringMap \p Named that start with \p Prefix, sorted.
+static std::vector<std::string> namesIn(const auto &Named, StringRef Prefix) {
+  std::vector<std::string> Names;
+  for (const auto &Entry : Named)
+    if (Entry.getKey().starts_with(Prefix))
+      Names.push_back(Entry.getKey().str());
+  sort(Names);
+  return Names;
+}
+
 const std::vector<std::string> &allChecks() {
   static const std::vector<std::string> Names = [] {
     ClangTidyCheckFactories Factories;
     for (const auto &Module : ClangTidyModuleRegistry::entries())
       Module.instantiate()->addCheckFactories(Factories);
-    std::vector<std::string> Result;
-    for (const auto &Factory : Factories)
-      if (Factory.getKey().starts_with("rowmap-"))
-        Result.push_back(Factory.getKey().str());
-    sort(Result);
-    return Result;
+    return namesIn(Factories, "rowmap-");
   }();
   return Names;
+}
+
+StringRef checkPage(StringRef Check) {
+  static const StringMap<StringRef> Pages = {
+#include "tool/project/CheckPages.inc"
+  };
+  return Pages.lookup(Check.str() + ".md");
+}
+
+std::string checkSummary(StringRef Check) {
+  StringRef AfterTitle = checkPage(Check).split('\n').second.ltrim();
+  SmallVector<StringRef> Words;
+  SplitString(AfterTitle.split("\n\n").first, Words);
+  return join(Words, " ");
 }
 
 static SmallVector<StringRef> splitGlobs(StringRef List) {
@@ -42,21 +61,17 @@ static const std::vector<std::string> &allOptions() {
     ClangTidyOptions::OptionMap Stored =
         getCheckOptions(Defaults, /*AllowEnablingAnalyzerAlphaCheckers=*/false,
                         /*ExperimentalCustomChecks=*/false);
-    std::vector<std::string> Result;
-    for (StringRef Name : Stored.keys())
-      if (Name.starts_with("rowmap"))
-        Result.push_back(Name.str());
-    sort(Result);
-    return Result;
+    return namesIn(Stored, "rowmap");
   }();
   return Names;
 }
 
-/// \p Glob has no leading '-'.
-static bool matchesACheck(StringRef Glob) {
-  GlobList Filter(Glob);
-  return any_of(allChecks(),
-                [&](StringRef Name) { return Filter.contains(Name); });
+/// The checks that the list \p Globs turns on.
+static std::vector<std::string> checksIn(StringRef Globs) {
+  GlobList Filter(Globs);
+  std::vector<std::string> Checks = allChecks();
+  erase_if(Checks, [&](StringRef Name) { return !Filter.contains(Name); });
+  return Checks;
 }
 
 std::vector<std::string> selectChecks(StringRef Configured,
@@ -65,7 +80,7 @@ std::vector<std::string> selectChecks(StringRef Configured,
   // was written for other checks, and its `-*` doesn't count.
   SmallVector<StringRef> Globs = splitGlobs(Configured);
   if (none_of(Globs, [](StringRef G) {
-        return G.starts_with("rowmap") && matchesACheck(G);
+        return G.starts_with("rowmap") && !checksIn(G).empty();
       })) {
     erase_if(Globs, [](StringRef G) { return !G.starts_with("-rowmap"); });
     Globs.insert(Globs.begin(), "*");
@@ -74,19 +89,13 @@ std::vector<std::string> selectChecks(StringRef Configured,
   if (!Overrides.empty() && !Overrides.front().starts_with("-"))
     Globs.clear();
   append_range(Globs, Overrides);
-
-  std::string Joined = join(Globs, ",");
-  GlobList Filter(Joined);
-  std::vector<std::string> Selected;
-  copy_if(allChecks(), std::back_inserter(Selected),
-          [&](StringRef Name) { return Filter.contains(Name); });
-  return Selected;
+  return checksIn(join(Globs, ","));
 }
 
 Error validateChecks(StringRef Requested) {
   for (StringRef Glob : splitGlobs(Requested)) {
     Glob.consume_front("-");
-    if (!matchesACheck(Glob))
+    if (checksIn(Glob).empty())
       return createStringError("no check matches '" + Glob +
                                "'; see 'rowmap --list-checks'");
   }
@@ -119,7 +128,7 @@ static Error checkSpelling(const ClangTidyOptions &Options) {
   for (StringRef Glob : splitGlobs(Checks)) {
     Glob.consume_front("-");
     bool LacksPrefix = is_contained(allChecks(), "rowmap-" + Glob.lower());
-    if ((isMeantForRowmap(Glob) || LacksPrefix) && !matchesACheck(Glob))
+    if ((isMeantForRowmap(Glob) || LacksPrefix) && checksIn(Glob).empty())
       return createStringError("no check matches '" + Glob + "'" +
                                didYouMean(Glob, allChecks()));
   }
@@ -182,11 +191,7 @@ Expected<ClangTidyOptions> tidyOptions(StringRef File, const Settings &S) {
 
 bool hasAllChecksOff(StringRef File, const Settings &S) {
   auto Options = expectedToOptional(tidyOptions(File, S));
-  if (!Options)
-    return false;
-  GlobList Filter(*Options->Checks);
-  return none_of(allChecks(),
-                 [&](StringRef Name) { return Filter.contains(Name); });
+  return Options && checksIn(*Options->Checks).empty();
 }
 
 bool namesCheck(StringRef File, const Settings &S, StringRef Check) {

@@ -1,4 +1,4 @@
-//===- TidyOptions.h - Which checks run, and how ----------------*- C++ -*-===//
+//===- TidyOptions.h - The checks, and which of them run --------*- C++ -*-===//
 //
 // Combines `.clang-tidy` files with the command line. Unlike in clang-tidy,
 // rowmap's checks are on until something names them, and no others ever run.
@@ -16,6 +16,13 @@ namespace rowmap::cli {
 
 /// The names of rowmap's checks, sorted.
 const std::vector<std::string> &allChecks();
+
+/// The page of \p Check in docs/checks, in Markdown; empty if it has none. The
+/// pages are built in, so that help and manual are one text.
+llvm::StringRef checkPage(llvm::StringRef Check);
+
+/// The first paragraph of that page, on one line.
+std::string checkSummary(llvm::StringRef Check);
 
 /// The checks that are on, given the globs of `.clang-tidy` and of --checks.
 std::vector<std::string> selectChecks(llvm::StringRef Configured,

@@ -1,11 +1,10 @@
 //===- Wrappers.cpp - What a compiler wrapper hides -----------------------===//
 
 #include "tool/project/Wrappers.h"
-#include "rules/core/Paths.h"
+#include "tool/support/Files.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileUtilities.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
@@ -45,8 +44,7 @@ static std::string printedBy(ArrayRef<StringRef> Command, Stream From) {
           {StringRef(), Target(Stream::Output), Target(Stream::Errors)},
           /*SecondsToWait=*/20) != 0)
     return "";
-  auto Text = MemoryBuffer::getFile(File);
-  return Text ? (*Text)->getBuffer().str() : "";
+  return textOrEmpty(File);
 }
 
 static std::vector<std::string> ask(StringRef Program, StringRef Flag) {

@@ -2,7 +2,6 @@
 add_library(rowmap_support STATIC
   Files.cpp
   Workers.cpp
-  WriteFile.cpp
 )
 target_link_libraries(rowmap_support PUBLIC rowmap_core)
 target_precompile_headers(rowmap_support REUSE_FROM rowmap_core)

@@ -3,8 +3,7 @@
 #include "tool/verify/Bundle.h"
 #include "tool/output/Outputs.h"
 #include "tool/support/Files.h"
-#include "tool/support/PackedFile.h"
-#include "tool/verify/run/OpenedFiles.h"
+#include "tool/verify/run/FileLog.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
@@ -90,8 +89,7 @@ Error share(StringRef From, const std::string &To) {
   FileRemover Remover(Partial);
   if (Error E = copyFile(From, Partial))
     return E;
-  std::error_code EC = fs::rename(Partial, To);
-  return EC ? createFileError(To, EC) : Error::success();
+  return fileError(To, fs::rename(Partial, To));
 }
 
 Error shareLibrary(StringRef Name, StringRef Path, StringRef Folder) {
@@ -103,8 +101,7 @@ Error shareLibrary(StringRef Name, StringRef Path, StringRef Folder) {
     return Error::success();
   std::string Link = joinPath(Folder, Stem) + ".so";
   std::error_code EC = fs::create_link(Name, Link);
-  return EC && EC != std::errc::file_exists ? createFileError(Link, EC)
-                                            : Error::success();
+  return EC == std::errc::file_exists ? Error::success() : fileError(Link, EC);
 }
 
 bool isElfExecutable(const std::string &File) {
@@ -186,10 +183,10 @@ Error removeEntry(const std::string &Home) {
   return Error::success();
 }
 
-Error fillEntry(BundleEntry &Entry, StringRef Support, StringRef Bundle,
-                const std::string &Home) {
+Error fillEntry(BundleEntry &Entry, StringRef Bundle, const std::string &Home) {
   Plan &P = Entry.Contents;
   P.Runtime = join(split(P.Compiler, ' '), "-");
+  std::string Support = installedPath("lib");
   std::string LibraryRoot = joinPath(Bundle, LibraryFolder);
   if (Error E = makeDirectory(Home))
     return E;
@@ -221,14 +218,14 @@ Error fillEntry(BundleEntry &Entry, StringRef Support, StringRef Bundle,
   return savePacked(joinPath(Home, PlanFile), P);
 }
 
-Error addEntry(BundleEntry &Entry, StringRef Support, StringRef Bundle) {
+Error addEntry(BundleEntry &Entry, StringRef Bundle) {
   std::string Home =
       cli::realPath(joinPath(joinPath(Bundle, EntriesFolder), Entry.Name));
   if (Error E = writeText(joinPath(Bundle, MarkFile), ""))
     return E;
   if (Error E = removeEntry(Home))
     return E;
-  if (Error E = fillEntry(Entry, Support, Bundle, Home)) {
+  if (Error E = fillEntry(Entry, Bundle, Home)) {
     std::ignore = fs::remove_directories(Home);
     return E;
   }
@@ -262,8 +259,7 @@ Error writeArchive(StringRef Parent, const std::string &Top,
   if (!Result->Succeeded)
     return createStringError("can't write '" + Archive +
                              "': " + StringRef(Result->Text).trim());
-  std::error_code EC = fs::rename(Partial, Archive);
-  return EC ? createFileError(Archive, EC) : Error::success();
+  return fileError(Archive, fs::rename(Partial, Archive));
 }
 
 } // namespace
@@ -290,10 +286,9 @@ Error checkDestination(StringRef Destination, const Strings &Inputs) {
   return Error::success();
 }
 
-Expected<std::string> writeBundle(BundleEntry Entry, StringRef Support,
-                                  StringRef Destination) {
+Expected<std::string> writeBundle(BundleEntry Entry, StringRef Destination) {
   if (isFolder(Destination)) {
-    if (Error E = addEntry(Entry, Support, Destination))
+    if (Error E = addEntry(Entry, Destination))
       return E;
     return shellLine({joinPath(Destination, "run"), Entry.Name});
   }
@@ -304,7 +299,7 @@ Expected<std::string> writeBundle(BundleEntry Entry, StringRef Support,
   Scratch Staging;
   if (Error E = Staging.create())
     return E;
-  if (Error E = addEntry(Entry, Support, joinPath(Staging.path(), Top)))
+  if (Error E = addEntry(Entry, joinPath(Staging.path(), Top)))
     return E;
   if (Error E =
           writeArchive(Staging.path(), Top, cli::absolutePath(Destination)))

@@ -34,10 +34,9 @@ llvm::Error checkDestination(llvm::StringRef Destination,
 /// If \p Destination is a folder or ends in '/', adds \p Entry to the bundle
 /// there, in place of one of the same name; several processes may do so at
 /// once. Otherwise writes an archive, compressed as its suffix says.
-/// \p Support holds the runner and the probes. Returns the shell command that
-/// runs the bundle.
+/// Returns the shell command that runs the bundle.
 llvm::Expected<std::string> writeBundle(BundleEntry Entry,
-                                        llvm::StringRef Support,
+
                                         llvm::StringRef Destination);
 
 } // namespace rowmap::verify

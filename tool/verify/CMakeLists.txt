@@ -3,7 +3,7 @@ add_subdirectory(guard)
 add_subdirectory(run)
 add_subdirectory(build)
 
-add_library(rowmap_verify STATIC Bundle.cpp CommandLine.cpp Verify.cpp)
+add_library(rowmap_verify STATIC Bundle.cpp Verify.cpp)
 target_link_libraries(rowmap_verify PUBLIC rowmap_verify_build)
 target_precompile_headers(rowmap_verify REUSE_FROM rowmap_core)
 

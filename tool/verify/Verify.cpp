@@ -3,11 +3,9 @@
 #include "tool/verify/Verify.h"
 #include "tool/support/Files.h"
 #include "tool/verify/Bundle.h"
-#include "tool/verify/CommandLine.h"
-#include "tool/verify/build/CompiledFiles.h"
+#include "tool/verify/build/Build.h"
 #include "tool/verify/build/OffloadFlags.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -42,13 +40,12 @@ Error keepInput(StringRef From, StringRef To) {
   return writeText(To, (*Text)->getBuffer());
 }
 
-Expected<Verdict> bundle(const Options &O, const Sources &S, BundleEntry Entry,
-                         StringRef Support) {
+Expected<Verdict> bundle(const Options &O, const Sources &S,
+                         BundleEntry Entry) {
   if (Entry.Name.empty())
     Entry.Name = sys::path::stem(S.Root.empty() ? S.Units.front() : S.Root);
-  Plan P = Entry.Contents;
-  Expected<std::string> HowToRun =
-      writeBundle(std::move(Entry), Support, O.Bundle);
+  const Plan &P = Entry.Contents;
+  Expected<std::string> HowToRun = writeBundle(Entry, O.Bundle);
   if (!HowToRun)
     return HowToRun.takeError();
   // The original alone may be refused by the compiler: that is the bug.
@@ -99,8 +96,7 @@ Expected<Verdict> verify(const Options &O) {
           keepInput(O.ExpectedOutput, joinPath(*Folder, ExpectedOutputFile)))
     return E;
   catchInterrupts();
-  std::string Support = installedPath("lib");
-  const BuildSetup W{O, ownExecutable(), Support, *Folder};
+  const BuildSetup W{O, *Folder};
   if (Error E = keepToCompiledFiles(W, *S))
     return E;
   std::string Trials = joinPath(*Folder, "compiler");
@@ -126,10 +122,10 @@ Expected<Verdict> verify(const Options &O) {
     BundleEntry Entry{O.EntryName, *P, *Folder, T->Compiler};
     if (Error E = SupplySerial().moveInto(Entry.HasSerial))
       return E;
-    return bundle(O, *S, std::move(Entry), Support);
+    return bundle(O, *S, std::move(Entry));
   }
   Expected<Trial> Done =
-      runTrial(*P, {*Folder, Support, "", *Folder}, SupplySerial);
+      runTrial(*P, {*Folder, installedPath("lib"), "", *Folder}, SupplySerial);
   if (!Done)
     return Done.takeError();
   return conclude(*Done, O.As);

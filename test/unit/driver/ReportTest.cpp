@@ -1,7 +1,7 @@
 //===- ReportTest.cpp - Merging, rechecking and writing fixes -------------===//
 
 #include "tool/driver/Recheck.h"
-#include "tool/support/WriteFile.h"
+#include "tool/support/Files.h"
 #include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include <gmock/gmock.h>

@@ -2,8 +2,8 @@
 
 #include "tool/verify/build/Build.h"
 #include "tool/support/Files.h"
-#include "tool/verify/build/OffloadFlags.h"
 #include "tool/verify/build/Rewrite.h"
+#include "tool/verify/run/FileLog.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -120,11 +120,10 @@ Expected<std::vector<Command>> Builder::projectCommands(const Recipe &R) const {
                              {"FC", Language::Fortran}}) {
     if (T.Kind == Family::Nvcc)
       break;
-    CompilerScript Contents{T.driverFor(L), R.Before, O.LinkFlags,
-                            Changes.asShellCode(W.Rowmap)};
-    append_range(Contents.After, compileFlags(L, {{}, R.After}));
+    Recipe Added{R.Before, O.LinkFlags};
+    append_range(Added.After, compileFlags(L, {{}, R.After}));
     std::string Script = joinPath(Home, StringRef(Variable).lower());
-    if (Error E = writeScript(Contents, Script))
+    if (Error E = writeScript(Script, T.driverFor(L), Changes, Added))
       return E;
     Build.Environment[Variable] = Script;
   }
@@ -190,9 +189,48 @@ std::string probeFor(const Toolchain &T, const Features &Uses) {
 
 } // namespace
 
-Expected<Program> buildReference(const BuildSetup &W, const Sources &S,
-                                 const Toolchain &T) {
-  return buildUnchanged(W, S, T, ReferenceName, T.ForReference);
+Error keepToCompiledFiles(const BuildSetup &W, Sources &S) {
+  if (!S.IsMixed)
+    return Error::success();
+  Options OnCpu = W.Given;
+  OnCpu.Wanted = DeviceChoice::Cpu;
+  BuildSetup Trial{OnCpu, joinPath(W.Folder, "survey")};
+  std::string Log = joinPath(Trial.Folder, "read.log");
+  std::string Copy = copyOf(Trial.Folder, ReferenceName);
+
+  // The build's own flags may suit only Clang, or only GCC. OpenACC and
+  // Fortran choose the second.
+  for (Features Guess :
+       {Features{.OpenMP = true}, Features{.OpenMP = true, .OpenACC = true}}) {
+    Sources Assumed = S;
+    Assumed.Uses = Guess;
+    if (!Guess.OpenACC && S.hasC())
+      erase_if(Assumed.Units, [](StringRef Unit) {
+        return languageOf(Unit) == Language::Fortran;
+      });
+    std::optional<Toolchain> T =
+        expectedToOptional(chooseToolchain(OnCpu, Assumed, Trial.Folder));
+    if (!T || T->ForReference.empty())
+      continue;
+    Command Watch;
+    if (Error E =
+            logOpenedFiles(Watch, Access::Read, installedPath("lib"), Log))
+      return E;
+    Trial.Environment = Watch.Environment;
+    Expected<Program> P =
+        buildUnchanged(Trial, S, *T, ReferenceName, T->ForReference);
+    if (!P)
+      return P.takeError();
+    if (!P->Built)
+      continue;
+    std::set<std::string> Read;
+    for (const std::string &File : readOpenedFiles(Log))
+      Read.insert(cli::isWithin(File, Copy) ? File.substr(Copy.size()) : File);
+    keepToFiles(W.Given, Read, S);
+    break;
+  }
+  std::ignore = sys::fs::remove_directories(Trial.Folder);
+  return Error::success();
 }
 
 Expected<Program> buildSerial(const BuildSetup &W, const Sources &S,
@@ -212,7 +250,8 @@ Expected<Plan> buildPlan(const BuildSetup &W, const Sources &S,
          .Run = O.Run,
          .Notes = T.Notes};
   if (O.ExpectedOutput.empty() && !T.ForReference.empty())
-    if (Error E = buildReference(W, S, T).moveInto(P.Programs.emplace_back()))
+    if (Error E = buildUnchanged(W, S, T, ReferenceName, T.ForReference)
+                      .moveInto(P.Programs.emplace_back()))
       return E;
   if (Error E = buildUnchanged(W, S, T, OriginalName, T.ForDevice)
                     .moveInto(P.Programs.emplace_back()))
@@ -237,7 +276,7 @@ Expected<Plan> buildPlan(const BuildSetup &W, const Sources &S,
     std::string Copy = copyOf(W.Folder, V.Name);
     if (Error E = copySources(S, Copy))
       return E;
-    Expected<Rewritten> R = rewrite(W.Rowmap, O, S, V, Copy, Recorded);
+    Expected<Rewritten> R = rewrite(O, S, V, Copy, Recorded);
     if (!R)
       return R.takeError();
     if (R->Texts.empty()) {

@@ -1,8 +1,8 @@
 add_library(rowmap_verify_build STATIC
   Build.cpp
-  CompiledFiles.cpp
   CompilerScript.cpp
   OffloadFlags.cpp
+  Options.cpp
   Rewrite.cpp
   Sources.cpp
   Toolchain.cpp

@@ -14,7 +14,8 @@ namespace rowmap::verify {
 /// Holds a file for each call: its directory and words, each ended by a NUL.
 static constexpr char CallsFolder[] = "calls";
 
-Error writeScript(const CompilerScript &Script, const std::string &File) {
+Error writeScript(const std::string &File, const std::string &Compiler,
+                  FlagChanges Changes, const Recipe &Added) {
   std::string Calls = joinPath(sys::path::parent_path(File), CallsFolder);
   if (Error E = makeDirectory(Calls))
     return E;
@@ -23,12 +24,11 @@ Error writeScript(const CompilerScript &Script, const std::string &File) {
 printf '%s\0' "$PWD" {1} "$@" >"$(mktemp {2}/XXXXXX)"
 {0}exec {1} {3} "$@" {4}
 )sh",
-      Script.Changes, shellLine({Script.Compiler}), shellLine({Calls}),
-      shellLine(Script.Before), shellLine(Script.After));
+      Changes.asShellCode(), shellLine({Compiler}), shellLine({Calls}),
+      shellLine(Added.Before), shellLine(Added.After));
   if (Error E = writeText(File, Text))
     return E;
-  std::error_code EC = sys::fs::setPermissions(File, sys::fs::owner_all);
-  return EC ? createFileError(File, EC) : Error::success();
+  return fileError(File, sys::fs::setPermissions(File, sys::fs::owner_all));
 }
 
 Recording readRecording(const std::string &Home) {

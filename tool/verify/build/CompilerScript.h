@@ -9,20 +9,16 @@
 #define ROWMAP_VERIFY_BUILD_COMPILERSCRIPT_H
 
 #include "tool/support/Json.h"
-#include "tool/verify/build/Sources.h"
+#include "tool/verify/build/OffloadFlags.h"
+#include "tool/verify/build/Toolchain.h"
 
 namespace rowmap::verify {
 
-struct CompilerScript {
-  std::string Compiler;
-  /// What goes around the build's own arguments.
-  Strings Before, After;
-  /// Shell code that changes the build's arguments, which are "$@".
-  std::string Changes;
-};
-
-/// \p File lies in a program's folder, which also takes the records.
-llvm::Error writeScript(const CompilerScript &Script, const std::string &File);
+/// The script makes \p Changes to the build's arguments, and puts \p Added
+/// around them. \p File lies in a program's folder, which also takes the
+/// records.
+llvm::Error writeScript(const std::string &File, const std::string &Compiler,
+                        FlagChanges Changes, const Recipe &Added);
 
 struct CompilerCall {
   std::string Directory, Compiler;

@@ -1,8 +1,8 @@
 //===- OffloadFlags.cpp - The user's flags, for another device ------------===//
 
 #include "tool/verify/build/OffloadFlags.h"
-#include "rules/core/Paths.h"
 #include "tool/project/Flags.h"
+#include "tool/support/Files.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -123,8 +123,7 @@ SortedFlags sortFlags(const Strings &Flags) {
 }
 
 Expected<Strings> withoutOutputs(const Strings &Flags) {
-  SmallVector<const char *> Words(
-      map_range(Flags, [](const std::string &Flag) { return Flag.c_str(); }));
+  SmallVector<const char *> Words = cli::cStrings(Flags);
   BumpPtrAllocator Arena;
   if (Error E = cl::ExpansionContext(Arena, cl::TokenizeGNUCommandLine)
                     .expandResponseFiles(Words))
@@ -176,9 +175,9 @@ Expected<Strings> FlagChanges::apply(const Strings &Args) const {
   return DropOffload ? sortFlags(Args).Others : Args;
 }
 
-std::string FlagChanges::asShellCode(const std::string &Rowmap) const {
+std::string FlagChanges::asShellCode() const {
   return formatv("words=$({0} \"$@\") || exit\neval \"set -- $words\"\n",
-                 shellLine({Rowmap, "verify", ChangeFlagsOption,
+                 shellLine({ownExecutable(), "verify", ChangeFlagsOption,
                             Translate ? "translate" : "-",
                             DropOffload ? "drop-offload" : "-"}));
 }

@@ -35,8 +35,8 @@ struct FlagChanges {
   /// \p Args may be a whole command line, without the compiler.
   llvm::Expected<Strings> apply(const Strings &Args) const;
 
-  /// Shell code that makes these changes to "$@", by calling \p Rowmap.
-  std::string asShellCode(const std::string &Rowmap) const;
+  /// Shell code that makes these changes to "$@", by calling rowmap.
+  std::string asShellCode() const;
 };
 
 /// The first argument of 'rowmap verify' in that call, which is not for users.

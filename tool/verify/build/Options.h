@@ -3,7 +3,7 @@
 #ifndef ROWMAP_VERIFY_BUILD_OPTIONS_H
 #define ROWMAP_VERIFY_BUILD_OPTIONS_H
 
-#include "tool/verify/run/Print.h"
+#include "tool/verify/run/Verdict.h"
 
 namespace rowmap::verify {
 
@@ -27,6 +27,9 @@ struct Options {
   std::string Keep, Bundle, EntryName;
   Format As = Format::Text;
 };
+
+/// \p Args are those after the word 'verify'. Exits after printing '--help'.
+llvm::Expected<Options> parseOptions(llvm::ArrayRef<const char *> Args);
 
 } // namespace rowmap::verify
 

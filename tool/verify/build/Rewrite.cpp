@@ -4,7 +4,6 @@
 #include "tool/driver/Report.h"
 #include "tool/project/TidyOptions.h"
 #include "tool/support/Files.h"
-#include "tool/support/PackedFile.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -131,14 +130,13 @@ std::vector<Variant> variantsOf(const Options &O, const Sources &S) {
   return Variants;
 }
 
-Expected<Rewritten> rewrite(const std::string &Rowmap, const Options &O,
-                            const Sources &S, const Variant &V,
-                            const std::string &Copy,
+Expected<Rewritten> rewrite(const Options &O, const Sources &S,
+                            const Variant &V, const std::string &Copy,
                             const Recording &Recorded) {
   Expected<Strings> Inputs = inputsOf(O, S, Copy, Recorded);
   if (!Inputs)
     return Inputs.takeError();
-  Strings Args = {Rowmap, "--allow-unchecked"};
+  Strings Args = {ownExecutable(), "--allow-unchecked"};
   if (!O.Checks.empty())
     Args.push_back("--checks=" + O.Checks);
   append_range(Args, concat<const std::string>(V.Args, *Inputs));

@@ -25,12 +25,11 @@ struct Rewritten {
   Strings FindingsLeft;
 };
 
-/// Runs the executable \p Rowmap on \p Copy, which copySources() has filled.
+/// Runs rowmap on \p Copy, which copySources() has filled.
 /// A project's flags come from \p Recorded, unless that is empty.
 /// Fails if a file can't be analysed, and before any edit outside the copy.
-llvm::Expected<Rewritten> rewrite(const std::string &Rowmap, const Options &O,
-                                  const Sources &S, const Variant &V,
-                                  const std::string &Copy,
+llvm::Expected<Rewritten> rewrite(const Options &O, const Sources &S,
+                                  const Variant &V, const std::string &Copy,
                                   const Recording &Recorded);
 
 } // namespace rowmap::verify

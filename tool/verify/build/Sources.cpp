@@ -167,7 +167,7 @@ Error backdate(const std::string &Original, const std::string &File) {
   std::error_code EC = fs::setLastAccessAndModificationTime(
       Descriptor, Status.getLastModificationTime() - std::chrono::hours(24));
   std::ignore = fs::closeFile(Descriptor);
-  return EC ? createFileError(File, EC) : Error::success();
+  return fileError(File, EC);
 }
 
 } // namespace

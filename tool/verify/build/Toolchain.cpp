@@ -4,7 +4,6 @@
 #include "tool/project/Wrappers.h"
 #include "tool/support/Files.h"
 #include "tool/verify/build/OffloadFlags.h"
-#include "tool/verify/run/Gpu.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -31,18 +30,12 @@ struct Identity {
   bool NamesGpu = false;
 };
 
-std::optional<std::string> findProgram(StringRef Name) {
-  ErrorOr<std::string> Path = sys::findProgramByName(Name);
-  if (!Path || !sys::fs::can_execute(*Path))
-    return std::nullopt;
-  return cli::absolutePath(*Path);
-}
-
 Strings findPrograms(std::initializer_list<StringRef> Names) {
   Strings Found;
   for (StringRef Name : Names)
-    if (auto Path = findProgram(Name))
-      Found.push_back(*Path);
+    if (ErrorOr<std::string> Path = sys::findProgramByName(Name);
+        Path && sys::fs::can_execute(*Path))
+      Found.push_back(cli::absolutePath(*Path));
   return Found;
 }
 
@@ -50,15 +43,13 @@ Strings findNvcc() {
   return findPrograms({"nvcc", "/usr/local/cuda/bin/nvcc"});
 }
 
-bool isOnlyCuda(const Features &Uses) { return !Uses.OpenMP && !Uses.OpenACC; }
-
 /// The compilers that are worth a try, the best first.
 Expected<Strings> candidates(const Options &O, const Sources &S) {
   Strings Found;
   std::string Wanted = "gcc";
   if (!O.Compiler.empty()) {
     Found = findPrograms({Wanted = O.Compiler});
-  } else if (isOnlyCuda(S.Uses)) {
+  } else if (!S.Uses.OpenMP && !S.Uses.OpenACC) {
     Found = findNvcc();
     Wanted = "nvcc";
   } else if (S.mainLanguage() == Language::Fortran) {
@@ -326,10 +317,8 @@ Expected<Toolchain> chooseToolchain(const Options &O, const Sources &S,
   bool WantsGpu =
       O.Wanted == DeviceChoice::Gpu ||
       (O.Wanted == DeviceChoice::Auto && (!O.Bundle.empty() || findGpu()));
-  if (!WantsGpu)
-    return assemble(*First, deviceWithoutGpu(*First, S.Uses), O, S, Folder);
-
-  for (const std::string &Path : *Paths) {
+  Strings ToTryForGpu = WantsGpu ? *Paths : Strings();
+  for (const std::string &Path : ToTryForGpu) {
     Expected<Identity> Compiler =
         Path == First->Path ? *First : identify(Path, Flags);
     if (!Compiler)
@@ -349,7 +338,7 @@ Expected<Toolchain> chooseToolchain(const Options &O, const Sources &S,
         "offload flags after '--'");
   Expected<Toolchain> T =
       assemble(*First, deviceWithoutGpu(*First, S.Uses), O, S, Folder);
-  if (T)
+  if (T && WantsGpu)
     T->Notes.emplace_back(
         "note: found no compiler that builds for a GPU; name one with --cc");
   return T;

@@ -24,11 +24,11 @@ function(rowmap_probe name)
   install(TARGETS ${name} LIBRARY DESTINATION lib)
 endfunction()
 
-rowmap_probe(rowmap-guard DeviceMemory.cpp Fence.cpp GccDevice.cpp
-  GccGlobals.cpp Guard.cpp Heap.cpp LlvmDevice.cpp Malloc.cpp Ompt.cpp Report.cpp)
+rowmap_probe(rowmap-guard DeviceMemory.cpp GccDevice.cpp
+  Guard.cpp Heap.cpp LlvmDevice.cpp Malloc.cpp Ompt.cpp Report.cpp)
 # GccDevice.cpp says why.
 target_link_options(rowmap-guard PRIVATE
   LINKER:-soname,libgomp-plugin-nvptx.so.1)
 rowmap_probe(rowmap-count-ompt Ompt.cpp Report.cpp)
 rowmap_probe(rowmap-count-cuda CudaDriver.cpp Report.cpp)
-rowmap_probe(rowmap-file-log FileLog.cpp Journal.cpp)
+rowmap_probe(rowmap-file-log FileLog.cpp)

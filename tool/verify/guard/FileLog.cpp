@@ -1,12 +1,19 @@
-//===- FileLog.cpp - Lists the files that a process opens -----------------===//
+//===- FileLog.cpp - Lists and saves the files that a process opens -------===//
 //
 // A preloaded library. It appends a record to the file that ROWMAP_READ_LOG or
 // ROWMAP_WRITE_LOG names for each regular file that is opened in that way:
-// its path and a null character. It also keeps the journal of Journal.h.
+// its path and a null character. It also saves files before they are changed.
+//
+// The journal is the folder that ROWMAP_JOURNAL names. Its file 'log' has a
+// record for each change, of two fields that each end in a null character:
+//
+//   NAME PATH   PATH was what NAME in the journal is, or else didn't exist.
+//   /NEW PATH   The folder PATH was moved to /NEW.
+//
+// Paths that start with ROWMAP_JOURNAL_SPARES are left out.
 //
 //===----------------------------------------------------------------------===//
 
-#include "tool/verify/guard/Journal.h"
 #include "tool/verify/guard/Report.h"
 
 #include <cerrno>
@@ -15,41 +22,184 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <dlfcn.h>
 #include <fcntl.h>
+#include <sys/file.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 using namespace rowmap::guard;
 
 namespace {
 
-int openUnlogged(const char *Path, int Flags) {
-  return syscall(SYS_openat, AT_FDCWD, Path, Flags | O_CLOEXEC, 0666);
+/// A path as openat() takes it.
+struct Place {
+  int At;
+  const char *Path;
+};
+
+/// Whether a change reaches through a link in the last part of the path.
+enum class Link { Followed, Itself };
+
+using PathBuffer = char[PATH_MAX];
+
+/// An open file. The system is called directly, here and below, since the C
+/// library's functions lead back to this file's.
+class File {
+public:
+  File(int At, const char *Path, int Flags)
+      : Number(syscall(SYS_openat, At, Path, Flags | O_CLOEXEC, 0600)) {}
+  File(const File &) = delete;
+  ~File() {
+    if (Number >= 0)
+      close(Number);
+  }
+  operator int() const { return Number; }
+
+private:
+  int Number;
+};
+
+bool pathOf(int Open, PathBuffer &Path) {
+  char Link[32];
+  snprintf(Link, sizeof Link, "/proc/self/fd/%d", Open);
+  ssize_t Length = readlink(Link, Path, PATH_MAX - 1);
+  Path[Length < 0 ? 0 : Length] = 0;
+  return Path[0] == '/';
 }
 
-void record(const char *Log, int File) {
-  char Link[32], Record[PATH_MAX] = {};
-  snprintf(Link, sizeof Link, "/proc/self/fd/%d", File);
-  ssize_t Length = readlink(Link, Record, PATH_MAX - 1);
-  if (Length <= 0 || isInCache(Record))
+/// Finds the real path of \p Where, of which only the folder need exist.
+bool resolve(Place Where, Link How, PathBuffer &Path) {
+  File Itself(Where.At, Where.Path,
+              O_PATH | (How == Link::Itself ? O_NOFOLLOW : 0));
+  if (Itself >= 0)
+    return pathOf(Itself, Path);
+  std::string_view Name = Where.Path;
+  Name = Name.substr(0, Name.find_last_not_of('/') + 1);
+  int Start = static_cast<int>(Name.rfind('/') + 1);
+  snprintf(Path, PATH_MAX, "%.*s.", Start, Where.Path);
+  File Folder(Where.At, Path, O_PATH);
+  if (Name.empty() || !pathOf(Folder, Path))
+    return false;
+  size_t Length = strlen(Path);
+  snprintf(Path + Length, PATH_MAX - Length, "/%.*s",
+           static_cast<int>(Name.size()) - Start, Where.Path + Start);
+  return true;
+}
+
+/// Whether \p Path belongs to the CUDA driver's cache, which other processes
+/// share. It is neither a result nor to be put back.
+bool isInCache(std::string_view Path) {
+  return Path.ends_with("/.nv") || Path.find("/.nv/") != Path.npos;
+}
+
+bool isSpared(std::string_view Path) {
+  const char *Spared = getenv("ROWMAP_JOURNAL_SPARES");
+  return (Spared && Path.starts_with(Spared)) || Path.starts_with("/proc/") ||
+         Path.starts_with("/sys/") || isInCache(Path);
+}
+
+bool append(int Log, char *First, char *Second) {
+  iovec Fields[] = {{First, strlen(First) + 1}, {Second, strlen(Second) + 1}};
+  return writev(Log, Fields, 2) ==
+         static_cast<ssize_t>(Fields[0].iov_len + Fields[1].iov_len);
+}
+
+/// Makes \p Name in \p Journal a likeness of \p Path, which has \p Status.
+bool save(const char *Path, const struct stat &Status, int Journal,
+          const char *Name) {
+  if (S_ISDIR(Status.st_mode))
+    return syscall(SYS_mkdirat, Journal, Name, Status.st_mode) == 0;
+  if (S_ISLNK(Status.st_mode)) {
+    PathBuffer Target = {};
+    return readlink(Path, Target, PATH_MAX - 1) > 0 &&
+           syscall(SYS_symlinkat, Target, Journal, Name) == 0;
+  }
+  File From(AT_FDCWD, Path, O_RDONLY);
+  File To(Journal, Name, O_WRONLY | O_CREAT | O_TRUNC);
+  ssize_t Sent = 1;
+  while (Sent > 0)
+    Sent = sendfile(To, From, nullptr, 1 << 30);
+  timespec Times[] = {Status.st_atim, Status.st_mtim};
+  return Sent == 0 && fchmod(To, Status.st_mode) == 0 &&
+         futimens(To, Times) == 0;
+}
+
+/// Saves what is at \p Where, unless that is done already. With \p IsNew, it
+/// has just been made, and is recorded as not there. If this returns false,
+/// errno says why, and the change must not be made.
+bool preserve(Place Where, Link How, bool IsNew = false) {
+  const char *Folder = getenv("ROWMAP_JOURNAL");
+  int Errno = errno;
+  PathBuffer Path;
+  if (!Folder || !Where.Path || !resolve(Where, How, Path) || isSpared(Path)) {
+    errno = Errno;
+    return true;
+  }
+  File Journal(AT_FDCWD, Folder, O_PATH);
+  File Log(Journal, "log", O_WRONLY | O_CREAT | O_APPEND);
+  if (Log < 0)
+    return false;
+  // No other thread or process changes the file while it is being saved.
+  flock(Log, LOCK_EX);
+
+  // Once a folder has moved, a path may stand for another file than before.
+  struct stat Moves = {}, Status = {};
+  fstatat(Journal, "moves", &Moves, 0);
+  char Name[48], Mark[56];
+  snprintf(Name, sizeof Name, "%zx-%ld", std::hash<std::string_view>()(Path),
+           static_cast<long>(Moves.st_size));
+  snprintf(Mark, sizeof Mark, "%s.done", Name);
+
+  bool Exists = !IsNew && lstat(Path, &Status) == 0;
+  bool IsSpecial = Exists && !S_ISREG(Status.st_mode) &&
+                   !S_ISDIR(Status.st_mode) && !S_ISLNK(Status.st_mode);
+  bool IsSafe =
+      IsSpecial || (Exists && Status.st_nlink == 0) ||
+      faccessat(Journal, Mark, F_OK, 0) == 0 ||
+      ((!Exists || save(Path, Status, Journal, Name)) &&
+       append(Log, Name, Path) && File(Journal, Mark, O_WRONLY | O_CREAT) >= 0);
+  // A process that was forked meanwhile would keep the lock alive.
+  flock(Log, LOCK_UN);
+  if (IsSafe)
+    errno = Errno;
+  return IsSafe;
+}
+
+/// Records that a rename has succeeded, if it was that of a folder.
+void noteRename(Place From, Place To) {
+  const char *Folder = getenv("ROWMAP_JOURNAL");
+  struct stat Status;
+  PathBuffer Old, New;
+  if (!Folder || !resolve(From, Link::Itself, Old) ||
+      !resolve(To, Link::Itself, New) || lstat(New, &Status) != 0 ||
+      !S_ISDIR(Status.st_mode) || (isSpared(Old) && isSpared(New)))
     return;
-  int Out = openUnlogged(Log, O_WRONLY | O_CREAT | O_APPEND);
-  [[maybe_unused]] ssize_t Written = write(Out, Record, Length + 1);
-  close(Out);
+  File Journal(AT_FDCWD, Folder, O_PATH);
+  for (const char *Name : {"log", "moves"})
+    append(File(Journal, Name, O_WRONLY | O_CREAT | O_APPEND), New, Old);
 }
 
-int logged(int File) {
+void addToLog(const char *Log, int Open) {
+  PathBuffer Path;
+  if (!pathOf(Open, Path) || isInCache(Path))
+    return;
+  File Out(AT_FDCWD, Log, O_WRONLY | O_CREAT | O_APPEND);
+  [[maybe_unused]] ssize_t Written = write(Out, Path, strlen(Path) + 1);
+}
+
+int logged(int Open) {
   int Errno = errno;
   struct stat Status;
-  if (File >= 0 && fstat(File, &Status) == 0 && S_ISREG(Status.st_mode)) {
-    bool Reads = (fcntl(File, F_GETFL) & O_ACCMODE) == O_RDONLY;
+  if (Open >= 0 && fstat(Open, &Status) == 0 && S_ISREG(Status.st_mode)) {
+    bool Reads = (fcntl(Open, F_GETFL) & O_ACCMODE) == O_RDONLY;
     if (char *Log = getenv(Reads ? "ROWMAP_READ_LOG" : "ROWMAP_WRITE_LOG"))
-      record(Log, File);
+      addToLog(Log, Open);
   }
   errno = Errno;
-  return File;
+  return Open;
 }
 
 FILE *logged(FILE *Stream) {
@@ -73,15 +223,15 @@ bool mayChange(int At, const char *Path) {
   return preserve({At, Path}, Link::Itself);
 }
 
-int created(int File, const char *Path) {
-  if (File >= 0)
-    noteCreation(Path);
-  return File;
+int created(int Open, const char *Path) {
+  if (Open >= 0)
+    preserve({AT_FDCWD, Path}, Link::Itself, /*IsNew=*/true);
+  return Open;
 }
 
 char *created(char *Folder) {
   if (Folder)
-    noteCreation(Folder);
+    preserve({AT_FDCWD, Folder}, Link::Itself, /*IsNew=*/true);
   return Folder;
 }
 
@@ -91,11 +241,8 @@ template <typename Call> int renamed(Place From, Place To, Call Rename) {
       Rename() != 0)
     return -1;
   noteRename(From, To);
-  if (char *Log = getenv("ROWMAP_WRITE_LOG")) {
-    int File = syscall(SYS_openat, To.At, To.Path, O_PATH | O_CLOEXEC);
-    record(Log, File);
-    close(File);
-  }
+  if (char *Log = getenv("ROWMAP_WRITE_LOG"))
+    addToLog(Log, File(To.At, To.Path, O_PATH));
   return 0;
 }
 
@@ -111,8 +258,7 @@ mode_t modeIn(va_list Rest, int Flags) {
 #define STAND_IN(Result, Name, Parameters, Body)                               \
   ROWMAP_INTERPOSE Result rowmap_##Name Parameters __asm__(#Name);             \
   Result rowmap_##Name Parameters {                                            \
-    static auto *Next =                                                        \
-        reinterpret_cast<decltype(&rowmap_##Name)>(dlsym(RTLD_NEXT, #Name));   \
+    static auto *Next = next<decltype(rowmap_##Name)>(#Name);                  \
     Body                                                                       \
   }
 

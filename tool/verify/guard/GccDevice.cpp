@@ -10,16 +10,18 @@
 //===----------------------------------------------------------------------===//
 
 #include "tool/verify/guard/DeviceMemory.h"
-#include "tool/verify/guard/Fence.h"
-#include "tool/verify/guard/GccGlobals.h"
 #include "tool/verify/guard/Guard.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
-#include <dlfcn.h>
+#include <fcntl.h>
+#include <link.h>
 #include <memory>
+#include <mutex>
 #include <pthread.h>
 #include <unistd.h>
+#include <vector>
 
 using namespace rowmap::guard;
 
@@ -34,11 +36,6 @@ struct AddressPair {
   const char *Begin, *End;
 };
 
-/// The function that one of this file's stands in for, or one of libgomp's.
-template <typename Function> Function *next(const char *Name) {
-  return reinterpret_cast<Function *>(dlsym(RTLD_NEXT, Name));
-}
-
 /// libgomp refuses a plugin of another version than its own, and tells that
 /// only by the functions that it has.
 unsigned interfaceVersion() {
@@ -48,18 +45,145 @@ unsigned interfaceVersion() {
   return Version;
 }
 
-/// Tells libgomp of the variables that are on the device from the start, as
-/// the code that an offload compiler generates would.
+/// A variable that is 'declare target', or in an 'acc declare', has a second
+/// copy on the device.
+struct Variable {
+  std::span<char> Host, Device;
+};
+
+/// An element of the section '.gnu.offload_vars'.
+struct Entry {
+  char *Address;
+  size_t Bytes : 63;
+  size_t IsLink : 1;
+};
+
+/// Never destroyed: a program's destructors may run kernels.
+std::vector<Variable> &variables() {
+  static auto &Variables = *new std::vector<Variable>;
+  return Variables;
+}
+
+bool HasLinkVariable;
+
+template <typename T>
+std::vector<T> readArray(int File, size_t Offset, size_t Count) {
+  std::vector<T> Values(Count);
+  ssize_t Bytes = pread(File, Values.data(), Count * sizeof(T), Offset);
+  Values.resize(std::max<ssize_t>(Bytes, 0) / sizeof(T));
+  return Values;
+}
+
+/// Sections have no names in memory, so this asks the object's \p File.
+std::span<const Entry> entriesOf(int File, uintptr_t LoadedAt) {
+  auto Header = readArray<ElfW(Ehdr)>(File, 0, 1);
+  if (Header.empty())
+    return {};
+  auto Sections =
+      readArray<ElfW(Shdr)>(File, Header[0].e_shoff, Header[0].e_shnum);
+  if (Header[0].e_shstrndx >= Sections.size())
+    return {};
+  const auto &Strings = Sections[Header[0].e_shstrndx];
+  auto Names = readArray<char>(File, Strings.sh_offset, Strings.sh_size);
+  for (const auto &S : Sections)
+    if (S.sh_name < Names.size() &&
+        &Names[S.sh_name] == std::string_view(".gnu.offload_vars"))
+      // NOLINTNEXTLINE(performance-no-int-to-ptr)
+      return {reinterpret_cast<const Entry *>(LoadedAt + S.sh_addr),
+              S.sh_size / sizeof(Entry)};
+  return {};
+}
+
+void addVariable(const Entry &E) {
+  HasLinkVariable |= E.IsLink;
+  // Each file that defines an inline or a common variable lists it.
+  auto IsSame = [&](const Variable &V) { return V.Host.data() == E.Address; };
+  if (E.IsLink || !E.Bytes || std::ranges::any_of(variables(), IsSame))
+    return;
+  std::span Host(E.Address, E.Bytes);
+  std::span Device(new (std::align_val_t(64)) char[Host.size()], Host.size());
+  std::ranges::copy(Host, Device.begin());
+  variables().push_back({Host, Device});
+}
+
+int addObject(dl_phdr_info *Object, size_t, void *) {
+  int File = open(*Object->dlpi_name ? Object->dlpi_name : "/proc/self/exe",
+                  O_RDONLY | O_CLOEXEC);
+  if (File < 0)
+    return 0;
+  std::ranges::for_each(entriesOf(File, Object->dlpi_addr), addVariable);
+  close(File);
+  return 0;
+}
+
+/// Writes nothing if they are equal, since a constant can't be written.
+bool assign(std::span<char> To, std::span<const char> From) {
+  if (std::ranges::equal(To, From))
+    return false;
+  std::ranges::copy(From, To.begin());
+  return true;
+}
+
+/// A kernel's host version names the host's copy of each variable. While one of
+/// these exists, that holds the device's values.
+class Loan {
+public:
+  /// \p HostIsBusy says that other host threads may be running meanwhile.
+  explicit Loan(bool HostIsBusy);
+  Loan(const Loan &) = delete;
+  ~Loan();
+
+private:
+  struct Values {
+    std::vector<char> Host, Device;
+  };
+  std::unique_lock<std::mutex> OneAtATime;
+  /// What each variable held at the start.
+  std::vector<Values> Before;
+  bool HostIsBusy;
+};
+
+Loan::Loan(bool HostIsBusy) : HostIsBusy(HostIsBusy) {
+  if (HasLinkVariable)
+    noteBlindSpot("GCC's CPU device can't hold a variable that is declared "
+                  "with 'link'");
+  if (variables().empty())
+    return;
+  static std::mutex Lock;
+  OneAtATime = std::unique_lock(Lock);
+  for (const auto &[Host, Device] : variables()) {
+    Before.push_back(
+        {{Host.begin(), Host.end()}, {Device.begin(), Device.end()}});
+    assign(Host, Device);
+  }
+}
+
+Loan::~Loan() {
+  for (size_t Index = 0; Index < Before.size(); ++Index) {
+    const auto &[Host, Device] = variables()[Index];
+    const Values &Old = Before[Index];
+    // The kernel may also have written the device's copy, through a pointer.
+    for (size_t Byte = 0; Byte < Host.size(); ++Byte)
+      if (Host[Byte] != Old.Device[Byte])
+        Device[Byte] = Host[Byte];
+    if (assign(Host, Old.Host) && HostIsBusy)
+      noteBlindSpot("GCC's CPU device can't keep the two copies of a global "
+                    "variable apart while other host threads run");
+  }
+}
+
+/// Copies the variables before the program can change them, and tells libgomp
+/// of them, as the code that an offload compiler generates would.
 __attribute__((constructor)) void registerGlobals() {
   auto *Register = next<void(unsigned, const void *, int, const void *)>(
       "GOMP_offload_register_ver");
   if (!Register)
     return;
-  globals::copyToDevice();
-  if (globals::all().empty())
+  dl_iterate_phdr(addObject, nullptr);
+  if (variables().empty())
     return;
   auto &Words = *new std::vector<uintptr_t>;
-  for (const globals::Variable &V : globals::all())
+  for (const Variable &V : variables())
     Words.insert(Words.end(),
                  {reinterpret_cast<uintptr_t>(V.Host.data()), V.Host.size()});
   // The bounds of the list of kernels, and of the list of variables.
@@ -69,7 +193,7 @@ __attribute__((constructor)) void registerGlobals() {
            &Words);
 }
 
-bool isInKernel() { return fence::isDeviceThread() && currentKernel().Code; }
+bool isInKernel() { return isDeviceThread() && currentKernel().Code; }
 
 /// Runs a kernel on a new thread. libgomp keeps teams and a pool of workers
 /// for each thread, so the kernel shares neither with the host.
@@ -78,7 +202,7 @@ void launch(KernelCode *Code, void *Arguments) {
   countKernel();
   // The arguments head a block that libgomp has aligned to four words itself.
   device::trim(Arguments, 4 * sizeof(void *) - 1);
-  globals::Loan Globals(IsInParallel() || gettid() != getpid());
+  Loan Globals(IsInParallel() || gettid() != getpid());
   struct Call {
     KernelCode *Code;
     void *Arguments;
@@ -118,7 +242,7 @@ ROWMAP_INTERPOSE int pthread_create(pthread_t *Thread,
   auto Run = [](void *Data) {
     Worker W = *std::unique_ptr<Worker>(static_cast<Worker *>(Data));
     currentKernel() = W.Parent;
-    fence::setDeviceThread(true);
+    setDeviceThread(true);
     return W.Start(W.Argument);
   };
   return Next(Thread, Attributes, Run,
@@ -167,10 +291,10 @@ PLUGIN(bool, init_device)(int) {
 }
 
 PLUGIN(int, load_image)(int, unsigned, const void *, AddressPair **Table) {
-  size_t Count = globals::all().size();
+  size_t Count = variables().size();
   *Table = static_cast<AddressPair *>(calloc(Count + 1, sizeof(AddressPair)));
   for (size_t Index = 0; Index < Count; ++Index) {
-    std::span<char> Copy = globals::all()[Index].Device;
+    std::span<char> Copy = variables()[Index].Device;
     (*Table)[Index] = {Copy.data(), Copy.data() + Copy.size()};
   }
   // Later versions want one more: the device's settings, which may be null.

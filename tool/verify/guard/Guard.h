@@ -17,6 +17,14 @@ namespace rowmap::guard {
 /// Takes over the handling of SIGSEGV.
 void catchFaults();
 
+/// Keeps kernels out of \p Heap. Call it once, before the program starts a
+/// thread.
+void fenceOff(std::span<char> Heap);
+
+/// Says whether the calling thread works for a kernel from now on.
+void setDeviceThread(bool OnDevice);
+bool isDeviceThread();
+
 /// The kernel that the calling thread launches or works for.
 Kernel &currentKernel();
 

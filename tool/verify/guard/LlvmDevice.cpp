@@ -1,13 +1,11 @@
 //===- LlvmDevice.cpp - Guards the CPU device of LLVM's runtime -----------===//
 
 #include "tool/verify/guard/DeviceMemory.h"
-#include "tool/verify/guard/Fence.h"
 #include "tool/verify/guard/Guard.h"
 #include "tool/verify/guard/Ompt.h"
 
 #include <charconv>
 #include <cstdlib>
-#include <dlfcn.h>
 
 namespace rowmap::guard {
 namespace {
@@ -47,7 +45,7 @@ void onKernel(ompt_scope_endpoint_t Endpoint, ompt_data_t *, ompt_id_t *,
 /// from the same pool as the host's.
 void onRegionBegin(ompt_data_t *, const ompt_frame_t *, ompt_data_t *Region,
                    unsigned, int, const void *) {
-  Region->ptr = fence::isDeviceThread() ? &currentKernel() : nullptr;
+  Region->ptr = isDeviceThread() ? &currentKernel() : nullptr;
 }
 
 void onThreadJoins(ompt_scope_endpoint_t Endpoint, ompt_data_t *Region,
@@ -56,7 +54,7 @@ void onThreadJoins(ompt_scope_endpoint_t Endpoint, ompt_data_t *Region,
     return;
   if (Region->ptr)
     currentKernel() = *static_cast<const Kernel *>(Region->ptr);
-  fence::setDeviceThread(Region->ptr);
+  setDeviceThread(Region->ptr);
 }
 
 } // namespace
@@ -76,8 +74,8 @@ void onDeviceRequest(size_t Bytes) { device::expectRequest(Bytes); }
 ROWMAP_INTERPOSE int __tgt_target_kernel(Directive *Launched, int64_t Device,
                                          int32_t Teams, int32_t Threads,
                                          void *Code, void *Arguments) {
-  static auto *Next = reinterpret_cast<decltype(&__tgt_target_kernel)>(
-      dlsym(RTLD_NEXT, "__tgt_target_kernel"));
+  static auto *Next =
+      next<decltype(__tgt_target_kernel)>("__tgt_target_kernel");
   currentKernel() = Launched ? kernelAt(Launched->Place) : Kernel();
   return Next(Launched, Device, Teams, Threads, Code, Arguments);
 }

@@ -6,7 +6,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "tool/verify/guard/DeviceMemory.h"
-#include "tool/verify/guard/Fence.h"
 #include "tool/verify/guard/Guard.h"
 #include "tool/verify/guard/Heap.h"
 
@@ -15,7 +14,6 @@
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
-#include <dlfcn.h>
 #include <link.h>
 #include <malloc.h>
 #include <new>
@@ -89,7 +87,7 @@ __attribute__((constructor)) void startHeap() {
       !dlsym(RTLD_NEXT, "GOMP_offload_register_ver"))
     return;
   catchFaults();
-  fence::surround(heap::reserve());
+  fenceOff(heap::reserve());
   dl_iterate_phdr(addProgramCode, nullptr);
 }
 
@@ -134,7 +132,7 @@ heap::CallChain callChain(const Frame *F) {
 }
 
 bool isGuarded(const Frame *F) {
-  return isProgramCode(F->ReturnAddress) && !fence::isDeviceThread();
+  return isProgramCode(F->ReturnAddress) && !isDeviceThread();
 }
 
 /// Inlined, since a tail call would give up the frame.
@@ -220,8 +218,7 @@ ROWMAP_INTERPOSE void free(void *Block) noexcept {
 }
 
 ROWMAP_INTERPOSE size_t malloc_usable_size(void *Block) noexcept {
-  static auto *Next = reinterpret_cast<size_t (*)(void *)>(
-      dlsym(RTLD_NEXT, "malloc_usable_size"));
+  static auto *Next = next<size_t(void *)>("malloc_usable_size");
   return heap::contains(Block) ? heap::sizeOf(Block) : Next(Block);
 }
 

@@ -3,8 +3,6 @@
 #include "tool/verify/guard/Ompt.h"
 #include "tool/verify/guard/Report.h"
 
-#include <dlfcn.h>
-
 namespace rowmap::guard {
 namespace {
 
@@ -88,8 +86,7 @@ ROWMAP_INTERPOSE ompt_start_tool_result_t *ompt_start_tool(unsigned,
 }
 
 ROWMAP_INTERPOSE void *llvm_omp_target_alloc_host(size_t Bytes, int Device) {
-  static auto *Next = reinterpret_cast<void *(*)(size_t, int)>(
-      dlsym(RTLD_NEXT, "llvm_omp_target_alloc_host"));
+  static auto *Next = next<void *(size_t, int)>("llvm_omp_target_alloc_host");
   AllocatingPinned = true;
   void *Block = Next ? Next(Bytes, Device) : nullptr;
   AllocatingPinned = false;

@@ -11,6 +11,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <dlfcn.h>
 #include <span>
 #include <string_view>
 
@@ -18,6 +19,12 @@
 #define ROWMAP_INTERPOSE extern "C" __attribute__((visibility("default")))
 
 namespace rowmap::guard {
+
+/// The function that a probe's own stands in for, or another of the libraries
+/// that come after the probe. Null if there is none.
+template <typename Function> Function *next(const char *Name) {
+  return reinterpret_cast<Function *>(dlsym(RTLD_NEXT, Name));
+}
 
 /// Records that the program has a device. Without this there is no report.
 void noteDevice(const char *Name);

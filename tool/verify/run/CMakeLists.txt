@@ -1,14 +1,12 @@
 # Runs and judges built programs. It needs no Clang, as a bundle carries it.
 add_library(rowmap_verify_run STATIC
   Compare.cpp
-  Gpu.cpp
+  FileLog.cpp
   LineMap.cpp
   Measurement.cpp
-  OpenedFiles.cpp
   Print.cpp
   Process.cpp
   Trial.cpp
-  Undo.cpp
   Verdict.cpp
 )
 target_link_libraries(rowmap_verify_run PUBLIC rowmap_support ${CMAKE_DL_LIBS})

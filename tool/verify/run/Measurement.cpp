@@ -91,13 +91,8 @@ Measurement readMeasurement(StringRef Report, const Program &Of) {
     if (!O)
       continue;
     M.DeviceType = O->getString("device").value_or("");
-    M.Kernels += number(*O, "kernels");
-    M.CopiesTo += number(*O, "copies_to");
-    M.BytesTo += number(*O, "bytes_to");
-    M.CopiesFrom += number(*O, "copies_from");
-    M.BytesFrom += number(*O, "bytes_from");
-    M.LeakedBlocks += number(*O, "leaked_blocks");
-    M.LeakedBytes += number(*O, "leaked_bytes");
+    for (auto [Key, Count] : CountKeys)
+      M.*Count += number(*O, Key);
     M.GuardGaps += number(*O, "guard_gaps");
     M.KeepsData |= O->getBoolean("keeps_data") == true;
     M.BlindSpot = O->getString("blind_spot").value_or(M.BlindSpot).str();

@@ -22,6 +22,16 @@ struct Measurement {
   std::string Fault;
 };
 
+/// The counts that a probe's report and --format=json have under the same key.
+constexpr std::pair<const char *, uint64_t Measurement::*> CountKeys[] = {
+    {"kernels", &Measurement::Kernels},
+    {"copies_to", &Measurement::CopiesTo},
+    {"bytes_to", &Measurement::BytesTo},
+    {"copies_from", &Measurement::CopiesFrom},
+    {"bytes_from", &Measurement::BytesFrom},
+    {"leaked_blocks", &Measurement::LeakedBlocks},
+    {"leaked_bytes", &Measurement::LeakedBytes}};
+
 /// Reads the lines of a probe's report on a run of \p Of. Places in its copy of
 /// the sources are shown as those of the user's files.
 Measurement readMeasurement(llvm::StringRef Report, const Program &Of);

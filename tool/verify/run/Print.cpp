@@ -1,8 +1,8 @@
 //===- Print.cpp - Shows a trial and its verdict --------------------------===//
 
-#include "tool/verify/run/Print.h"
 #include "tool/support/Files.h"
 #include "tool/support/Json.h"
+#include "tool/verify/run/Verdict.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -13,6 +13,12 @@ namespace {
 constexpr char GuardLimits[] =
     "the guarded device can't see a kernel's use of the host's stack or "
     "globals, the host's use of device memory, or a GPU's races and limits";
+
+StringRef spelling(Verdict V) {
+  constexpr StringLiteral Words[] = {"verified", "not verified",
+                                     "could not tell"};
+  return Words[static_cast<int>(V)];
+}
 
 std::string deviceName(const Trial &T) {
   if (T.Setup.Target == Device::Guarded)
@@ -88,27 +94,20 @@ json::Value toJson(const Outcome &O) {
   auto Ended = [&](auto How) -> json::Value {
     return O.End && O.End->How == How ? json::Value(O.End->Code) : nullptr;
   };
-  auto Count = [&](uint64_t Measurement::*Member) -> json::Value {
-    return O.Counts ? json::Value(*O.Counts.*Member) : nullptr;
-  };
   std::string Failure = failureOf(O);
-  return json::Object{
+  json::Object Result{
       {"name", O.What.Name},
       {"built", O.What.Built},
       {"exit_status", Ended(Ending::Exited)},
       {"signal", Ended(Ending::Signalled)},
       {"timed_out", O.End && O.End->How == Ending::TimedOut},
       {"same_output", O.IsCompared ? json::Value(!O.Differs) : nullptr},
-      {"kernels", Count(&Measurement::Kernels)},
-      {"copies_to", Count(&Measurement::CopiesTo)},
-      {"bytes_to", Count(&Measurement::BytesTo)},
-      {"copies_from", Count(&Measurement::CopiesFrom)},
-      {"bytes_from", Count(&Measurement::BytesFrom)},
-      {"leaked_blocks", Count(&Measurement::LeakedBlocks)},
-      {"leaked_bytes", Count(&Measurement::LeakedBytes)},
       {"seconds", O.End ? json::Value(O.End->Seconds) : nullptr},
       {"failure", Failure.empty() ? nullptr : json::Value(jsonText(Failure))},
       {"findings_left", jsonTexts(O.What.FindingsLeft)}};
+  for (auto [Key, Count] : CountKeys)
+    Result[Key] = O.Counts ? json::Value(*O.Counts.*Count) : nullptr;
+  return Result;
 }
 
 void printJson(const Trial &T, const Judgement &J) {

@@ -6,8 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "tool/support/Files.h"
-#include "tool/support/PackedFile.h"
-#include "tool/verify/run/Print.h"
+#include "tool/verify/run/Verdict.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -58,8 +57,7 @@ int main(int Argc, const char **Argv) {
     return static_cast<int>(Verdict::CouldNotTell);
   catchInterrupts();
 
-  std::string Self = ownExecutable();
-  StringRef Bundle = sys::path::parent_path(Self);
+  StringRef Bundle = sys::path::parent_path(ownExecutable());
   Strings Names = Chosen.empty() ? allEntries(Bundle)
                                  : Strings(Chosen.begin(), Chosen.end());
   if (Names.empty())

@@ -2,12 +2,11 @@
 
 #include "tool/verify/run/Trial.h"
 #include "tool/support/Files.h"
-#include "tool/verify/run/Gpu.h"
-#include "tool/verify/run/OpenedFiles.h"
-#include "tool/verify/run/Undo.h"
+#include "tool/verify/run/FileLog.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Regex.h"
+#include <dlfcn.h>
 
 using namespace llvm;
 
@@ -17,12 +16,26 @@ namespace {
 /// What rewritten code prints after FILE:LINE, before it stops the program.
 constexpr char StopMark[] = ": rowmap: error: ";
 
-enum class Placement { Host, Device, DeviceWithoutFence };
-
-/// The name of the folder for the output of a run.
-std::string resultsName(const Program &P, Placement On) {
-  return P.Name + (On == Placement::DeviceWithoutFence ? "-unfenced" : "");
+template <typename... Arguments>
+bool callDriver(void *Driver, const char *Name, Arguments... Args) {
+  auto *Function = reinterpret_cast<int (*)(Arguments...)>(dlsym(Driver, Name));
+  return Function && Function(Args...) == 0;
 }
+
+std::optional<std::string> askDrivers() {
+  void *Driver = dlopen("libcuda.so.1", RTLD_LAZY);
+  int Device = 0;
+  char Name[256] = {};
+  if (Driver && callDriver(Driver, "cuInit", 0U) &&
+      callDriver(Driver, "cuDeviceGet", &Device, 0) &&
+      callDriver(Driver, "cuDeviceGetName", &Name[0], int(sizeof Name), Device))
+    return Name;
+  if (sys::fs::can_write("/dev/kfd"))
+    return "AMD GPU";
+  return std::nullopt;
+}
+
+enum class Placement { Host, Device, DeviceWithoutFence };
 
 Command commandFor(const Plan &P, StringRef Name, const Folders &Where,
                    const std::string &Results) {
@@ -96,7 +109,9 @@ void readComplaint(StringRef Errors, Outcome &O) {
 
 Expected<Products> runProgram(const Plan &P, Outcome &O, Placement On,
                               const Folders &Where) {
-  std::string Results = joinPath(Where.Results, resultsName(O.What, On));
+  bool IsUnfenced = On == Placement::DeviceWithoutFence;
+  std::string Results =
+      joinPath(Where.Results, O.What.Name + (IsUnfenced ? "-unfenced" : ""));
   std::string Report = joinPath(Results, "report.json");
   std::string Written = joinPath(Results, "written.log");
   Command C = commandFor(P, O.What.Name, Where, Results);
@@ -106,7 +121,7 @@ Expected<Products> runProgram(const Plan &P, Outcome &O, Placement On,
     keepOnHost(C);
   else if (Error E = attachProbe(C, P, Where, Report))
     return E;
-  if (On == Placement::DeviceWithoutFence || P.SharesMemory)
+  if (IsUnfenced || P.SharesMemory)
     C.Environment["ROWMAP_GUARD_NO_FENCE"] = "1";
 
   Expected<std::string> Journal = keepJournal(C, Where.Results);
@@ -184,6 +199,11 @@ Error findLeakBaseline(Trial &T, const Folders &Where) {
 }
 
 } // namespace
+
+std::optional<std::string> findGpu() {
+  static const std::optional<std::string> Gpu = askDrivers();
+  return Gpu;
+}
 
 const Outcome *Trial::find(StringRef Name) const {
   auto Found =

@@ -8,6 +8,9 @@
 
 namespace rowmap::verify {
 
+/// The name of the first GPU that a driver here offers.
+std::optional<std::string> findGpu();
+
 /// What became of one program.
 struct Outcome {
   Program What;

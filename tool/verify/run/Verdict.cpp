@@ -178,12 +178,6 @@ Verdict worse(Verdict A, Verdict B) {
   return A == Verdict::NotVerified || B == Verdict::Verified ? A : B;
 }
 
-StringRef spelling(Verdict V) {
-  constexpr StringLiteral Words[] = {"verified", "not verified",
-                                     "could not tell"};
-  return Words[static_cast<int>(V)];
-}
-
 std::string failureOf(const Outcome &O) {
   if (!O.What.Built)
     return "not built: " + (O.What.BuildError.empty()

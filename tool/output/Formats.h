@@ -1,16 +1,21 @@
-//===- Export.h - Findings for other tools ----------------------*- C++ -*-===//
+//===- Formats.h - Findings for people and for other tools ------*- C++ -*-===//
 //
-// SARIF for code scanners, and YAML for clang-apply-replacements.
+// Diagnostics in Clang's form with a closing summary, SARIF for code scanners,
+// and YAML for clang-apply-replacements.
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef ROWMAP_OUTPUT_EXPORT_H
-#define ROWMAP_OUTPUT_EXPORT_H
+#ifndef ROWMAP_OUTPUT_FORMATS_H
+#define ROWMAP_OUTPUT_FORMATS_H
 
-#include "tool/driver/Report.h"
+#include "tool/output/Proposal.h"
 #include "llvm/Support/raw_ostream.h"
 
 namespace rowmap::cli {
+
+/// Prints the findings, as text or as SARIF. Errors, remarks and the summary
+/// follow on the standard error.
+void printReport(const Request &R, const Project &P, const Proposal &Made);
 
 /// Prints \p R as SARIF 2.1.0. Files in the repository, or else in the working
 /// directory, get relative addresses.

@@ -1,6 +1,6 @@
-//===- CommandLine.cpp - The arguments of 'rowmap verify' -----------------===//
+//===- Options.cpp - What the user asked of verify ------------------------===//
 
-#include "tool/verify/CommandLine.h"
+#include "tool/verify/build/Options.h"
 #include "tool/verify/build/OffloadFlags.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Regex.h"

@@ -1,6 +1,6 @@
-//===- Undo.cpp - Takes back what a run did to files ----------------------===//
+//===- FileLog.cpp - Watches and undoes what a run does to files ----------===//
 
-#include "tool/verify/run/Undo.h"
+#include "tool/verify/run/FileLog.h"
 #include "tool/support/Files.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -9,6 +9,24 @@
 using namespace llvm;
 
 namespace rowmap::verify {
+
+Error logOpenedFiles(Command &C, Access How, const std::string &Probes,
+                     const std::string &Log) {
+  if (Error E = C.preload(Probes, FileLogProbe))
+    return E;
+  C.Environment[How == Access::Read ? "ROWMAP_READ_LOG" : "ROWMAP_WRITE_LOG"] =
+      Log;
+  return writeText(Log, "");
+}
+
+std::set<std::string> readOpenedFiles(const std::string &Log) {
+  std::set<std::string> Files;
+  std::string Text = textOrEmpty(Log);
+  for (StringRef Record : split(Text, '\0'))
+    if (!Record.empty())
+      Files.emplace(Record);
+  return Files;
+}
 
 /// Makes \p Path what \p Saved is: a file, a link, a folder or nothing.
 static std::error_code restore(const std::string &Saved,
