@@ -9,9 +9,12 @@ target_sources(rowmap_rules PRIVATE
   cuda/HostTables.cpp
   cuda/SpaceFaults.cpp
   cuda/StrandedRows.cpp
+  directives/EarlierOutput.cpp
   directives/FaultyItems.cpp
   directives/LostCopyBackCheck.cpp
   directives/PointerSectionCheck.cpp
+  directives/Repairs.cpp
+  directives/RowUses.cpp
   directives/ShallowMapCheck.cpp
   directives/UnattachedRowsCheck.cpp
 )

@@ -1,8 +1,8 @@
 //===- MergeFixes.cpp - Gives each edit one owner -------------------------===//
 
 #include "rules/checks/MergeFixes.h"
+#include "rules/checks/directives/Repairs.h"
 #include "rules/edit/Includes.h"
-#include "rules/fix/directives/EarlierFixes.h"
 #include "rules/model/SourceText.h"
 #include "llvm/ADT/EquivalenceClasses.h"
 #include "llvm/ADT/MapVector.h"
@@ -15,18 +15,13 @@ using namespace clang;
 namespace rowmap {
 namespace {
 
-auto key(const Edit &E) { return std::tie(E.Begin, E.End, E.Order, E.Text); }
-
 /// Sorts \p Edits, drops repeats, and joins those that meet.
 void coalesce(std::vector<Edit> &Edits) {
   llvm::stable_sort(Edits, [](const Edit &A, const Edit &B) {
     return std::tie(A.Begin, A.End, A.Order) <
            std::tie(B.Begin, B.End, B.Order);
   });
-  Edits.erase(
-      llvm::unique(
-          Edits, [](const Edit &A, const Edit &B) { return key(A) == key(B); }),
-      Edits.end());
+  Edits.erase(llvm::unique(Edits), Edits.end());
   std::vector<Edit> Joined;
   for (Edit &Next : Edits) {
     if (Joined.empty() || Joined.back().End != Next.Begin) {
@@ -75,7 +70,7 @@ private:
         if (Earlier.Made.End < Next.Begin)
           break;
         if (Earlier.Made.Begin < Next.End && Next.Begin < Earlier.Made.End &&
-            key(Earlier.Made) != key(Next))
+            Earlier.Made != Next)
           return drop(I, Earlier.Owner);
         Touched.push_back(Earlier.Owner);
       }
@@ -129,12 +124,6 @@ private:
 
 } // namespace
 
-bool sameEdits(const Fix &A, const Fix &B) {
-  return llvm::equal(A.Edits, B.Edits, [](const Edit &X, const Edit &Y) {
-    return key(X) == key(Y);
-  });
-}
-
 std::vector<Finding> withoutRepeats(std::vector<Finding> Findings) {
   std::vector<Finding> Kept;
   llvm::DenseMap<SourceLocation, SmallVector<size_t, 1>> Earlier;
@@ -148,7 +137,7 @@ std::vector<Finding> withoutRepeats(std::vector<Finding> Findings) {
       continue;
     }
     Finding &First = Kept[*Same];
-    if (First.Fix && !(Next.Fix && sameEdits(*First.Fix, *Next.Fix)))
+    if (First.Fix && !(Next.Fix && First.Fix->Edits == Next.Fix->Edits))
       First.leave({First.Range.getBegin(),
                    "this code is used in ways that need different edits",
                    "give each use its own function, and run rowmap again"});

@@ -13,9 +13,6 @@
 
 namespace rowmap {
 
-/// Whether two fixes make the same edits.
-bool sameEdits(const Fix &A, const Fix &B);
-
 /// Keeps the first of the findings with one location and message, with its fix
 /// only if the others have the same.
 std::vector<Finding> withoutRepeats(std::vector<Finding> Findings);

@@ -5,22 +5,15 @@
 #include "rules/checks/Alternatives.h"
 #include "rules/checks/FlowNotes.h"
 #include "rules/checks/cuda/Finder.h"
-#include "rules/edit/ClauseEdits.h"
+#include "rules/fix/directives/repair/SpaceFixes.h"
 #include "rules/model/CudaCall.h"
-#include "rules/model/SourceText.h"
 #include "clang/AST/ExprCXX.h"
 #include "llvm/ADT/MapVector.h"
-#include "llvm/ADT/StringSwitch.h"
 
 using namespace clang;
 
 namespace rowmap {
 namespace {
-
-StringRef allocatorOf(const Memory &Block) {
-  const auto *Call = dyn_cast_or_null<CallExpr>(Block.Allocation);
-  return Call && !Block.IsDeviceCopy ? libraryName(*Call) : "";
-}
 
 bool isFromCuda(const Memory &Block) {
   return Block.Allocation && !Block.IsDeviceCopy &&
@@ -51,11 +44,8 @@ private:
                   const ProgramPoint &When);
   void checkHostAccess(const Access &Made);
   void checkDevicePointer(const Access &Made);
-  Expected<ItemChange> useMappedCopy(const Directive &Kernel,
-                                     const DataItem &Listed);
   void checkRelease(const ProgramPoint &When, const Expr &Pointer,
                     StringRef Name);
-  Expected<Fix> useOwnRelease(const ProgramPoint &When, const Expr &Pointer);
   bool isAllocatedFor(const Memory &Block, const Expr &Device,
                       const ProgramPoint &When) const;
   void checkCopy(const ProgramPoint &When, const CallExpr &Call,
@@ -106,41 +96,6 @@ void Finder::checkHostAccess(const Access &Made) {
                   "kernel"});
 }
 
-Expected<ItemChange> Finder::useMappedCopy(const Directive &Kernel,
-                                           const DataItem &Listed) {
-  const Item &Named = *Listed.Entry;
-  const Expr &Pointer = *Named.Base.Source;
-  const bool IsOpenMP = Kernel.Model == Model::OpenMP;
-  const std::string Remedy = "map the data, and take '" + Named.Base.Text +
-                             "' out of '" + Listed.List->Name + "'";
-  std::optional<std::string> Length;
-  for (const ProgramPoint &When : Flow.at(*Kernel.Node)) {
-    const Memory Block = When.pointee(Pointer);
-    if (Block.Where != Space::Host || !Flow.comesOnlyFromHere(Block, When))
-      return refuse(Pointer.getBeginLoc(),
-                    "other callers may pass a device address",
-                    "pass a device address in every call");
-    if (Block.Copy != Presence::Mapped || Block.IsPartlyMapped)
-      return refuse(Pointer.getBeginLoc(),
-                    Block.Copy == Presence::Unmapped
-                        ? "the data has no device copy"
-                        : "the data may have no device copy here",
-                    Remedy);
-    const std::string Own =
-        When.shape(Pointer, File.preprocessor()).Length.text();
-    Length = !Length || Length == Own ? Own : "";
-  }
-  if (Kernel.Range.isInvalid() || !isEditable(*Listed.List, Context))
-    return refuse(Pointer.getBeginLoc(), "a macro makes the clause", Remedy);
-  // OpenMP translates a pointer into mapped data by itself.
-  ItemChange Change{Listed};
-  if (!IsOpenMP)
-    Change = {Listed,
-              Named.Base.Text + "[0:" + (Length->empty() ? "1" : *Length) + "]",
-              "present("};
-  return Change;
-}
-
 void Finder::checkDevicePointer(const Access &Made) {
   if (Made.Depth || !Made.Root || Made.Accessed.Where != Space::Host ||
       Made.Accessed.HasEscaped)
@@ -172,62 +127,14 @@ void Finder::checkDevicePointer(const Access &Made) {
                                   "address"});
         Found->Notes.push_back(
             {Made.When.node().getBeginLoc(), "the kernel uses it here"});
-        if (Expected<ItemChange> Change = useMappedCopy(*D, {&List, &Named})) {
+        if (Expected<ItemChange> Change =
+                useMappedCopy(*D, {&List, &Named}, File)) {
           Found->FixKey = D->Node;
           Changes[D].emplace_back(All.size() - 1, std::move(*Change));
         } else {
           Found->resolve(Change.takeError());
         }
       }
-}
-
-/// Makes `free` the routine that goes with the allocation.
-Expected<Fix> Finder::useOwnRelease(const ProgramPoint &When,
-                                    const Expr &Pointer) {
-  const Memory Block = When.pointee(Pointer);
-  const rowmap::Routine *Allocator = findRoutine(allocatorOf(Block));
-  const StringRef Routine =
-      Allocator && Allocator->Kind == RoutineKind::Allocate
-          ? releaseOf(*Allocator).Pattern
-          : "cudaFree";
-  const auto Decline = [&](const Twine &Reason) {
-    return refuse(Pointer.getBeginLoc(), Reason,
-                  Block.IsDeviceCopy
-                      ? "free the host's block, outside this region"
-                      : "free it with '" + Routine.str() + "'");
-  };
-  const auto *Call = dyn_cast<CallExpr>(&When.node());
-  if (!Call || libraryName(*Call) != "free" || Routine.starts_with("cuda"))
-    return Decline("this is more than a change of name");
-  for (const ProgramPoint &Other : Flow.at(*Call))
-    if (const Memory Given = Other.pointee(Pointer);
-        Given.Where != Space::Device || Given.Allocation != Block.Allocation ||
-        Given.Blocks.size() != 1 || !Flow.comesOnlyFromHere(Given, Other))
-      return Decline("other memory may be freed here too");
-
-  const CharSourceRange Name =
-      fileRange(Call->getCallee()->getSourceRange(), Context);
-  if (Name.isInvalid() || !Call->getRParenLoc().isFileID() ||
-      !isBefore(
-          cast<CallExpr>(Block.Allocation)->getDirectCallee()->getLocation(),
-          Call->getBeginLoc(), Context.getSourceManager()))
-    return Decline("the routine can't be named here");
-  Fix Result{{{Name.getBegin(), Name.getEnd(), Routine.str()}}};
-  if (Routine == "acc_free")
-    return Result;
-
-  const Expr &Device = *cast<CallExpr>(Block.Allocation)->getArg(1);
-  std::string Text;
-  for (const ProgramPoint &Here : Flow.at(*Call))
-    for (const ProgramPoint &There : Flow.at(*Block.Allocation)) {
-      const std::string Own = There.spell(Device, Here, File.preprocessor());
-      if (Own.empty() || (!Text.empty() && Text != Own))
-        return Decline("the device's number isn't at hand here");
-      Text = Own;
-    }
-  Result.Edits.push_back(
-      {Call->getRParenLoc(), Call->getRParenLoc(), ", " + Text});
-  return Result;
 }
 
 void Finder::checkRelease(const ProgramPoint &When, const Expr &Pointer,
@@ -247,7 +154,7 @@ void Finder::checkRelease(const ProgramPoint &When, const Expr &Pointer,
                               quoted(Bare, Context) + " is " + Kind +
                                   " memory, which '" + Name + "' can't release",
                               Block, When))
-    Found->resolve(useOwnRelease(When, Pointer));
+    Found->resolve(useOwnRelease(When, Pointer, File));
 }
 
 bool Finder::isAllocatedFor(const Memory &Block, const Expr &Device,

@@ -64,6 +64,9 @@ struct TableFact {
   bool entersRows() const {
     return Role == TableRole::Entry || Role == TableRole::Region;
   }
+  bool isExit() const {
+    return Role == TableRole::Exit || Role == TableRole::ShortExit;
+  }
   bool isShort() const {
     return Role == TableRole::ShortExit || Role == TableRole::ShortUpdate;
   }

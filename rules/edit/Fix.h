@@ -26,6 +26,8 @@ struct Edit {
   std::string Text;
   /// Of several insertions at one place, the lowest comes first.
   int Order = 0;
+
+  bool operator==(const Edit &) const = default;
 };
 
 /// A header that a fix needs, unless the file includes it already.

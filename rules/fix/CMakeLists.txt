@@ -10,11 +10,6 @@ target_sources(rowmap_rules PRIVATE
   cuda/Slots.cpp
   cuda/Spaces.cpp
   cuda/TableGroup.cpp
-  cuda/emit/CheckedCall.cpp
-  cuda/emit/Emit.cpp
-  cuda/emit/SlabSteps.cpp
-  directives/EarlierFixes.cpp
-  directives/EarlyFetch.cpp
   directives/Operands.cpp
   directives/Partners.cpp
   directives/Planner.cpp
@@ -22,10 +17,17 @@ target_sources(rowmap_rules PRIVATE
   directives/RowsSafety.cpp
   directives/Sharing.cpp
   directives/TableFixer.cpp
-  directives/TableRepairs.cpp
-  directives/WholeSection.cpp
+  cuda/emit/CheckedCall.cpp
+  cuda/emit/Emit.cpp
+  cuda/emit/SlabSteps.cpp
   directives/emit/Emit.cpp
   directives/emit/EmitRows.cpp
   directives/emit/EmitTable.cpp
   directives/emit/Pragmas.cpp
+  directives/repair/EarlyFetch.cpp
+  directives/repair/Mentions.cpp
+  directives/repair/MissingRows.cpp
+  directives/repair/NewSections.cpp
+  directives/repair/SpaceFixes.cpp
+  directives/repair/UnattachedRows.cpp
 )

@@ -40,6 +40,10 @@ void Dimension::setLength(Bound To) {
 
 QualType Dimension::element() const { return elementOf(Indexed); }
 
+bool Item::isBarePointer() const {
+  return Dimensions.empty() && objectType(Base.Source)->isPointerType();
+}
+
 bool Item::crossesTable() const {
   return !Dimensions.empty() &&
          llvm::any_of(llvm::drop_begin(Dimensions),

@@ -67,6 +67,8 @@ struct Item {
   /// Whether a dimension after the first follows a pointer, so that the section
   /// is not one block.
   bool crossesTable() const;
+  /// Whether it names a pointer itself, and nothing that it points to.
+  bool isBarePointer() const;
 };
 
 Operand readOperand(const clang::Expr *E, const clang::ASTContext &Context);

@@ -1,6 +1,7 @@
 //===- Program.cpp - The functions and directives of a file ---------------===//
 
 #include "rules/model/Program.h"
+#include "rules/core/Routines.h"
 #include "rules/model/PreprocessorLines.h"
 #include "rules/model/Readers.h"
 #include "rules/model/SourceText.h"
@@ -121,6 +122,15 @@ void walk(const Stmt *Root,
   }
 }
 
+static bool isDataRoutineCall(const Stmt &Node) {
+  const auto *Call = dyn_cast<CallExpr>(&Node);
+  const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
+  const Routine *Known = Callee && Callee->getIdentifier()
+                             ? findRoutine(Callee->getName())
+                             : nullptr;
+  return Known && Known->actsAsDirective() && Call->getNumArgs() >= 2;
+}
+
 /// Adds the directives and the earlier fixes of one function to a program.
 class Program::FunctionReader {
 public:
@@ -132,6 +142,8 @@ public:
   /// Call with each node of the body, as walk() gives them.
   void read(const Stmt &Node, const Stmt *Parent) {
     if (isa<Expr>(Node)) {
+      if (Out.Context.getLangOpts().OpenACC && isDataRoutineCall(Node))
+        Out.DataRoutineCalls.push_back(cast<CallExpr>(&Node));
       if (const auto Use = readRowmapMacro(Node, Out.Context)) {
         Out.Rewritten.push_back(*Use);
         FollowsMacro |= Use->Kind == DirectiveKind::DataRegion;

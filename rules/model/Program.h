@@ -32,6 +32,11 @@ public:
     return ByNode.lookup(Node);
   }
 
+  /// The calls of OpenACC's routines that act as a data directive does.
+  llvm::ArrayRef<const clang::CallExpr *> dataRoutineCalls() const {
+    return DataRoutineCalls;
+  }
+
   /// The entries and exits that earlier fixes have made.
   llvm::ArrayRef<RewrittenUse> rewrittenUses() const { return Rewritten; }
 
@@ -42,6 +47,7 @@ private:
   std::vector<const clang::FunctionDecl *> Functions;
   std::deque<Directive> Directives;
   llvm::DenseMap<const clang::Stmt *, const Directive *> ByNode;
+  std::vector<const clang::CallExpr *> DataRoutineCalls;
   std::vector<RewrittenUse> Rewritten;
 };
 

@@ -37,6 +37,15 @@ const ValueDecl *namedBy(const Expr *E) {
   return cast<ValueDecl>(Named->getCanonicalDecl());
 }
 
+bool refersTo(const Expr *E, const Decl &Variable) {
+  bool Found = false;
+  walk(E, [&](const Stmt &Node, const Stmt *) {
+    const auto *Ref = dyn_cast<DeclRefExpr>(&Node);
+    Found |= Ref && Ref->getDecl() == &Variable;
+  });
+  return Found;
+}
+
 bool isPure(const Operand &E) {
   bool Pure = true;
   walk(E.Source, [&](const Stmt &Node, const Stmt *) {

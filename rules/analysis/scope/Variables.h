@@ -29,6 +29,9 @@ Span spanOf(const clang::Stmt &Node, const clang::SourceManager &Sources);
 /// The variable or field that \p E names, or null.
 const clang::ValueDecl *namedBy(const clang::Expr *E);
 
+/// Whether \p E, which may be null, has a use of \p Variable in it.
+bool refersTo(const clang::Expr *E, const clang::Decl &Variable);
+
 /// Whether evaluating \p E twice is like evaluating it once.
 bool isPure(const Operand &E);
 bool hasPureBounds(const Item &Section);

@@ -31,8 +31,7 @@ public:
 
 private:
   struct Summary {
-    /// Leads from a name toward the first of those that it was copied from or
-    /// to.
+    /// A union-find forest of the names that are assigned to one another.
     std::map<Path, Path> Alias;
     /// In source order.
     std::map<Path, std::vector<RowChange>> Changes;

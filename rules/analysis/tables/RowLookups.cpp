@@ -1,4 +1,4 @@
-//===- RowLookups.cpp - Whether the runtime must know each row ------------===//
+//===- RowLookups.cpp - What may run while a table is mapped --------------===//
 
 #include "rules/analysis/tables/RowLookups.h"
 #include "rules/analysis/scope/Variables.h"
@@ -145,6 +145,25 @@ bool rowsMayBeNamed(const Directive &D, const Expr &Table, const Program &In) {
   return !D.isStructured() || D.Function->isDependentContext() ||
          (InTemplate && D.Kind != DirectiveKind::Kernel) ||
          LookupFinder(Table, InTemplate, In).search(*D.Node);
+}
+
+bool mayExitInside(const Directive &D, const Program &In) {
+  bool May = false;
+  std::optional<Span> Kernel;
+  walk(D.Node, [&](const Stmt &Node, const Stmt *) {
+    const Directive *Inner = In.directive(&Node);
+    if (Inner && Inner->Kind == DirectiveKind::Kernel)
+      Kernel = spanOf(Node, In.sources());
+    if (Kernel &&
+        Kernel->contains(In.sources().getExpansionLoc(Node.getBeginLoc())))
+      return;
+    const auto *Call = dyn_cast<CallExpr>(&Node);
+    const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
+    May |= (Inner && Inner->Kind == DirectiveKind::ExitData) ||
+           (Call &&
+            !(Callee && In.sources().isInSystemHeader(Callee->getLocation())));
+  });
+  return May;
 }
 
 } // namespace rowmap

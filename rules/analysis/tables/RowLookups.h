@@ -1,4 +1,4 @@
-//===- RowLookups.h - Whether the runtime must know each row ----*- C++ -*-===//
+//===- RowLookups.h - What may run while a table is mapped ------*- C++ -*-===//
 
 #ifndef ROWMAP_ANALYSIS_TABLES_ROWLOOKUPS_H
 #define ROWMAP_ANALYSIS_TABLES_ROWLOOKUPS_H
@@ -11,6 +11,10 @@ namespace rowmap {
 /// to the device copy of a row of \p Table but through a table.
 bool rowsMayBeNamed(const Directive &D, const clang::Expr &Table,
                     const Program &In);
+
+/// Whether an `exit data` of any table may run in the construct \p D: it has
+/// one, or its host code calls a function that isn't a system library's.
+bool mayExitInside(const Directive &D, const Program &In);
 
 } // namespace rowmap
 

@@ -1,8 +1,8 @@
 //===- RowSources.h - Where a file's tables get their rows ------*- C++ -*-===//
 //
 // The `rows` strategy keeps no record at run time, so it needs to know what can
-// happen to a table. These answers go by the type of the slots alone, and err
-// toward "anything".
+// happen to a table. These answers go by the type of the slots alone, so they
+// include all that happens to other tables of that type.
 //
 //===----------------------------------------------------------------------===//
 

@@ -1,7 +1,7 @@
 //===- TableFacts.cpp - The entries and exits of all files ----------------===//
 
 #include "rules/analysis/tables/TableFacts.h"
-#include "rules/analysis/tables/RowSources.h"
+#include "rules/analysis/tables/FileFacts.h"
 #include "rules/core/Routines.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/Path.h"
@@ -72,8 +72,8 @@ static std::optional<TableRole> roleOf(const Directive &D, const Clause &List,
   llvm_unreachable("unknown directive");
 }
 
-void TableFacts::addDirective(const Directive &D, TableUses &Tables,
-                              IsSilenced Silenced) {
+void TableFacts::addDirective(const Directive &D, Unit &File) {
+  const Unit::SilenceTest &Silenced = File.isSectionSilenced();
   for (const auto [List, Named] : dataItems(D)) {
     const Expr &Base = *Named->Base.Source;
     const SourceLocation At = Named->Whole.Source->getBeginLoc();
@@ -88,7 +88,7 @@ void TableFacts::addDirective(const Directive &D, TableUses &Tables,
     }
     const bool IsDeep = withoutEmptyLevels(*Named, In.context()).crossesTable();
     const std::optional<TableRole> Role = roleOf(D, *List, IsDeep);
-    const TableFamily &Family = Tables.familyOf(Base);
+    const TableFamily &Family = File.get<FileFacts>().Tables.familyOf(Base);
     const bool IsEnteredAlone = Family.HasTableEntry || Family.HasPointerEntry;
     // An exit of what the file maps alone concerns no other file.
     if (!Role || (!IsDeep && IsEnteredAlone != (Role == TableRole::AloneEntry)))
@@ -102,16 +102,12 @@ void TableFacts::addDirective(const Directive &D, TableUses &Tables,
 
 /// OpenACC's routines take any bytes, and so a table without its rows.
 void TableFacts::addRoutine(const CallExpr &Call) {
-  const FunctionDecl *Callee = Call.getDirectCallee();
-  if (!Callee || !Callee->getIdentifier() || Call.getNumArgs() < 2)
-    return;
-  const Routine *Row = findRoutine(Callee->getName());
   const Expr &Table = *Call.getArg(0)->IgnoreParenCasts();
-  if (Row && Row->actsAsDirective() && !Table.isTypeDependent() &&
-      isTableType(objectType(&Table)))
-    add(Row->Kind == RoutineKind::Enter ? TableRole::AloneEntry
-                                        : TableRole::Routine,
-        Table, Model::OpenACC, Table.getBeginLoc());
+  const bool Enters = findRoutine(Call.getDirectCallee()->getName())->Kind ==
+                      RoutineKind::Enter;
+  if (!Table.isTypeDependent() && isTableType(objectType(&Table)))
+    add(Enters ? TableRole::AloneEntry : TableRole::Routine, Table,
+        Model::OpenACC, Table.getBeginLoc());
 }
 
 /// The planes of a table that is entered are on the device with their rows too.
@@ -136,9 +132,8 @@ void TableFacts::pairUp() {
       if (Fact.Role == TableRole::Routine)
         return Other.Role == TableRole::AloneEntry;
       if (Fact.Role == TableRole::Entry)
-        return Other.Role == TableRole::Exit ||
-               Other.Role == TableRole::ShortExit;
-      if (Fact.Role == TableRole::Exit || Fact.Role == TableRole::ShortExit)
+        return Other.isExit();
+      if (Fact.isExit())
         return Other.Role == TableRole::Entry;
       return Other.entersRows();
     };
@@ -146,22 +141,16 @@ void TableFacts::pairUp() {
   }
 }
 
-TableFacts::TableFacts(const Program &In, TableUses &Tables,
-                       ArrayRef<TableFact> Foreign, IsSilenced Silenced,
-                       bool ChoosesRows)
-    : In(In) {
+TableFacts::TableFacts(Unit &File) : In(File.program()) {
+  const ArrayRef<TableFact> Foreign = File.settings().OtherFiles;
   for (const TableFact &Fact : Foreign)
     if (Fact.IsStray)
       StrayHolders.insert(Fact.Holder);
-  if (In.context().getLangOpts().OpenACC)
-    for (const FunctionDecl *Function : In.functions())
-      walk(Function->getBody(), [&](const Stmt &Node, const Stmt *) {
-        if (const auto *Call = dyn_cast<CallExpr>(&Node))
-          addRoutine(*Call);
-      });
+  for (const CallExpr *Call : In.dataRoutineCalls())
+    addRoutine(*Call);
   for (const Directive &D : In.directives())
     if (!D.IsRewritten && !D.Function->isDependentContext())
-      addDirective(D, Tables, Silenced);
+      addDirective(D, File);
   for (const RewrittenUse &Use : In.rewrittenUses()) {
     if (!holdsTables(objectType(Use.Table)) || Use.Table->isTypeDependent() ||
         Use.Kind == DirectiveKind::Kernel)
@@ -174,7 +163,7 @@ TableFacts::TableFacts(const Program &In, TableUses &Tables,
     addPlanes(*Use.Table);
   }
   for (LocatedFact &Fact : All)
-    Fact.ChoosesRows = ChoosesRows;
+    Fact.ChoosesRows = File.settings().Strategy == Strategy::Rows;
   OwnCount = All.size();
   findDistinct();
   pairUp();
@@ -198,12 +187,6 @@ TableFacts::find(const TableFact &Subject,
     if (IsWanted(*Fact) && Fact->mayMatch(Subject))
       return Fact;
   return nullptr;
-}
-
-std::string placeOf(const TableFact &Fact) {
-  if (Fact.File.empty())
-    return "another file";
-  return (llvm::sys::path::filename(Fact.File) + ":" + Twine(Fact.Line)).str();
 }
 
 } // namespace rowmap

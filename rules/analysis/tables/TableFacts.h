@@ -5,6 +5,7 @@
 
 #include "rules/analysis/tables/TableUses.h"
 #include "rules/core/TableFact.h"
+#include "rules/model/Unit.h"
 #include "llvm/ADT/StringSet.h"
 
 namespace rowmap {
@@ -17,12 +18,7 @@ struct LocatedFact : TableFact {
 /// The facts of this file, and those that the command has from the others.
 class TableFacts {
 public:
-  /// Says whether a NOLINT comment covers an item of a directive in a model.
-  using IsSilenced = llvm::function_ref<bool(clang::SourceLocation, Model)>;
-
-  TableFacts(const Program &In, TableUses &Tables,
-             llvm::ArrayRef<TableFact> Foreign, IsSilenced Silenced,
-             bool ChoosesRows);
+  explicit TableFacts(Unit &File);
 
   llvm::ArrayRef<LocatedFact> own() const {
     return llvm::ArrayRef(All).take_front(OwnCount);
@@ -43,7 +39,7 @@ public:
 private:
   void add(TableRole Role, const clang::Expr &Table, Model Dialect,
            clang::SourceLocation At);
-  void addDirective(const Directive &D, TableUses &Tables, IsSilenced Silenced);
+  void addDirective(const Directive &D, Unit &File);
   void addPlanes(const clang::Expr &Table);
   void addRoutine(const clang::CallExpr &Call);
   void findDistinct();
@@ -56,9 +52,6 @@ private:
   /// Of facts that differ only in their place, the first stands for all.
   std::vector<const LocatedFact *> Distinct;
 };
-
-/// "FILE:LINE", for a message about a fact of another file.
-std::string placeOf(const TableFact &Fact);
 
 } // namespace rowmap
 

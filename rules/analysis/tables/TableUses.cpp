@@ -60,8 +60,7 @@ TableUses::TableUses(const Program &In)
         Family.DeepEntries.push_back(Use);
         Family.DeepEntriesIn[Use.On->Function].push_back(Use);
       }
-    } else if (I.Dimensions.empty() &&
-               objectType(I.Base.Source)->isPointerType()) {
+    } else if (I.isBarePointer()) {
       Family.HasPointerEntry = true;
     } else if (!alsoNamesRows(*Use.On, I, In.context())) {
       Family.HasTableEntry = true;

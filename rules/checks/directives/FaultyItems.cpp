@@ -70,13 +70,11 @@ bool ItemFinder::standsForRows(const TableUse &Use, const TableFamily &Family,
         return E.item().Dimensions.size() <= Own.Dimensions.size();
       }))
     return false;
-  const bool IsPointer =
-      Own.Dimensions.empty() && objectType(Own.Base.Source)->isPointerType();
   const bool IsInside = llvm::any_of(Entries, [&](const TableUse &E) {
     return E.On->Function == Use.On->Function &&
            File.Tables.lifetime(*E.On, E.item()).contains(Use.On->location());
   });
-  if (IsPointer) {
+  if (Own.isBarePointer()) {
     const auto *Variable = dyn_cast_or_null<VarDecl>(namedBy(Own.Base.Source));
     if (Family.HasPointerEntry || (Use.On->Kind == DirectiveKind::Kernel &&
                                    (!Variable || !Variable->hasLocalStorage())))
@@ -104,8 +102,7 @@ const LocatedFact *ItemFinder::untracedEntry(const TableUse &Use,
   if (D.isStructured() || D.Kind == DirectiveKind::EnterData || Use.IsDeep ||
       Family.HasTableEntry || Family.HasPointerEntry ||
       D.Function->isDependentContext() ||
-      (D.Kind == DirectiveKind::Update && Own.Dimensions.empty() &&
-       objectType(Own.Base.Source)->isPointerType()))
+      (D.Kind == DirectiveKind::Update && Own.isBarePointer()))
     return nullptr;
   const TableFact Subject = Known.identify(*Own.Base.Source, Dialect);
   if (!Subject.Holder.empty() && Known.find(Subject, [&](const TableFact &F) {
@@ -146,16 +143,16 @@ void ItemFinder::visit(const TableUse &Use, const TableFamily &Family) {
        Context.getBaseElementType(Own.Dimensions.back().element())
            ->isPointerType());
   const Span Extent = spanOf(*Use.On->Node, File.In.sources());
+  // A region that outlasts an exit drops the last reference, and so copies.
   const bool EndsLast =
       Kind == DirectiveKind::DataRegion && !Own.Dimensions.empty() &&
       llvm::any_of(Family.Exits,
                    [&](SourceLocation At) { return Extent.contains(At); });
   const bool Moves = Kind == DirectiveKind::ExitData ||
                      Kind == DirectiveKind::Update || List.Always || EndsLast;
-  const bool IsPointer =
-      Own.Dimensions.empty() && objectType(Own.Base.Source)->isPointerType();
+  // A map of the bare pointer keeps the kernel from finding the mapped table.
   const bool HidesTable =
-      IsPointer &&
+      Own.isBarePointer() &&
       (Dialect == Model::OpenMP ? Kind == DirectiveKind::Kernel : List.Present);
 
   if (IsEmptied) {
@@ -172,7 +169,7 @@ void ItemFinder::visit(const TableUse &Use, const TableFamily &Family) {
   Wanted.IsShort = Result.Entry && Moves;
   if (Result.Entry && !Moves)
     appendDimension(Section, {{}, {nullptr, "0"}});
-  else if (Result.Entry && Own.Dimensions.empty() && !IsPointer)
+  else if (Result.Entry && Own.Dimensions.empty() && !Own.isBarePointer())
     appendDimension(Section, {});
   if (Section.crossesTable())
     addSlotsInUse(Section, *Use.On, File);
@@ -253,9 +250,9 @@ std::vector<ItemGroup> ItemFinder::run() {
 
 } // namespace
 
-std::vector<ItemGroup> findFaultyItems(Model Dialect, const TableFacts &Known,
-                                       FileFacts &File) {
-  return ItemFinder(Dialect, Known, File).run();
+std::vector<ItemGroup> findFaultyItems(Model Dialect, Unit &File) {
+  return ItemFinder(Dialect, File.get<TableFacts>(), File.get<FileFacts>())
+      .run();
 }
 
 } // namespace rowmap

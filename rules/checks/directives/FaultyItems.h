@@ -26,8 +26,9 @@ struct FaultyItem {
 /// Program::directives().
 using ItemGroup = std::vector<FaultyItem>;
 
-std::vector<ItemGroup> findFaultyItems(Model Dialect, const TableFacts &Known,
-                                       FileFacts &File);
+/// The sections in \p Dialect that cross a table, and the items that must
+/// change with them. Each group has an item that is no update of a single row.
+std::vector<ItemGroup> findFaultyItems(Model Dialect, Unit &File);
 
 } // namespace rowmap
 

@@ -2,7 +2,7 @@
 
 #include "rules/checks/directives/LostCopyBackCheck.h"
 #include "rules/checks/FlowNotes.h"
-#include "rules/fix/directives/EarlyFetch.h"
+#include "rules/fix/directives/repair/EarlyFetch.h"
 #include "llvm/ADT/MapVector.h"
 
 using namespace clang;

@@ -2,14 +2,12 @@
 
 #include "rules/checks/directives/PointerSectionCheck.h"
 #include "rules/analysis/scope/UnparsedSections.h"
-#include "rules/analysis/tables/RowLookups.h"
+#include "rules/checks/directives/EarlierOutput.h"
 #include "rules/checks/directives/FaultyItems.h"
+#include "rules/checks/directives/Repairs.h"
 #include "rules/edit/Spelling.h"
 #include "rules/fix/directives/Partners.h"
 #include "clang/Basic/DiagnosticSema.h"
-#include "clang/Lex/Lexer.h"
-#include "llvm/ADT/MapVector.h"
-#include <set>
 
 using namespace clang;
 
@@ -44,11 +42,6 @@ void noteDeclaration(Finding &Found, const ValueDecl *Named) {
 Finding describeSection(const Directive &D, const Item &Section,
                         const ASTContext &Context, bool ForNvc = false) {
   const Expr &Base = *Section.Base.Source;
-  std::string Name = Section.Base.Text;
-  if (Name.empty()) {
-    llvm::raw_string_ostream Out(Name);
-    Base.printPretty(Out, nullptr, Context.getPrintingPolicy());
-  }
   StringRef Consequence = "its rows never reach the device";
   if (!withoutEmptyLevels(Section, Context).crossesTable())
     Consequence = "compilers refuse it or map something other than the table";
@@ -58,7 +51,7 @@ Finding describeSection(const Directive &D, const Item &Section,
     Consequence = "its rows are neither copied back nor released";
   Finding Found{
       Section.Whole.Source->getSourceRange(),
-      sectionMessage(D.Model, Section.Whole.Text, Name,
+      sectionMessage(D.Model, Section.Whole.Text, textOf(Base, Context),
                      isInTemplate(*D.Function) ? QualType() : objectType(&Base),
                      Consequence, Context, ForNvc)};
   noteDeclaration(Found, namedBy(&Base));
@@ -70,8 +63,7 @@ Finding describe(const FaultyItem &Fault, const ASTContext &Context,
   const Item &Written = *Fault.Wanted.Written.Entry;
   if (!Fault.Entry)
     return describeSection(*Fault.On, Written, Context, ForNvc);
-  const bool IsPointer = Written.Dimensions.empty() &&
-                         objectType(Written.Base.Source)->isPointerType();
+  const bool IsPointer = Written.isBarePointer();
   Finding Found{Written.Whole.Source->getSourceRange(),
                 "'" + Written.Whole.Text + "' names only " +
                     (IsPointer ? "the pointer" : "the row pointers") +
@@ -128,20 +120,6 @@ Finding describe(const UnparsedSection &Section, Model Dialect,
   return Found;
 }
 
-/// Each directive of \p Group, with the other instantiations at its place.
-std::vector<Rewrite> rewritesFor(const ItemGroup &Group, FileFacts &File) {
-  llvm::MapVector<const Directive *, std::vector<Request>> ByDirective;
-  for (const FaultyItem &Fault : Group)
-    ByDirective[Fault.On].push_back(Fault.Wanted);
-  for (const FaultyItem &Fault : Group)
-    for (const Directive *Twin : File.instancesOf(*Fault.On))
-      ByDirective.try_emplace(Twin);
-  std::vector<Rewrite> Result;
-  for (auto &[Target, Requests] : ByDirective)
-    Result.push_back({Target, std::move(Requests)});
-  return Result;
-}
-
 /// Clang takes the row of an update's section for a pointer without a length.
 void explainErrors(ArrayRef<ItemGroup> Groups, PragmaRecorder &Recorder) {
   llvm::DenseSet<SourceLocation> Updates;
@@ -167,27 +145,6 @@ void findPrivateSections(std::vector<Finding> &All, const Program &In) {
                       "use a true array, or one block, for this variable"});
 }
 
-/// An earlier fix whose promise that no row is named a later edit has broken.
-void findBrokenPromises(std::vector<Finding> &All, Model Dialect,
-                        const Program &In) {
-  const SourceManager &Sources = In.sources();
-  for (const RewrittenUse &Use : In.rewrittenUses()) {
-    if (Use.Model != Dialect || Use.Unnamed.isInvalid() || !Use.Construct ||
-        Use.Construct->Function->isDependentContext() ||
-        !rowsMayBeNamed(*Use.Construct, *Use.Table, In))
-      continue;
-    const SourceLocation Bar = Sources.getSpellingLoc(Use.Unnamed.getBegin());
-    const SourceLocation Flag = Sources.getSpellingLoc(Use.Unnamed.getEnd());
-    const bool FollowsSpace = Sources.getCharacterData(Bar)[-1] == ' ';
-    All.push_back({Flag, "'ROWMAP_UNNAMED' hides the rows from the runtime, "
-                         "but code under this construct may name one"});
-    All.back().Fix = Fix{{{Bar.getLocWithOffset(-FollowsSpace),
-                           Lexer::getLocForEndOfToken(
-                               Flag, 0, Sources, In.context().getLangOpts()),
-                           ""}}};
-  }
-}
-
 } // namespace
 
 std::vector<Finding> PointerSectionCheck::find(Unit &File) {
@@ -202,44 +159,38 @@ std::vector<Finding> PointerSectionCheck::find(Unit &File) {
   if (In.directives().empty() && In.rewrittenUses().empty())
     return All;
 
-  FileFacts &Facts = File.get<FileFacts>();
-  const Partners &Ends = File.get<Partners>();
-  llvm::append_range(All, Ends.findMisfits(Dialect));
-  findBrokenPromises(All, Dialect, In);
-  const std::vector<ItemGroup> Groups =
-      findFaultyItems(Dialect, Ends.facts(), Facts);
+  llvm::append_range(All, findFaultsInEarlierOutput(Dialect, File));
+  const std::vector<ItemGroup> Groups = findFaultyItems(Dialect, File);
   explainErrors(Groups, File.recorder());
+  std::vector<Repair> Repairs;
   for (const ItemGroup &Group : Groups) {
-    std::vector<Finding> Own;
-    std::set<SourceLocation> Places;
+    const size_t First = Repairs.size();
+    std::vector<Rewrite> Rewrites;
     SourceLocation Silenced;
     for (const FaultyItem &Fault : Group) {
+      Rewrites.push_back({Fault.On, {Fault.Wanted}});
       if (Fault.Wanted.IsRow)
         continue;
       Finding Found = describe(Fault, In.context(), File.settings().ForNvc);
       const SourceLocation At = Found.Range.getBegin();
-      Found.FixKey = Group.front().On;
       if (isSilenced(At) || isSilenced(Fault.On->location()))
         Silenced = At;
-      else if (Places.insert(At).second)
-        Own.push_back(std::move(Found));
+      else
+        Repairs.push_back({std::move(Found), {{Group.front().On}}});
     }
-    if (Own.empty())
+    if (Silenced.isInvalid()) {
+      Repairs[First].Rewrites = std::move(Rewrites);
       continue;
-    Finding Shared;
-    if (Silenced.isValid())
-      Shared.leave(
+    }
+    for (Repair &Left : llvm::drop_begin(Repairs, First)) {
+      Left.Rewrites.clear();
+      Left.Found.leave(
           {Silenced,
            "it must be rewritten together with an item that is under NOLINT",
            "remove the NOLINT comment, and run rowmap again"});
-    else
-      fixTables(Shared, rewritesFor(Group, Facts), File);
-    Own.front().Fix = std::move(Shared.Fix);
-    for (Finding &Found : Own) {
-      Found.Refused = Shared.Refused;
-      All.push_back(std::move(Found));
     }
   }
+  llvm::append_range(All, fixRepairs(std::move(Repairs), File));
   return All;
 }
 

@@ -3,9 +3,10 @@
 #include "rules/checks/directives/ShallowMapCheck.h"
 #include "rules/analysis/tables/FileFacts.h"
 #include "rules/checks/FlowNotes.h"
-#include "rules/fix/directives/TableRepairs.h"
-#include "clang/AST/ExprOpenMP.h"
-#include "llvm/ADT/SetVector.h"
+#include "rules/checks/directives/Repairs.h"
+#include "rules/checks/directives/RowUses.h"
+#include "rules/fix/directives/repair/RowRepairs.h"
+#include "llvm/ADT/MapVector.h"
 
 using namespace clang;
 
@@ -34,8 +35,7 @@ Finding describe(const RowUse &Use, Unit &File) {
   Finding Found;
   if (Named) {
     const Item &Written = Named->item();
-    const bool IsPointer = Written.Dimensions.empty() &&
-                           objectType(Written.Base.Source)->isPointerType();
+    const bool IsPointer = Written.isBarePointer();
     Found.Range = Written.Whole.Source->getSourceRange();
     Found.Message = quoted(*Written.Whole.Source, Context) + " maps only " +
                     (IsPointer ? "the pointer" : "the row pointers") +
@@ -55,177 +55,13 @@ Finding describe(const RowUse &Use, Unit &File) {
   return Found;
 }
 
-/// Whether a region around the kernel names the table by its bare pointer.
-bool isNamedAround(const RowUse &Use, const Mentions &Index) {
-  for (const Directive *D = Use.kernel().Enclosing; D; D = D->Enclosing)
-    for (const Mention &Next : Index.of(Use.First->Table))
-      if (Next.On == D && Next.item().Dimensions.empty())
-        return true;
-  return false;
-}
-
-/// The items that must name the rows too: all that name \p Table, and, where
-/// one of them serves other tables as well, all that name those.
-SmallVector<Mention> itemsToDeepen(const Memory &Table, Unit &File) {
-  SmallVector<Mention> Result;
-  llvm::SmallSetVector<unsigned, 4> Blocks(llvm::from_range, Table.Blocks);
-  llvm::DenseSet<const Item *> Seen;
-  for (size_t I = 0; I < Blocks.size(); ++I) {
-    Memory One;
-    One.Blocks = {Blocks[I]};
-    for (const Mention &Next : File.get<Mentions>().of(One)) {
-      const Expr &Base = *Next.item().Base.Source;
-      if (!isTableType(objectType(&Base)) ||
-          !Seen.insert(Next.Written.Entry).second)
-        continue;
-      Result.push_back(Next);
-      for (const ProgramPoint &When : File.get<DataFlow>().at(*Next.On->Node))
-        Blocks.insert_range(When.pointee(Base).Blocks);
-    }
-  }
-  return Result;
-}
-
-Expected<Rewrite> deepen(const Mention &Named, Unit &File) {
-  const Item &Written = Named.item();
-  if (Written.Dimensions.size() > 1)
-    return refuse(Written.Whole.Source->getBeginLoc(),
-                  "this item is more than a table's row pointers",
-                  "add the rows' length to each item that names the table, and "
-                  "run rowmap again");
-  Expected<Item> Section =
-      wholeSection(*Named.On, Written.Base, &Written, Presence::Unmapped, File);
-  if (!Section)
-    return Section.takeError();
-  return Rewrite{
-      Named.On,
-      {{std::move(*Section), Named.Written.List->Type, Named.Written}}};
-}
-
-/// A `to` may be meant for the row pointers alone.
-llvm::Error checkDirection(const RowUse &Use, ArrayRef<Rewrite> Rewrites) {
-  const Request *Sent = nullptr;
-  for (const Rewrite &Next : Rewrites) {
-    const Request &Wanted = Next.Requests.front();
-    if (copiesOut(Wanted.Type) && Wanted.Written.List)
-      return llvm::Error::success();
-    if (Wanted.Type == MapType::To && Wanted.Written.List)
-      Sent = &Wanted;
-  }
-  if (!Use.Writes || !Sent)
-    return llvm::Error::success();
-  return refuse(Sent->Written.Entry->Whole.Source->getBeginLoc(),
-                "the kernel writes the rows, but no clause copies the table "
-                "back, so it isn't clear whether the host wants the results",
-                "write '" + Sent->Section.Whole.Text +
-                    "' with the map types that the rows need, and run rowmap "
-                    "again");
-}
-
-class Repairer {
-public:
-  explicit Repairer(Unit &File) : File(File) {}
-  Expected<std::vector<Rewrite>> rewritesFor(const RowUse &Use);
-
-private:
-  Unit &File;
-  /// By table, so that many kernels on one table share the work.
-  llvm::DenseMap<unsigned, std::vector<Rewrite>> Deepened;
-};
-
-Expected<std::vector<Rewrite>> Repairer::rewritesFor(const RowUse &Use) {
-  const Directive &Kernel = Use.kernel();
-  const std::optional<Mention> Own = ownMention(Use);
-  const Expr &Root = Own ? *Own->item().Base.Source : *Use.First->Root;
-  if (Use.First->Table.Where != Space::Host || Use.First->Depth > 1)
-    return refuse(Root.getExprLoc(),
-                  "the table is already on the device, without these rows",
-                  "put the rows on the device too, and store their device "
-                  "addresses in the table");
-  const Presence Before =
-      Own ? Use.Start->pointee(Root).Copy : Use.First->Table.Copy;
-  const bool IsAround = isNamedAround(Use, File.get<Mentions>());
-
-  std::vector<Rewrite> Result;
-  if (Before != Presence::Unmapped || IsAround) {
-    std::vector<Rewrite> &Known = Deepened[Use.First->Table.Blocks.front()];
-    if (Known.empty())
-      for (const Mention &Next : itemsToDeepen(Use.First->Table, File)) {
-        Expected<Rewrite> Deep = deepen(Next, File);
-        if (!Deep) {
-          Known.clear();
-          return Deep.takeError();
-        }
-        Known.push_back(std::move(*Deep));
-      }
-    Result = Known;
-  } else if (Own && Own->Written.List->Present) {
-    return refuse(Root.getExprLoc(), "nothing puts the table on the device",
-                  "map the table with its rows before this kernel");
-  } else if (Own) {
-    if (llvm::Error Why = deepen(*Own, File).moveInto(Result.emplace_back()))
-      return std::move(Why);
-  }
-  if (llvm::Error Why = checkDirection(Use, Result))
-    return std::move(Why);
-  const bool IsCovered =
-      Own || IsAround || (Before == Presence::Mapped && !Result.empty());
-  if (IsCovered)
-    return Result;
-  if (Before == Presence::Mapped)
-    return refuse(Use.First->Table.MappedBy
-                      ? Use.First->Table.MappedBy->getBeginLoc()
-                      : Kernel.location(),
-                  "the table is mapped by something other than its own section",
-                  "map the table with its rows, as in 'a[0:n][0:m]', and run "
-                  "rowmap again");
-
-  Expected<Operand> Table = tableAtKernel(Use, File);
-  if (!Table)
-    return Table.takeError();
-  Expected<Item> Section =
-      wholeSection(Kernel, *Table, nullptr, Presence::Unmapped, File);
-  if (!Section)
-    return Section.takeError();
-  Result.push_back(
-      {&Kernel,
-       {{std::move(*Section), Use.Writes ? MapType::ToFrom : MapType::To}}});
-  return Result;
-}
-
-/// Whether the iterator of \p List chooses which row of a table \p Row is.
+/// Whether one of \p Iterators chooses which row of a table \p Row is.
 bool iteratesOverRows(const OMPIteratorExpr &Iterators, const Item &Row) {
-  const Expr &Base = *Row.Base.Source;
-  bool Found = false;
-  if (!Row.Dimensions.empty() && Row.Dimensions.front().followsPointer() &&
-      isa<ArraySubscriptExpr>(Base))
-    walk(&Base, [&](const Stmt &Node, const Stmt *) {
-      if (const auto *Ref = dyn_cast<DeclRefExpr>(&Node))
-        for (unsigned I = 0; I < Iterators.numOfIterators(); ++I)
-          Found |= Ref->getDecl() == Iterators.getIteratorDecl(I);
-    });
-  return Found;
-}
-
-Expected<std::vector<Rewrite>> withoutIterator(const Mention &Named,
-                                               const OMPIteratorExpr &Iterators,
-                                               const ASTContext &Context) {
-  const OMPIteratorExpr::IteratorRange Range = Iterators.getIteratorRange(0);
-  if (Iterators.numOfIterators() != 1 ||
-      (Range.Step && readOperand(Range.Step, Context).value(Context) != 1))
-    return refuse(
-        Iterators.getBeginLoc(),
-        "the iterator is not one range of consecutive rows",
-        "name the rows as 'a[first:count][0:m]', and run rowmap again");
-  Expected<Item> Section =
-      sectionOfRows(Named.item(), *Iterators.getIteratorDecl(0),
-                    readOperand(Range.Begin, Context),
-                    readOperand(Range.End, Context), Context);
-  if (!Section)
-    return Section.takeError();
-  return std::vector<Rewrite>{
-      {Named.On,
-       {{std::move(*Section), Named.Written.List->Type, Named.Written}}}};
+  return !Row.Dimensions.empty() && Row.Dimensions.front().followsPointer() &&
+         isa<ArraySubscriptExpr>(Row.Base.Source) &&
+         llvm::any_of(llvm::seq(Iterators.numOfIterators()), [&](unsigned I) {
+           return refersTo(Row.Base.Source, *Iterators.getIteratorDecl(I));
+         });
 }
 
 /// The iterators over one table are rewritten together, or not at all.
@@ -250,7 +86,11 @@ void findIterators(std::vector<Repair> &All, Unit &File) {
                     quoted(*Row.Whole.Source, In.context()) +
                         " stands for the first row only: Clang ignores the "
                         "iterator, and GCC refuses it"};
-      Made.resolve(withoutIterator({&D, Written}, *Iterators, In.context()));
+      if (Expected<Rewrite> Whole =
+              replaceIterator({&D, Written}, *Iterators, In.context()))
+        Made.Rewrites = {std::move(*Whole)};
+      else
+        Made.resolve(Whole.takeError());
     }
   for (const auto &[Table, Group] : ByTable) {
     const auto *Refused =
@@ -304,7 +144,6 @@ std::vector<Finding> ShallowMapCheck::find(Unit &File) {
     return {};
   const DataFlow &Flow = File.get<DataFlow>();
   std::vector<Repair> All;
-  Repairer Maker(File);
   llvm::DenseSet<std::tuple<SourceLocation, unsigned, unsigned>> Seen;
   for (const RowUse &Use : findRowUses(Flow, [](const Access &Next) {
          // Rows that are cut from the table's own block aren't mapped with it.
@@ -320,7 +159,7 @@ std::vector<Finding> ShallowMapCheck::find(Unit &File) {
         !Seen.insert({At, Table.Blocks.front(), Use.Writes}).second;
     if (IsRepeat || isSilenced(At))
       continue;
-    Made.resolve(Maker.rewritesFor(Use));
+    Made.resolve(mapMissingRows(Use, File));
     All.push_back(std::move(Made));
   }
   for (Repair &Made : findFirstRows(File))
@@ -328,7 +167,7 @@ std::vector<Finding> ShallowMapCheck::find(Unit &File) {
       All.push_back(std::move(Made));
   if (!Flow.sharesMemory())
     findIterators(All, File);
-  return finish(std::move(All), File);
+  return fixRepairs(std::move(All), File);
 }
 
 } // namespace rowmap

@@ -9,42 +9,9 @@
 #define ROWMAP_FIX_DIRECTIVES_PARTNERS_H
 
 #include "rules/analysis/tables/TableFacts.h"
-#include "rules/fix/directives/TableFixer.h"
+#include "rules/fix/directives/Request.h"
 
 namespace rowmap {
-
-/// Get it with `Unit::get<Partners>()`.
-class Partners {
-public:
-  explicit Partners(Unit &File);
-
-  const TableFacts &facts() const { return Facts; }
-
-  /// The earlier fix that is the other end of what \p Rewrites enter or exit,
-  /// and whose strategy they must therefore have; or null.
-  const LocatedFact *rewrittenEnd(llvm::ArrayRef<Rewrite> Rewrites) const;
-
-  /// Refuses an entry among \p Rewrites whose exit can't be rewritten with it.
-  llvm::Error checkExits(llvm::ArrayRef<Rewrite> Rewrites) const;
-
-  /// Refuses an end among \p Rewrites whose other end, in another file, would
-  /// not get the same strategy.
-  llvm::Error checkOtherFiles(llvm::ArrayRef<Rewrite> Rewrites) const;
-
-  /// The earlier fixes of this file that their other end doesn't fit.
-  std::vector<Finding> findMisfits(Model Dialect) const;
-
-private:
-  const LocatedFact *silencedExit(const TableFact &Entry) const;
-  const LocatedFact *routineOn(const TableFact &Entry) const;
-  const LocatedFact *exitOfRows(const TableFact &Entry,
-                                bool ReplacesRows) const;
-  const LocatedFact *onlyRewritten(const TableFact &Subject,
-                                   TableRole Role) const;
-
-  const bool ChoosesRows;
-  TableFacts Facts;
-};
 
 /// A note that says \p What of \p Fact: at its place, or else at \p Fallback
 /// with the other file's name.
@@ -52,8 +19,33 @@ Note noteOn(const LocatedFact &Fact, const llvm::Twine &What,
             clang::SourceLocation Fallback);
 
 /// A refusal whose \p Reason is placed as noteOn() places it.
-llvm::Error refuseFor(const LocatedFact &Fact, clang::SourceLocation Fallback,
-                      const llvm::Twine &Reason, const llvm::Twine &Remedy);
+Refusal refusalAt(const LocatedFact &Fact, clang::SourceLocation Fallback,
+                  const llvm::Twine &Reason, const llvm::Twine &Remedy);
+
+/// The first fact about \p Subject in \p Role, if earlier fixes have rewritten
+/// all of them with one strategy; otherwise null.
+const LocatedFact *rewrittenAlike(const TableFact &Subject, TableRole Role,
+                                  const TableFacts &Known);
+
+/// An exit of the table of \p Entry that can't be rewritten with it.
+/// \p ReplacesRows says that the entry takes the place of entries of single
+/// rows, so that exits of single rows no longer have a match.
+std::optional<Refusal> findUnfixableExit(const LocatedFact &Entry,
+                                         bool ReplacesRows,
+                                         const TableFacts &Known);
+
+struct StrategyChoice {
+  /// Unset if either strategy will do.
+  std::optional<Strategy> Required;
+  /// Whether that is because an earlier fix has used it for the other end.
+  bool FollowsOtherEnd = false;
+};
+
+/// The strategy that \p Rewrites must have to fit the other ends of their
+/// tables, or else the configured one, if any. Refuses if an end can't be made
+/// to fit.
+llvm::Expected<StrategyChoice> chooseStrategy(llvm::ArrayRef<Rewrite> Rewrites,
+                                              Unit &File);
 
 } // namespace rowmap
 

@@ -35,26 +35,6 @@ std::string tableAsWritten(const Item &Section) {
          First.Length.Text + "]";
 }
 
-/// Whether an `exit data` may run in the region \p D, itself or through a call.
-bool mayExitInside(const Directive &D, const Program &In) {
-  bool May = false;
-  std::optional<Span> Kernel;
-  walk(D.Node, [&](const Stmt &Node, const Stmt *) {
-    const Directive *Inner = In.directive(&Node);
-    if (Inner && Inner->Kind == DirectiveKind::Kernel)
-      Kernel = spanOf(Node, In.sources());
-    if (Kernel &&
-        Kernel->contains(In.sources().getExpansionLoc(Node.getBeginLoc())))
-      return;
-    const auto *Call = dyn_cast<CallExpr>(&Node);
-    const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
-    May |= (Inner && Inner->Kind == DirectiveKind::ExitData) ||
-           (Call &&
-            !(Callee && In.sources().isInSystemHeader(Callee->getLocation())));
-  });
-  return May;
-}
-
 class Planner {
 public:
   Planner(const Directive &D, ArrayRef<Request> Requests, Strategy Chosen,

@@ -258,9 +258,7 @@ Error checkSection(const Directive &D, const Request &Wanted, Strategy Chosen,
                    FileFacts &File) {
   const Item &Section = Wanted.Section;
   const std::string &Name = Section.Base.Text;
-  const SourceLocation At = Wanted.Written.Entry
-                                ? Wanted.Written.Entry->Range.getBegin()
-                                : D.location();
+  const SourceLocation At = Wanted.location(D);
   if (Error Why = checkShape(D, Wanted, At, File.In.context()))
     return Why;
 

@@ -4,6 +4,7 @@
 #define ROWMAP_FIX_DIRECTIVES_REQUEST_H
 
 #include "rules/core/Strategy.h"
+#include "rules/edit/Fix.h"
 #include "rules/model/Directive.h"
 
 namespace rowmap {
@@ -26,6 +27,18 @@ struct Request {
   bool IsRow = false;
 
   bool meansRows() const { return IsShort || IsRow || Section.crossesTable(); }
+  /// The place of the written item, or else that of its directive \p On.
+  clang::SourceLocation location(const Directive &On) const {
+    return Written.Entry ? Written.Entry->Range.getBegin() : On.location();
+  }
+};
+
+/// The requests for one directive.
+struct Rewrite {
+  const Directive *Target;
+  std::vector<Request> Requests;
+  /// Edits elsewhere that must be made with them.
+  std::vector<Edit> OtherEdits;
 };
 
 } // namespace rowmap

@@ -14,9 +14,9 @@ using llvm::Error;
 namespace rowmap {
 namespace {
 
-Error decline(SourceLocation At, const Twine &Reason) {
-  return refuse(At, "'rows' keeps no record of an entry, and " + Reason,
-                UseTable);
+Error needsRecord(SourceLocation At, const Twine &Reason) {
+  return llvm::make_error<NeedsTable>(
+      At, "'rows' keeps no record of an entry, and " + Reason);
 }
 
 /// Whether \p Here, on a directive of \p Function, surely has the value that
@@ -97,39 +97,38 @@ Error checkShape(const Directive &D, const Request &Wanted, SourceLocation At,
   const std::string Name = "'" + Section.Base.Text + "'";
   const ArrayRef<Dimension> Levels = Section.Dimensions;
   if (Wanted.IsRow)
-    return decline(At, "this update of a row may follow a swap of rows");
+    return needsRecord(At, "this update of a row may follow a swap of rows");
   if (Wanted.IsShort ||
       (!Levels.back().element().isNull() &&
        File.In.context()
            .getBaseElementType(Levels.back().element())
            ->isPointerType() &&
        D.Kind != DirectiveKind::EnterData && !D.isStructured()))
-    return decline(At, "this directive doesn't name the rows of " + Name);
+    return needsRecord(At, "this directive doesn't name the rows of " + Name);
   for (const auto [I, Level] : llvm::enumerate(Levels.drop_front()))
     if (!Level.followsPointer() &&
         llvm::any_of(Levels.drop_front(I + 1),
                      std::mem_fn(&Dimension::followsPointer)))
-      return refuse(At,
-                    "'rows' has no loop for a table that is an array of arrays",
-                    UseTable);
+      return llvm::make_error<NeedsTable>(
+          At, "'rows' has no loop for a table that is an array of arrays");
   if (Wanted.Written.List &&
       llvm::is_contained(Wanted.Written.List->OtherModifiers, "zero"))
-    return refuse(At, "'rows' can't set the rows to zero", UseTable);
+    return llvm::make_error<NeedsTable>(At,
+                                        "'rows' can't set the rows to zero");
   if (isLambdaCallOperator(D.Function) && D.Kind != DirectiveKind::Kernel)
-    return refuse(
-        At, "'rows' would add a kernel to a lambda, which compilers get wrong",
-        UseTable);
+    return llvm::make_error<NeedsTable>(
+        At, "'rows' would add a kernel to a lambda, which compilers get wrong");
   if (D.Kind == DirectiveKind::DataRegion && D.Model == Model::OpenMP &&
       !D.find(ClauseKind::Device) && changesDefaultDevice(File.In.context()))
-    return decline(At, "the default device may change in the region");
+    return needsRecord(At, "the default device may change in the region");
   if (finalizesInRegion(File.Tables.familyOf(*Section.Base.Source)))
-    return decline(At, "'finalize' may end a region's rows");
+    return needsRecord(At, "'finalize' may end a region's rows");
   if (mayBeDeclared(Section, File.In.context()))
-    return refuse(At, "'rows' can't attach a pointer that 'declare' has mapped",
-                  UseTable);
+    return llvm::make_error<NeedsTable>(
+        At, "'rows' can't attach a pointer that 'declare' has mapped");
   if (mayBeMappedAlone(Section, File) && Wanted.Written.Entry &&
       Wanted.Written.Entry->crossesTable())
-    return decline(At, Name + " may be on the device without its rows");
+    return needsRecord(At, Name + " may be on the device without its rows");
   return Error::success();
 }
 
@@ -145,22 +144,13 @@ bool mayBeOnDevice(const Directive &D, const Item &Section, FileFacts &File) {
   return mayNeedAttaching(Section, File) && !IsPlainGlobal;
 }
 
-/// Whether an `exit data` of the table of \p Section may run in \p D.
-bool mayEndEntryInside(const Directive &D, const Item &Section,
-                       FileFacts &File) {
-  const TableFamily &Family = File.Tables.familyOf(*Section.Base.Source);
-  return D.Kind == DirectiveKind::DataRegion && !Family.Exits.empty();
-}
-
 } // namespace
 
 Expected<RowsChecks> judgeForRows(const Directive &D, const Request &Wanted,
                                   FileFacts &File) {
   const Item &Section = Wanted.Section;
   const std::string Name = "'" + Section.Base.Text + "'";
-  const SourceLocation At = Wanted.Written.Entry
-                                ? Wanted.Written.Entry->Range.getBegin()
-                                : D.location();
+  const SourceLocation At = Wanted.location(D);
   if (Error Why = checkShape(D, Wanted, At, File))
     return std::move(Why);
 
@@ -168,12 +158,11 @@ Expected<RowsChecks> judgeForRows(const Directive &D, const Request &Wanted,
   Needed.NamesPointer = mayBeOnDevice(D, Section, File);
   if (Needed.NamesPointer && D.isStructured()) {
     if (!survives(Section.Base, D, File))
-      return decline(At, "the region may point " + Name + " elsewhere");
+      return needsRecord(At, "the region may point " + Name + " elsewhere");
     if (!findOwner(D, Section, File) && usesMoreOfOwner(D, Section, File))
-      return refuse(At,
-                    "'rows' can't tell whether the object that has " + Name +
-                        " is on the device",
-                    UseTable);
+      return llvm::make_error<NeedsTable>(
+          At, "'rows' can't tell whether the object that has " + Name +
+                  " is on the device");
   }
   if (D.Kind == DirectiveKind::Update)
     return Needed;
@@ -190,11 +179,10 @@ Expected<RowsChecks> judgeForRows(const Directive &D, const Request &Wanted,
                         }));
   if (MayBeBlock && Rows.SlabStore &&
       !File.Tables.origins().slabsOf(*Section.Base.Source).empty())
-    return refuse(
+    return llvm::make_error<NeedsTable>(
         Rows.SlabStore->getExprLoc(),
         "the rows of " + Name +
-            " are cut from one block, which 'rows' would not keep together",
-        UseTable);
+            " are cut from one block, which 'rows' would not keep together");
   Needed.AtEntry = MayBeBlock && D.Kind != DirectiveKind::ExitData;
 
   const SlotHistory Slots = File.rowSources().ofTable(Section);
@@ -203,7 +191,8 @@ Expected<RowsChecks> judgeForRows(const Directive &D, const Request &Wanted,
   if (D.Kind == DirectiveKind::ExitData)
     Needed.AtExit = MayChange || !hasOneShape(D, Section, File);
   else if (D.Kind == DirectiveKind::DataRegion)
-    Needed.AtExit = MayChange || mayEndEntryInside(D, Section, File);
+    Needed.AtExit =
+        MayChange || !File.Tables.familyOf(*Section.Base.Source).Exits.empty();
   return Needed;
 }
 
@@ -224,10 +213,10 @@ Error checkApartForRows(ArrayRef<const Request *> Tables, FileFacts &File) {
            llvm::any_of(Origins.of(One), [&](TableOrigins::Origin From) {
              return llvm::is_contained(Origins.of(Other), From);
            })))
-        return decline(One.getBeginLoc(), "'" + A->Section.Whole.Text +
-                                              "' and '" +
-                                              B->Section.Whole.Text +
-                                              "' may be parts of one table");
+        return needsRecord(One.getBeginLoc(),
+                           "'" + A->Section.Whole.Text + "' and '" +
+                               B->Section.Whole.Text +
+                               "' may be parts of one table");
     }
   return Error::success();
 }

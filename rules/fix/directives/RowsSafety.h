@@ -25,8 +25,13 @@ struct RowsChecks {
   bool NamesPointer = false;
 };
 
-/// The remedy of each refusal that is particular to `rows`.
-constexpr llvm::StringRef UseTable = "use the 'table' strategy";
+/// A refusal of the `rows` strategy that `table` would not make.
+struct NeedsTable : llvm::ErrorInfo<NeedsTable, Refusal> {
+  static inline char ID = 0;
+
+  NeedsTable(clang::SourceLocation At, const llvm::Twine &Reason)
+      : ErrorInfo(At, Reason.str(), "use the 'table' strategy") {}
+};
 
 /// What the loops for \p Wanted on \p D must check, or a Refusal.
 llvm::Expected<RowsChecks> judgeForRows(const Directive &D,

@@ -1,7 +1,7 @@
 //===- Sharing.h - Other names for a table's memory -------------*- C++ -*-===//
 //
 // Rows may be cut from a slab that has a name of its own, and a table may be an
-// array inside an object. What is done with those bears on the rewrite.
+// array inside an object. A fix must allow for what is done with those.
 //
 //===----------------------------------------------------------------------===//
 

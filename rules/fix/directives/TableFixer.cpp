@@ -1,8 +1,6 @@
 //===- TableFixer.cpp - Rewrites pointer tables for any check -------------===//
 
 #include "rules/fix/directives/TableFixer.h"
-#include "rules/checks/MergeFixes.h"
-#include "rules/fix/directives/EarlierFixes.h"
 #include "rules/fix/directives/Partners.h"
 #include "rules/fix/directives/Preconditions.h"
 #include "rules/fix/directives/RowsSafety.h"
@@ -115,11 +113,12 @@ Expected<Fix> fixAll(ArrayRef<Rewrite> Rewrites, Strategy Chosen, Unit &File) {
     Expected<Fix> Own = fixDirective(Wanted, Chosen, File);
     if (!Own)
       return Own.takeError();
+    llvm::append_range(All.Edits, Wanted.OtherEdits);
     const SourceLocation At = Wanted.Target->location();
     const auto [Earlier, IsNew] = ByPlace.try_emplace(At, *Own);
     if (IsNew)
       All.append(std::move(*Own));
-    else if (!sameEdits(Earlier->second, *Own))
+    else if (Earlier->second.Edits != Own->Edits)
       return refuse(At,
                     "the instantiations of this template need different edits",
                     "write an overload for tables of pointers, and run rowmap "
@@ -128,43 +127,32 @@ Expected<Fix> fixAll(ArrayRef<Rewrite> Rewrites, Strategy Chosen, Unit &File) {
   return All;
 }
 
-/// \p Made, or its refusal with another remedy in place of UseTable.
+/// \p Made, or its refusal with \p Remedy in place of the advice to use
+/// `table`.
 Expected<Fix> withRemedy(Expected<Fix> Made, const Twine &Remedy) {
   if (Made)
     return Made;
-  return llvm::handleErrors(Made.takeError(), [&](const Refusal &Why) {
-    return refuse(Why.Location, Why.Reason,
-                  Why.Remedy == UseTable ? Remedy.str() : Why.Remedy);
+  return llvm::handleErrors(Made.takeError(), [&](const NeedsTable &Why) {
+    return refuse(Why.Location, Why.Reason, Remedy);
   });
 }
 
-/// The strategy is the one that the other end has already, or else the
-/// configured one, or else `table` if that can be had.
-Expected<Fix> fixWithBestStrategy(ArrayRef<Rewrite> Rewrites, Unit &File) {
-  const Partners &Ends = File.get<Partners>();
-  if (Error Why = Ends.checkExits(Rewrites))
-    return std::move(Why);
+} // namespace
+
+Expected<Fix> fixTables(ArrayRef<Rewrite> Rewrites, Unit &File) {
+  assert(!Rewrites.empty() && "there is nothing to fix");
+  Expected<StrategyChoice> Choice = chooseStrategy(Rewrites, File);
+  if (!Choice)
+    return Choice.takeError();
+  const std::optional<Strategy> Chosen = Choice->Required;
+  if (Chosen == Strategy::Rows && Choice->FollowsOtherEnd)
+    return withRemedy(
+        fixAll(Rewrites, Strategy::Rows, File),
+        "name the same section as the other end, or put that end's original "
+        "directive back and use the 'table' strategy");
+
   const SourceLocation At = File.program().sources().getExpansionLoc(
       Rewrites.front().Target->location());
-  std::optional<Strategy> Chosen = File.settings().Strategy;
-  if (const LocatedFact *End = Ends.rewrittenEnd(Rewrites)) {
-    const StringRef Name = spelling(*End->RewrittenWith);
-    if (Chosen && Chosen != End->RewrittenWith)
-      return refuseFor(
-          *End, At,
-          "a mix of strategies loses data, and the other end uses '" + Name +
-              "'",
-          "run rowmap with --strategy=" + Name);
-    Chosen = End->RewrittenWith;
-    if (Chosen == Strategy::Rows)
-      return withRemedy(
-          fixAll(Rewrites, Strategy::Rows, File),
-          "name the same section as the other end, or put that end's original "
-          "directive back and use the 'table' strategy");
-  } else if (Error Why = Ends.checkOtherFiles(Rewrites)) {
-    return std::move(Why);
-  }
-
   constexpr StringRef WriteHeader =
       "run 'rowmap --write-header', so that the 'table' strategy can be used";
   const HeaderState Header = headerAt(At, File);
@@ -184,15 +172,6 @@ Expected<Fix> fixWithBestStrategy(ArrayRef<Rewrite> Rewrites, Unit &File) {
     return Made;
   llvm::consumeError(Made.takeError());
   return std::move(*Loops);
-}
-
-} // namespace
-
-void fixTables(Finding &Found, ArrayRef<Rewrite> Wanted, Unit &File) {
-  EarlierFixes &Earlier = File.get<EarlierFixes>();
-  const std::vector<Rewrite> Rewrites = Earlier.addTo(Wanted);
-  Found.resolve(fixWithBestStrategy(Rewrites, File));
-  Found.FixKey = Found.Fix ? Earlier.record(Rewrites) : Wanted.front().Target;
 }
 
 } // namespace rowmap

@@ -19,10 +19,13 @@ class Rewriting : public testing::Test {
 protected:
   void parse(StringRef Code) {
     Text = Code.str();
-    Unit =
+    Parsed =
         tooling::buildASTFromCodeWithArgs(Text, {"-fopenmp", "-w"}, "input.c");
-    In = std::make_unique<Program>(Unit->getASTContext());
-    Facts = std::make_unique<FileFacts>(*In);
+    Preprocessor &PP = Parsed->getPreprocessor();
+    File = std::make_unique<Unit>(Parsed->getASTContext(), PP,
+                                  PragmaRecorder::attach(PP), Settings(),
+                                  [](SourceLocation, Model) { return false; });
+    In = &File->program();
   }
 
   /// Parses a function with the given body, and plans its directive \p Index.
@@ -33,14 +36,11 @@ protected:
           Body + "\n}\n");
     const Directive &D = In->directives()[Index];
     std::vector<Request> Requests;
-    const TableFacts Known(
-        *In, Facts->Tables, {}, [](SourceLocation, Model) { return false; },
-        /*ChoosesRows=*/false);
-    for (const ItemGroup &Group : findFaultyItems(Model::OpenMP, Known, *Facts))
+    for (const ItemGroup &Group : findFaultyItems(Model::OpenMP, *File))
       for (const FaultyItem &Fault : Group)
         if (Fault.On == &D)
           Requests.push_back(Fault.Wanted);
-    return makePlan(D, Requests, Chosen, *Facts);
+    return makePlan(D, Requests, Chosen, File->get<FileFacts>());
   }
 
   std::string apply(std::vector<Edit> Edits) const {
@@ -70,9 +70,9 @@ protected:
   }
 
   std::string Text;
-  std::unique_ptr<ASTUnit> Unit;
-  std::unique_ptr<Program> In;
-  std::unique_ptr<FileFacts> Facts;
+  std::unique_ptr<ASTUnit> Parsed;
+  std::unique_ptr<Unit> File;
+  const Program *In = nullptr;
 };
 
 TEST_F(Rewriting, OnlyASecondPointerCrossesATable) {

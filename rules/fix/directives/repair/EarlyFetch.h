@@ -1,7 +1,7 @@
 //===- EarlyFetch.h - The update that saves lost results --------*- C++ -*-===//
 
-#ifndef ROWMAP_FIX_DIRECTIVES_EARLYFETCH_H
-#define ROWMAP_FIX_DIRECTIVES_EARLYFETCH_H
+#ifndef ROWMAP_FIX_DIRECTIVES_REPAIR_EARLYFETCH_H
+#define ROWMAP_FIX_DIRECTIVES_REPAIR_EARLYFETCH_H
 
 #include "rules/analysis/flow/DataFlow.h"
 #include "rules/edit/Fix.h"

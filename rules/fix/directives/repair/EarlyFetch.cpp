@@ -1,6 +1,6 @@
 //===- EarlyFetch.cpp - The update that saves lost results ----------------===//
 
-#include "rules/fix/directives/EarlyFetch.h"
+#include "rules/fix/directives/repair/EarlyFetch.h"
 #include "rules/analysis/scope/Variables.h"
 #include "rules/edit/Layout.h"
 #include "rules/edit/Spelling.h"

@@ -1,7 +1,8 @@
-//===- WholeSection.cpp - The section that an allocation shows ------------===//
+//===- NewSections.cpp - Sections that the user didn't write --------------===//
 
-#include "rules/edit/Spelling.h"
-#include "rules/fix/directives/TableRepairs.h"
+#include "rules/fix/directives/repair/NewSections.h"
+#include "rules/analysis/scope/Variables.h"
+#include "rules/model/SourceText.h"
 #include "rules/model/UseIndex.h"
 #include "clang/AST/ExprCXX.h"
 
@@ -197,6 +198,95 @@ Expected<Item> wholeSection(const Directive &On, const Operand &Table,
   if (HasFirst)
     Section.Dimensions.front() = Written->Dimensions.front();
   return Section;
+}
+
+Expected<Operand> tableAtKernel(const RowUse &Use, Unit &File) {
+  const Program &In = File.program();
+  const Expr &Root = *Use.First->Root;
+  const Span Inside = spanOf(*Use.kernel().Node, In.sources());
+  const auto IsInside = [&](SourceLocation At) {
+    return Inside.contains(In.sources().getExpansionLoc(At));
+  };
+  bool IsOutside = IsInside(Root.getExprLoc());
+  walk(&Root, [&](const Stmt &Node, const Stmt *) {
+    if (const auto *Ref = dyn_cast<DeclRefExpr>(&Node))
+      IsOutside &= !IsInside(Ref->getDecl()->getLocation());
+    IsOutside &= !isa<CallExpr>(Node);
+  });
+  Operand Table = readOperand(&Root, In.context());
+  if (!IsOutside || Table.Text.empty() || Use.First->Depth != 1 ||
+      !isTableType(objectType(&Root)) ||
+      !Use.Start->pointee(Root).overlaps(Use.First->Table))
+    return refuse(Root.getExprLoc(),
+                  "the kernel reaches this table in a way that its directive "
+                  "can't name",
+                  "name the table with all its levels in a map clause, as in "
+                  "'a[0:n][0:m]', and run rowmap again");
+  return Table;
+}
+
+/// \p Length, with the index of any row in place of \p Index; unknown if a
+/// macro hides that variable.
+static Bound forAnyRow(const Operand &Length, const Decl &Index,
+                       const ASTContext &Context) {
+  llvm::DenseSet<SourceLocation> Uses;
+  walk(Length.Source, [&](const Stmt &Node, const Stmt *) {
+    if (const auto *Ref = dyn_cast<DeclRefExpr>(&Node))
+      if (Ref->getDecl() == &Index)
+        Uses.insert(Ref->getLocation());
+  });
+  std::string Text;
+  SmallVector<size_t> IndexAt;
+  SourceLocation End;
+  for (const Token &Next : rawTokens(
+           fileRange(Length.Source->getSourceRange(), Context), Context)) {
+    if (End.isValid() && End != Next.getLocation())
+      Text += ' ';
+    if (Uses.erase(Next.getLocation()))
+      IndexAt.push_back(Text.size());
+    else
+      Text += spell(Next, Context);
+    End = Next.getEndLoc();
+  }
+  return Uses.empty() ? Bound(Text, IndexAt) : Bound();
+}
+
+Expected<Item> sectionOfRows(const Item &Row, const Decl &Index,
+                             const Operand &Lower, const Operand &End,
+                             const ASTContext &Context) {
+  const auto Irregular = [&] {
+    return refuse(
+        Row.Whole.Source->getBeginLoc(),
+        "these rows are not one section of a table",
+        "name the rows as 'a[first:count][0:m]', and run rowmap again");
+  };
+  const auto *Slot = dyn_cast<ArraySubscriptExpr>(Row.Base.Source);
+  if (!Slot || namedBy(Slot->getIdx()) != &Index ||
+      refersTo(Slot->getBase(), Index) || Row.Dimensions.size() != 1 ||
+      Lower.Text.empty() || End.Text.empty() || !isPure(Lower) || !isPure(End))
+    return Irregular();
+  Dimension Columns = Row.Dimensions.front();
+  if (refersTo(Columns.Length.Source, Index))
+    Columns.setLength(forAnyRow(Columns.Length, Index, Context));
+  Item Section;
+  Section.Base = readOperand(Slot->getBase()->IgnoreParenImpCasts(), Context);
+  if (!Columns.length().isKnown() || Section.Base.Text.empty() ||
+      refersTo(Columns.Lower.Source, Index))
+    return Irregular();
+  Operand Count = End;
+  if (Lower.Text != "0")
+    Count = {nullptr, asOperand(End) + " - " + asOperand(Lower)};
+  appendDimension(Section, {Lower, Count});
+  appendDimension(Section, Columns);
+  return Section;
+}
+
+Expected<Rewrite> replaceWith(Expected<Item> Section, const Mention &Named) {
+  if (!Section)
+    return Section.takeError();
+  return Rewrite{
+      Named.On,
+      {{std::move(*Section), Named.Written.List->Type, Named.Written}}};
 }
 
 } // namespace rowmap
