@@ -2,10 +2,10 @@
 
 #include "rules/checks/RowmapCheck.h"
 #include "rules/analysis/flow/DataFlow.h"
-#include "rules/analysis/tables/TableFacts.h"
 #include "rules/checks/MergeFixes.h"
 #include "rules/core/Diagnostic.h"
 #include "rules/core/TidyText.h"
+#include "rules/fix/directives/convert/Conversions.h"
 #include "rules/model/parse/HiddenErrors.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -90,9 +90,8 @@ bool RowmapCheck::answersWithData() const {
 }
 
 void RowmapCheck::reportFacts(Unit &File) {
-  const ArrayRef<LocatedFact> Own = File.get<TableFacts>().own();
   diag(DataMessage, DiagnosticIDs::Remark)
-      << toTidyText(std::vector<TableFact>(Own.begin(), Own.end()));
+      << toTidyText(File.get<Conversions>().factsForOtherFiles());
 }
 
 void RowmapCheck::registerPPCallbacks(const SourceManager &, Preprocessor *PP,

@@ -52,15 +52,21 @@ struct TableFact {
   bool IsPaired = false;
   /// Whether a NOLINT comment keeps it from being rewritten.
   bool IsSilenced = false;
-  /// Where the item is: a real path, a line and a byte offset.
+  /// For loops of `rows`: whether no fix can replace them with macros.
+  bool IsUnconvertible = false;
+  /// Where the item, or the block of loops, is: a real path, a line and a byte
+  /// offset.
   std::string File;
   unsigned Line = 0, Offset = 0;
 
-  /// All but its place.
+  auto place() const { return std::tie(File, Offset); }
+  /// All but its place. Loops keep that, as it tells which share a block.
   auto kind() const {
     return std::tuple(Role, Holder, SlotType, IsOpenACC, RewrittenWith,
-                      ChoosesRows, IsStray, IsPaired, IsSilenced);
+                      ChoosesRows, IsStray, IsPaired, IsSilenced,
+                      isLoops() ? File : "", isLoops() ? Offset : 0);
   }
+  bool isLoops() const { return RewrittenWith == Strategy::Rows; }
   bool entersRows() const {
     return Role == TableRole::Entry || Role == TableRole::Region;
   }

@@ -57,6 +57,8 @@ public:
   Edit after(const Code &Lines) const;
   /// Puts lines in place of the whole statement.
   Edit replace(const Code &Lines) const;
+  /// The lines in this style, with no line ending after the last.
+  std::string print(const Code &Lines) const;
 
   /// Whether the statement is the unbraced body of another.
   bool needsBraces() const { return NeedsBraces; }
@@ -66,7 +68,6 @@ public:
 
 private:
   Layout() = default;
-  std::string print(const Code &Lines) const;
 
   clang::SourceLocation Begin, End;
   /// The file's text before Begin and after End.

@@ -20,6 +20,10 @@ target_sources(rowmap_rules PRIVATE
   cuda/emit/CheckedCall.cpp
   cuda/emit/Emit.cpp
   cuda/emit/SlabSteps.cpp
+  directives/convert/CodeCursor.cpp
+  directives/convert/Conversions.cpp
+  directives/convert/FirstRelease.cpp
+  directives/convert/RowsReader.cpp
   directives/emit/Emit.cpp
   directives/emit/EmitRows.cpp
   directives/emit/EmitTable.cpp

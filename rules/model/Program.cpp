@@ -172,8 +172,7 @@ private:
     const GeneratedBlock *Block = Blocks.of(D);
     D.IsRewritten =
         (D.isStructured() && std::exchange(FollowsMacro, false)) || Block;
-    if (Block && (D.Kind == DirectiveKind::EnterData ||
-                  (D.Kind == DirectiveKind::ExitData && Block->IsStandalone)))
+    if (Block && showsTables(D, *Block))
       addTables(D, *Block);
     if (!D.isStructured() ||
         (Block && Out.sources().getDecomposedExpansionLoc(D.location()).second <
@@ -188,15 +187,35 @@ private:
       }
   }
 
-  /// A block maps each table alone, with `alloc` or `to`, before its rows.
+  /// Whether the items of \p D are what its block is there for. An update
+  /// counts only if it has a kernel, which writes to the device's table.
+  static bool showsTables(const Directive &D, const GeneratedBlock &Block) {
+    if (Block.Kind == DirectiveKind::Update)
+      return D.Kind == DirectiveKind::Kernel;
+    return D.Kind == Block.Kind &&
+           (Block.IsStandalone || D.Kind == DirectiveKind::EnterData);
+  }
+
+  /// A block maps each table alone, and then each of its rows.
   void addTables(const Directive &D, const GeneratedBlock &Block) {
+    const FileID File =
+        Out.sources().getDecomposedExpansionLoc(D.location()).first;
+    const auto Range = CharSourceRange::getCharRange(
+        Out.sources().getComposedLoc(File, Block.Begin),
+        Out.sources().getComposedLoc(File, Block.End));
     for (const DataItem &Written : dataItems(D))
-      if (Written.Entry->Dimensions.size() == 1 &&
-          isTableType(objectType(Written.Entry->Base.Source)))
-        Out.Rewritten.push_back(
-            {Block.With, D.Model,
-             Block.IsStandalone ? D.Kind : DirectiveKind::DataRegion,
-             Written.Entry->Base.Source});
+      if (Written.Entry->Dimensions.size() == 1)
+        for (const Expr *Table :
+             tablesBehind(*Written.Entry->Base.Source, Range))
+          if (BlockTables.insert(Table).second)
+            Out.Rewritten.push_back({.With = Block.With,
+                                     .Model = D.Model,
+                                     .Kind = Block.IsStandalone
+                                                 ? Block.Kind
+                                                 : DirectiveKind::DataRegion,
+                                     .Table = Table,
+                                     .Block = Range,
+                                     .Inside = &D});
   }
 
   Program &Out;
@@ -204,6 +223,7 @@ private:
   GeneratedBlocks &Blocks;
   /// The innermost directive around each statement that has one.
   llvm::DenseMap<const Stmt *, const Directive *> Enclosing;
+  llvm::DenseSet<const Expr *> BlockTables;
   /// Whether a macro of rowmap.h has announced the next construct.
   bool FollowsMacro = false;
   /// How many of the rewritten uses can get no construct any more.

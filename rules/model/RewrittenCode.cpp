@@ -3,6 +3,7 @@
 #include "rules/model/RewrittenCode.h"
 #include "rules/model/Program.h"
 #include "clang/Basic/SourceManager.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringSwitch.h"
 
 using namespace clang;
@@ -15,6 +16,15 @@ static StringRef calleeName(const Stmt &Node) {
   return Callee && Callee->getIdentifier() ? Callee->getName() : "";
 }
 
+/// Whether a section of \p Table with that many \p Levels stops short of the
+/// rows.
+static bool endsInPointers(const Expr &Table, unsigned Levels) {
+  QualType Named = objectType(&Table);
+  for (; Levels && !Named.isNull(); --Levels)
+    Named = elementOf(Named);
+  return !Named.isNull() && Named->getBaseElementTypeUnsafe()->isPointerType();
+}
+
 std::optional<RewrittenUse> readRowmapMacro(const Stmt &Node,
                                             const ASTContext &Context) {
   const auto Kind =
@@ -22,6 +32,7 @@ std::optional<RewrittenUse> readRowmapMacro(const Stmt &Node,
           .Case("rowmap_begin", DirectiveKind::DataRegion)
           .Case("rowmap_enter_data", DirectiveKind::EnterData)
           .Case("rowmap_exit_data", DirectiveKind::ExitData)
+          .Case("rowmap_update_data", DirectiveKind::Update)
           .Default(std::nullopt);
   if (!Kind || cast<CallExpr>(Node).getNumArgs() == 0)
     return std::nullopt;
@@ -30,20 +41,53 @@ std::optional<RewrittenUse> readRowmapMacro(const Stmt &Node,
       Operand{cast<CallExpr>(Node).getArg(0)}.value(Context) == 1;
   const Expr *Table = nullptr;
   SourceRange Unnamed;
+  unsigned Levels = 0;
   walk(&Node, [&](const Stmt &Inner, const Stmt *) {
     const auto *Join = dyn_cast<BinaryOperator>(&Inner);
     const auto *Flag = dyn_cast_or_null<DeclRefExpr>(
         Join ? Join->getRHS()->IgnoreImpCasts() : nullptr);
     if (Flag && Flag->getNameInfo().getAsString() == "ROWMAP_UNNAMED")
       Unnamed = {Join->getOperatorLoc(), Flag->getLocation()};
+    Levels += calleeName(Inner) == "rowmap_add_level";
     if (calleeName(Inner) == "rowmap_base")
       Table = cast<CallExpr>(Inner).getArg(0)->IgnoreParenCasts();
   });
-  if (!Table)
+  if (!Table ||
+      (Kind == DirectiveKind::Update && !endsInPointers(*Table, Levels)))
     return std::nullopt;
   return RewrittenUse{Strategy::Table,
                       IsOpenACC ? Model::OpenACC : Model::OpenMP, *Kind, Table,
                       Unnamed};
+}
+
+SmallVector<const Expr *, 1> tablesBehind(const Expr &Base,
+                                          CharSourceRange Block) {
+  const auto Generated = [&](const Expr *E) -> const VarDecl * {
+    const auto *Ref = dyn_cast<DeclRefExpr>(E->IgnoreParenImpCasts());
+    const auto *Variable = Ref ? dyn_cast<VarDecl>(Ref->getDecl()) : nullptr;
+    return Variable && Block.getBegin() < Variable->getLocation() &&
+                   Variable->getLocation() < Block.getEnd()
+               ? Variable
+               : nullptr;
+  };
+  SmallVector<const Expr *, 1> Tables;
+  llvm::SmallSetVector<const Expr *, 4> Steps;
+  Steps.insert(&Base);
+  for (size_t I = 0; I < Steps.size(); ++I) {
+    const Expr *Next = Steps[I]->IgnoreParenImpCasts();
+    const auto *Slot = dyn_cast<ArraySubscriptExpr>(Next);
+    if (Slot && Generated(Slot->getIdx()))
+      Steps.insert(Slot->getBase());
+    else if (Generated(Next) && Generated(Next)->hasInit())
+      Steps.insert(Generated(Next)->getInit());
+    else if (const auto *Guarded = dyn_cast<ConditionalOperator>(Next))
+      Steps.insert(Guarded->getTrueExpr());
+    else if (const auto *List = dyn_cast<InitListExpr>(Next))
+      Steps.insert_range(List->inits());
+    else if (isTableType(objectType(Next)))
+      Tables.push_back(Next);
+  }
+  return Tables;
 }
 
 static constexpr StringRef CommentEnd = " the rows of ";
@@ -56,26 +100,41 @@ std::string blockComment(DirectiveKind Kind) {
       .str();
 }
 
+size_t endOfConditional(StringRef Text, size_t From) {
+  constexpr StringRef Name = "endif";
+  size_t At = Text.find(Name, From);
+  while (At != StringRef::npos &&
+         !Text.take_front(At).rtrim(" \t").ends_with("#"))
+    At = Text.find(Name, At + 1);
+  return At == StringRef::npos ? At : At + Name.size();
+}
+
 static std::vector<GeneratedBlock> findBlocks(StringRef Text) {
   std::vector<GeneratedBlock> Blocks;
   for (size_t At = Text.find(CommentEnd); At != StringRef::npos;
        At = Text.find(CommentEnd, At + 1)) {
     StringRef Before = Text.take_front(At);
-    if (!Before.consume_back("Map") && !Before.consume_back("Unmap") &&
-        !Before.consume_back("Update"))
+    DirectiveKind Kind = DirectiveKind::EnterData;
+    if (Before.consume_back("Unmap"))
+      Kind = DirectiveKind::ExitData;
+    else if (Before.consume_back("Update"))
+      Kind = DirectiveKind::Update;
+    else if (!Before.consume_back("Map"))
       continue;
     Before = Before.rtrim()
                  .drop_back(std::min<size_t>(2, Before.rtrim().size()))
                  .rtrim();
     const bool HasBrace = Before.consume_back("{");
     Before = Before.rtrim();
-    const size_t End = Text.find("#endif", At);
-    if (End == StringRef::npos || (!Before.ends_with("#ifdef _OPENMP") &&
-                                   !Before.ends_with("#ifdef _OPENACC")))
+    const size_t End = endOfConditional(Text, At);
+    if (End == StringRef::npos ||
+        (!Before.consume_back("ifdef _OPENMP") &&
+         !Before.consume_back("ifdef _OPENACC")) ||
+        !(Before = Before.rtrim(" \t")).consume_back("#"))
       continue;
     const bool CallsHeader = Text.slice(At, End).contains("rowmap_");
-    Blocks.push_back({unsigned(At), unsigned(End + StringRef("#endif").size()),
-                      CallsHeader ? Strategy::Table : Strategy::Rows,
+    Blocks.push_back({unsigned(Before.size()), unsigned(End),
+                      CallsHeader ? Strategy::Table : Strategy::Rows, Kind,
                       HasBrace});
   }
   return Blocks;
@@ -95,7 +154,7 @@ const GeneratedBlock *GeneratedBlocks::of(const Directive &D) {
   if (Offset < Block.End)
     return &Block;
   const bool OpensConstruct = D.isStructured() && !Block.IsStandalone &&
-                              Text.take_front(Block.Begin).ends_with("Map") &&
+                              Block.Kind == DirectiveKind::EnterData &&
                               Text.slice(Block.End, Offset).ltrim().empty();
   return OpensConstruct ? &Block : nullptr;
 }

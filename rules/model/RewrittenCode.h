@@ -14,7 +14,8 @@
 
 namespace rowmap {
 
-/// A table that an earlier fix enters or exits with its rows.
+/// A table that an earlier fix enters or exits with its rows, or updates in a
+/// way that suits only one strategy.
 struct RewrittenUse {
   Strategy With;
   rowmap::Model Model;
@@ -25,6 +26,9 @@ struct RewrittenUse {
   clang::SourceRange Unnamed;
   /// The construct that it maps the table for, or null.
   const Directive *Construct = nullptr;
+  /// For generated code under an `#ifdef`: all of that, and a directive in it.
+  clang::CharSourceRange Block;
+  const Directive *Inside = nullptr;
 };
 
 /// What \p Node does, if it is the call that a macro of rowmap.h expands to.
@@ -35,14 +39,24 @@ std::optional<RewrittenUse> readRowmapMacro(const clang::Stmt &Node,
 /// The comment that opens a block, before the names of its tables.
 std::string blockComment(DirectiveKind Kind);
 
-/// Generated text, from its comment to the `#endif`.
+/// The offset just past the first `#endif` after \p From in \p Text, or `npos`.
+size_t endOfConditional(llvm::StringRef Text, size_t From);
+
+/// Generated text, from its `#ifdef` to the end of the `#endif`.
 struct GeneratedBlock {
   unsigned Begin, End;
   Strategy With;
+  /// Whether it enters, exits or updates.
+  DirectiveKind Kind;
   /// Whether it stands for a standalone directive, or for one end of a
   /// construct.
   bool IsStandalone;
 };
+
+/// The user's expressions for the tables that \p Base, in the generated code
+/// \p Block, is or is a part of.
+llvm::SmallVector<const clang::Expr *, 1>
+tablesBehind(const clang::Expr &Base, clang::CharSourceRange Block);
 
 class GeneratedBlocks {
 public:

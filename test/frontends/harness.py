@@ -138,6 +138,13 @@ class Case(unittest.TestCase):
         self.assertEqual((status, counts["leaked_blocks"]), (0, 0), counts)
         self.assertGreater(counts["kernels"], 0)
 
+    def assert_works_with_gcc(self, flag, *args):
+        """The same under GCC's runtime, for `-fopenmp` or `-fopenacc`."""
+        self.run_program("gcc", flag, "-foffload=disable", *args, "-o", "program")
+        status, counts = self.run_guarded(self.dir / "program")
+        self.assertEqual((status, counts["leaked_blocks"]), (0, 0), counts)
+        self.assertGreater(counts["kernels"], 0)
+
     def assert_faults(self, *args):
         self.assertIn("fault", self.run_on_device(*args)[1])
 

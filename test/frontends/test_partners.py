@@ -3,7 +3,7 @@
 import os
 import unittest
 
-from harness import STRATEGIES, Case, main
+from harness import LLVM, STRATEGIES, Case, main
 
 ENTRY = """extern double **grid;
 void up(int n, int m) {
@@ -44,9 +44,9 @@ class Partners(Case):
         done = self.rowmap("-p", "build", *args, status=status)
         return done.stdout + done.stderr
 
-    def assert_one_fix_completes(self):
+    def assert_one_fix_completes(self, *args):
         self.run_all(status=1)
-        self.run_all("--fix")
+        self.run_all("--fix", *args)
         self.run_all()
         self.assert_works(*FILES)
 
@@ -87,12 +87,123 @@ class Partners(Case):
         self.rowmap("--fix", "a/up.c")
         self.assertIn("results would be lost", self.run_all(status=1))
 
-    def test_mix_of_strategies_is_reported(self):
-        for entry, leave in (STRATEGIES, STRATEGIES[::-1]):
+    def loops_in(self, name):
+        """Rewrites one file with `rows`, as if there were no others."""
+        self.rowmap("--fix", "--strategy=rows", name, "--", "-fopenmp")
+        self.assertIn("the rows of", self.read(name))
+
+    def test_mix_of_strategies_is_completed(self):
+        for loops, macro in (FILES[:2], FILES[1::-1]):
+            with self.subTest(loops):
+                self.project()
+                self.loops_in(loops)
+                self.rowmap("--fix", "--header-dir=.", macro)
+                self.assertIn("the 'table' strategy is used at", self.run_all(status=1))
+                self.assert_one_fix_completes("--strategy=rows")
+
+    def test_loops_become_macros_for_a_short_exit(self):
+        for item, strategy in zip((SHORT, BARE), STRATEGIES):
+            with self.subTest(item):
+                self.project(item)
+                self.loops_in("a/up.c")
+                self.assert_one_fix_completes(f"--strategy={strategy}")
+                self.assertTrue(self.read("a/up.c").endswith(
+                    "{\n  ROWMAP_ENTER_DATA(to, grid, 0, n, 0, m);\n}\n"))
+
+    def test_conversion_of_one_end_names_the_other(self):
+        for fixed, other in (("a", "down.c"), ("b", "up.c")):
+            with self.subTest(fixed):
+                self.project(SHORT)
+                self.loops_in("a/up.c")
+                self.assertIn(other, self.run_all("--fix", fixed, status=1))
+                self.assert_one_fix_completes()
+
+    def test_other_end_is_followed_whatever_is_configured(self):
+        for first, second in (STRATEGIES, STRATEGIES[::-1]):
             self.project()
-            self.rowmap("--fix", f"--strategy={entry}", "a/up.c")
-            self.rowmap("--fix", f"--strategy={leave}", "b/down.c")
-            self.assertIn(f"'{leave}' strategy and its entry '{entry}'", self.run_all(status=1))
+            self.rowmap("--fix", "--header-dir=.", f"--strategy={first}", "a/up.c")
+            self.assert_one_fix_completes(f"--strategy={second}")
+
+    def test_reformatted_loops_are_converted(self):
+        self.project(BARE)
+        self.loops_in("a/up.c")
+        self.run_program(LLVM / "clang-format", "-i", "a/up.c", "--style={BasedOnStyle: GNU, "
+                         "ColumnLimit: 50, UseTab: Always, LineEnding: CRLF}")
+        self.assert_one_fix_completes()
+        self.assertNotRegex(self.read("a/up.c"), "[^\r]\n")
+
+    def test_edited_loops_are_reported_and_nothing_changes(self):
+        self.project(SHORT)
+        self.loops_in("a/up.c")
+        loops = self.read("a/up.c")
+        for old, new in (("i < n;", "i < n - 1;"), ("i++) {", "i++) { n += 0;"),
+                         ("i++) {", "i++) { // mine"), ("[i] = row;", "[i] = 0;"),
+                         ("= grid;", "= grid; const long t = m++;")):
+            with self.subTest(new):
+                self.assertIn(old, loops)
+                self.write("a/up.c", loops.replace(old, new))
+                before = self.snapshot()
+                self.assertIn("put the original directive back", self.run_all("--fix", status=1))
+                self.assertEqual(self.snapshot(), before)
+
+    def test_short_update_converts_a_region(self):
+        self.project()
+        self.write("a/up.c", """extern double **grid;
+void down(int, int);
+void up(int n, int m) {
+  double **a = grid;
+#pragma omp target data map(to: grid[0:n][0:m]) if(n > 0)
+  {
+#pragma omp target
+    a[2][3] = 5;
+    down(n, m);
+  }
+}
+""")
+        self.write("b/down.c", (EXIT % (SHORT, "")).replace("exit data map(from: ", "update from("))
+        self.write("main.c", MAIN[:MAIN.index("#pragma")] + "  return a[2][3] != 5;\n}\n")
+        self.assertIn("'table'", self.run_all("--fix", "--strategy=rows", status=1))
+        self.loops_in("a/up.c")
+        self.assert_one_fix_completes()
+
+    def test_tables_of_one_block_are_converted_together(self):
+        def both(text):
+            return text.replace("**grid;", "**grid;\nextern int **ids;", 1)
+        self.project(SHORT)
+        self.write("a/up.c", both(ENTRY).replace(WHOLE, WHOLE + ", ids[0:1][0:1]"))
+        self.write("ids.c", both(EXIT % ("ids[0:1][0:1]", "")).replace("down", "drop"))
+        self.write("main.c", MAIN.replace("void up", "int one, *slot = &one, **ids = &slot;\n"
+                   "void drop(int, int), up").replace("  return", "  drop(0, 0);\n  return"))
+        self.database(dict.fromkeys((*FILES, "ids.c"), "clang -fopenmp"))
+        self.loops_in("a/up.c")
+        self.loops_in("ids.c")
+        self.run_all("--fix")
+        self.assertIn("ROWMAP_EXIT_DATA(from, ids, 0, 1, 0, 1);", self.read("ids.c"))
+        self.assert_works(*FILES, "ids.c")
+
+    def test_update_that_repoints_slots_is_converted_too(self):
+        self.project(BARE)
+        self.write("send.c", ENTRY.replace("up(", "send(").replace("enter data map(to: ", "update to("))
+        self.write("main.c", MAIN.replace("void up", "void send(int, int), up").replace(
+            "#pragma", "  double *row = a[0];\n  a[0] = a[2], a[2] = row;\n  send(3, 4);\n#pragma"))
+        self.database(dict.fromkeys((*FILES, "send.c"), "clang -fopenmp"))
+        self.loops_in("a/up.c")
+        self.loops_in("send.c")
+        self.run_all("--fix")
+        self.assertIn("ROWMAP_UPDATE(to, grid, 0, n, 0, m);", self.read("send.c"))
+        self.assert_works(*FILES, "send.c")
+
+    def test_jagged_loops_are_converted(self):
+        self.project(BARE)
+        self.write("a/up.c", """extern double **grid;
+static const int len[] = {2, 3, 4};
+void up(int n, int m) {
+#pragma omp target enter data map(iterator(k = 0:n), to: grid[k][0:len[k]])
+}
+""")
+        self.loops_in("a/up.c")
+        self.assert_one_fix_completes()
+        self.assertIn("ROWMAP_JAGGED(", self.read("a/up.c"))
 
     def test_ends_that_are_configured_apart_stay(self):
         for folder in "ab":

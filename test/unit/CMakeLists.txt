@@ -16,6 +16,7 @@ add_executable(rowmap-unit-tests
   core/PackingTest.cpp
   driver/ReportTest.cpp
   edit/NamesTest.cpp
+  fix/CodeCursorTest.cpp
   fix/RewriteTest.cpp
   model/ItemTest.cpp
   output/DiffTest.cpp

@@ -52,8 +52,19 @@ FactsByJob factsToImport(const FactsByJob &Exported) {
       if (auto &Jobs = Distinct[Fact.kind()]; Jobs.size() < 2)
         Jobs.try_emplace(Job, &Fact);
 
+  std::vector<const TableFact *> Loops;
+  for (const auto &[Kind, Jobs] : Distinct)
+    if (Jobs.begin()->second->isLoops())
+      Loops.push_back(Jobs.begin()->second);
+
   FactsByJob Imported;
   for (const auto &[Job, Facts] : Exported) {
+    // Whether loops must become macros can depend on any other table, through
+    // the blocks and the functions that tables share.
+    const bool NeedsAll = any_of(Loops, [&](const TableFact *Other) {
+      return any_of(Facts,
+                    [&](const TableFact &Own) { return Own.mayMatch(*Other); });
+    });
     std::vector<TableFact> Matching;
     bool Matters = false;
     for (const auto &[Kind, Jobs] : Distinct) {
@@ -64,12 +75,12 @@ FactsByJob factsToImport(const FactsByJob &Exported) {
       const auto Same = make_filter_range(Facts, [&](const TableFact &Own) {
         return Own.mayMatch(*Other->second);
       });
-      if (Same.empty())
+      if (Same.empty() && !NeedsAll)
         continue;
       Matching.push_back(*Other->second);
-      Matters |= any_of(Same, [&](const TableFact &Own) {
-        return bearsOn(*Other->second, Own);
-      });
+      Matters |= NeedsAll || any_of(Same, [&](const TableFact &Own) {
+                   return bearsOn(*Other->second, Own);
+                 });
     }
     // A job learns in the same way which of its own facts are stray.
     copy_if(Facts, std::back_inserter(Matching),
@@ -81,6 +92,8 @@ FactsByJob factsToImport(const FactsByJob &Exported) {
 }
 
 bool isOtherEnd(const TableFact &Other, const TableFact &Asked) {
+  if (Other.isLoops())
+    return Other.mayMatch(Asked);
   return !Other.IsPaired && Other.mayMatch(Asked) &&
          (Other.followsEntry()
               ? Asked.entersRows()

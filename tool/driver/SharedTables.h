@@ -24,7 +24,7 @@ void markStrays(FactsByJob &Exported);
 /// For each job whose findings the others' facts may change, those facts.
 FactsByJob factsToImport(const FactsByJob &Exported);
 
-/// Whether \p Other, which its own file doesn't pair, must be rewritten if
+/// Whether a finding on \p Other, in another file, must be fixed if one on
 /// \p Asked is.
 bool isOtherEnd(const TableFact &Other, const TableFact &Asked);
 

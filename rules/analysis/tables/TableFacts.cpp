@@ -46,6 +46,7 @@ void TableFacts::add(TableRole Role, const Expr &Table, Model Dialect,
   LocatedFact Fact{identify(Table, Dialect), Sources.getFileLoc(At)};
   const auto [File, Offset] = Sources.getDecomposedLoc(Fact.Location);
   Fact.Role = Role;
+  Fact.IsPaired = true;
   if (const OptionalFileEntryRef Entry = Sources.getFileEntryRefForID(File))
     Fact.File = Sources.getFileManager().getCanonicalName(*Entry);
   Fact.Line = Sources.getLineNumber(File, Offset);
@@ -73,6 +74,7 @@ static std::optional<TableRole> roleOf(const Directive &D, const Clause &List,
 }
 
 void TableFacts::addDirective(const Directive &D, Unit &File) {
+  TableUses &Tables = File.get<FileFacts>().Tables;
   const Unit::SilenceTest &Silenced = File.isSectionSilenced();
   for (const auto [List, Named] : dataItems(D)) {
     const Expr &Base = *Named->Base.Source;
@@ -88,12 +90,20 @@ void TableFacts::addDirective(const Directive &D, Unit &File) {
     }
     const bool IsDeep = withoutEmptyLevels(*Named, In.context()).crossesTable();
     const std::optional<TableRole> Role = roleOf(D, *List, IsDeep);
-    const TableFamily &Family = File.get<FileFacts>().Tables.familyOf(Base);
+    const TableFamily &Family = Tables.familyOf(Base);
     const bool IsEnteredAlone = Family.HasTableEntry || Family.HasPointerEntry;
     // An exit of what the file maps alone concerns no other file.
     if (!Role || (!IsDeep && IsEnteredAlone != (Role == TableRole::AloneEntry)))
       continue;
+    // Without the entry in sight, a pointer is updated for its own sake.
+    if (D.Kind == DirectiveKind::Update && Named->isBarePointer() &&
+        Family.DeepEntries.empty())
+      continue;
     add(*Role, Base, D.Model, At);
+    // A short item that no name leads to from an entry may follow any.
+    if (All.back().isShort() &&
+        Tables.entriesFor({&D, {List, Named}, IsDeep}).empty())
+      All.back().IsPaired = false;
     All.back().IsSilenced =
         Silenced(At, D.Model) || Silenced(D.location(), D.Model);
     addPlanes(Base);
@@ -110,20 +120,25 @@ void TableFacts::addRoutine(const CallExpr &Call) {
         Model::OpenACC, Table.getBeginLoc());
 }
 
-/// The planes of a table that is entered are on the device with their rows too.
-void TableFacts::addPlanes(const Expr &Table) {
-  if (!All.back().entersRows())
-    return;
+SmallVector<TableFact> TableFacts::identifyPlanes(const Expr &Table,
+                                                  TableFact Whole) const {
+  SmallVector<TableFact> Planes;
+  Whole.Role = TableRole::Region;
+  Whole.Holder.clear();
   for (QualType Plane = elementOf(objectType(&Table)); holdsTables(Plane);
-       Plane = elementOf(Plane)) {
-    LocatedFact Fact = All.back();
-    Fact.Role = TableRole::Region;
-    Fact.Holder.clear();
-    Fact.SlotType = slotTypeName(Plane, In.context());
-    All.push_back(std::move(Fact));
-  }
+       Plane = elementOf(Plane))
+    Planes.emplace_back(Whole).SlotType = slotTypeName(Plane, In.context());
+  return Planes;
 }
 
+void TableFacts::addPlanes(const Expr &Table) {
+  const LocatedFact Whole = All.back();
+  if (Whole.entersRows())
+    for (const TableFact &Plane : identifyPlanes(Table, Whole))
+      All.push_back({Plane, Whole.Location, Whole.Use});
+}
+
+/// Clears IsPaired in each fact whose other end this file lacks.
 void TableFacts::pairUp() {
   for (LocatedFact &Fact : All) {
     const auto IsOtherEnd = [&](const TableFact &Other) {
@@ -137,7 +152,7 @@ void TableFacts::pairUp() {
         return Other.Role == TableRole::Entry;
       return Other.entersRows();
     };
-    Fact.IsPaired = find(Fact, IsOtherEnd);
+    Fact.IsPaired = Fact.IsPaired && find(Fact, IsOtherEnd);
   }
 }
 
@@ -155,11 +170,19 @@ TableFacts::TableFacts(Unit &File) : In(File.program()) {
     if (!holdsTables(objectType(Use.Table)) || Use.Table->isTypeDependent() ||
         Use.Kind == DirectiveKind::Kernel)
       continue;
+    const bool IsLoops = Use.With == Strategy::Rows;
+    const TableRole Update =
+        IsLoops ? TableRole::Update : TableRole::ShortUpdate;
     add(Use.Kind == DirectiveKind::EnterData  ? TableRole::Entry
         : Use.Kind == DirectiveKind::ExitData ? TableRole::Exit
+        : Use.Kind == DirectiveKind::Update   ? Update
                                               : TableRole::Region,
-        *Use.Table, Use.Model, Use.Table->getBeginLoc());
+        *Use.Table, Use.Model,
+        IsLoops ? Use.Block.getBegin() : Use.Table->getBeginLoc());
     All.back().RewrittenWith = Use.With;
+    All.back().Use = &Use;
+    All.back().IsSilenced =
+        IsLoops && File.isSectionSilenced()(Use.Block.getBegin(), Use.Model);
     addPlanes(*Use.Table);
   }
   for (LocatedFact &Fact : All)
@@ -170,6 +193,12 @@ TableFacts::TableFacts(Unit &File) : In(File.program()) {
   for (const TableFact &Fact : Foreign)
     All.push_back({Fact});
   findDistinct();
+}
+
+bool TableFacts::isEnteredAlone(const TableFact &Subject) const {
+  return !Subject.Holder.empty() && find(Subject, [&](const TableFact &F) {
+    return F.Role == TableRole::AloneEntry && F.Holder == Subject.Holder;
+  });
 }
 
 void TableFacts::findDistinct() {

@@ -13,6 +13,8 @@ namespace rowmap {
 /// A fact, with its place if that is in this file.
 struct LocatedFact : TableFact {
   clang::SourceLocation Location;
+  /// The earlier fix of this file that it comes from, or null.
+  const RewrittenUse *Use = nullptr;
 };
 
 /// The facts of this file, and those that the command has from the others.
@@ -24,8 +26,20 @@ public:
     return llvm::ArrayRef(All).take_front(OwnCount);
   }
 
+  /// Of the facts of all files that differ only in their place, the first.
+  llvm::ArrayRef<const LocatedFact *> distinct() const { return Distinct; }
+
+  /// Whether some file enters the table of \p Subject without its rows, through
+  /// the same global or member.
+  bool isEnteredAlone(const TableFact &Subject) const;
+
   /// What identifies \p Table in other files.
   TableFact identify(const clang::Expr &Table, Model Dialect) const;
+
+  /// The inner tables of \p Table, which are on the device with their rows
+  /// while its entry \p Whole lasts.
+  llvm::SmallVector<TableFact> identifyPlanes(const clang::Expr &Table,
+                                              TableFact Whole) const;
 
   /// The first fact that may be about the table of \p Subject, and for which
   /// \p IsWanted holds; or null. This file's come first.
@@ -49,7 +63,6 @@ private:
   std::vector<LocatedFact> All;
   size_t OwnCount = 0;
   llvm::StringSet<> StrayHolders;
-  /// Of facts that differ only in their place, the first stands for all.
   std::vector<const LocatedFact *> Distinct;
 };
 

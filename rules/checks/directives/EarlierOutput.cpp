@@ -3,6 +3,7 @@
 #include "rules/checks/directives/EarlierOutput.h"
 #include "rules/analysis/tables/RowLookups.h"
 #include "rules/fix/directives/Partners.h"
+#include "rules/fix/directives/TableFixer.h"
 #include "clang/Lex/Lexer.h"
 
 using namespace clang;
@@ -30,40 +31,39 @@ static void findBrokenPromises(std::vector<Finding> &All, Model Dialect,
   }
 }
 
-static std::optional<Finding> findMisfit(const LocatedFact &Own,
-                                         const TableFacts &Known) {
-  if (Own.Role == TableRole::Entry) {
-    const std::optional<Refusal> Why =
-        findUnfixableExit(Own, /*ReplacesRows=*/false, Known);
-    if (!Why)
-      return std::nullopt;
-    Finding Found{Own.Location,
-                  "this table is entered with its rows, but its exit is not "
-                  "rewritten, so results would be lost"};
-    Found.leave(*Why);
+static std::optional<Finding> findMisfit(const LocatedFact &Own, Unit &File) {
+  Finding Found{Own.Location};
+  if (const Conversion *Wanted =
+          Own.isLoops() ? File.get<Conversions>().of(Own) : nullptr) {
+    const LocatedFact &Cause = *Wanted->Cause;
+    Found.Message = "these loops of the 'rows' strategy keep no record of the "
+                    "rows, but other code needs one, so results would be lost";
+    Found.Notes.push_back(noteOn(Cause,
+                                 Cause.RewrittenWith
+                                     ? "the 'table' strategy is used"
+                                     : "the rows are not named",
+                                 Own.Location));
+    Found.resolve(convertLoops(*Own.Use, *Wanted, File));
     return Found;
   }
-  const LocatedFact *Entry = rewrittenAlike(Own, TableRole::Entry, Known);
-  if (Own.Role != TableRole::Exit || !Entry ||
-      Entry->RewrittenWith == Own.RewrittenWith)
+  const std::optional<Refusal> Why =
+      Own.Role == TableRole::Entry
+          ? findUnfixableExit(Own, /*ReplacesRows=*/false,
+                              File.get<TableFacts>())
+          : std::nullopt;
+  if (!Why)
     return std::nullopt;
-  Finding Found{Own.Location, std::string("this exit uses the '") +
-                                  spelling(*Own.RewrittenWith) +
-                                  "' strategy and its entry '" +
-                                  spelling(*Entry->RewrittenWith) +
-                                  "', so results would be lost"};
-  Found.leave(refusalAt(*Entry, Own.Location, "the entry is",
-                        "put the original directive back in place of this "
-                        "exit, and run rowmap again"));
+  Found.Message = "this table is entered with its rows, but its exit is not "
+                  "rewritten, so results would be lost";
+  Found.leave(*Why);
   return Found;
 }
 
 std::vector<Finding> findFaultsInEarlierOutput(Model Dialect, Unit &File) {
   std::vector<Finding> All;
-  const TableFacts &Known = File.get<TableFacts>();
-  for (const LocatedFact &Own : Known.own())
+  for (const LocatedFact &Own : File.get<TableFacts>().own())
     if (Own.RewrittenWith && Own.IsOpenACC == (Dialect == Model::OpenACC))
-      if (std::optional<Finding> Found = findMisfit(Own, Known))
+      if (std::optional<Finding> Found = findMisfit(Own, File))
         All.push_back(std::move(*Found));
   findBrokenPromises(All, Dialect, File.program());
   return All;

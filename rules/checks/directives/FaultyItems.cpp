@@ -105,9 +105,7 @@ const LocatedFact *ItemFinder::untracedEntry(const TableUse &Use,
       (D.Kind == DirectiveKind::Update && Own.isBarePointer()))
     return nullptr;
   const TableFact Subject = Known.identify(*Own.Base.Source, Dialect);
-  if (!Subject.Holder.empty() && Known.find(Subject, [&](const TableFact &F) {
-        return F.Role == TableRole::AloneEntry && F.Holder == Subject.Holder;
-      }))
+  if (Known.isEnteredAlone(Subject))
     return nullptr;
   return Known.find(Subject, std::mem_fn(&TableFact::entersRows));
 }

@@ -2,6 +2,7 @@
 
 #include "rules/fix/directives/Partners.h"
 #include "rules/fix/directives/RowsSafety.h"
+#include "rules/fix/directives/convert/Conversions.h"
 #include "llvm/Support/Path.h"
 
 using namespace clang;
@@ -25,8 +26,11 @@ Refusal refusalAt(const LocatedFact &Fact, SourceLocation Fallback,
   return {Why.Location, Why.Message, Remedy.str()};
 }
 
-const LocatedFact *rewrittenAlike(const TableFact &Subject, TableRole Role,
-                                  const TableFacts &Known) {
+/// The first fact about \p Subject in \p Role, if earlier fixes have rewritten
+/// all of them with one strategy; otherwise null.
+static const LocatedFact *rewrittenAlike(const TableFact &Subject,
+                                         TableRole Role,
+                                         const TableFacts &Known) {
   const LocatedFact *First = Known.find(Subject, Role);
   if (!First || !First->RewrittenWith ||
       Known.find(Subject, [&](const TableFact &F) {
@@ -45,7 +49,7 @@ std::optional<Refusal> findUnfixableExit(const LocatedFact &Entry,
     });
   };
   if (const LocatedFact *Exit = Known.find(Entry, [&](const TableFact &F) {
-        return F.IsSilenced && F.isExit() &&
+        return F.IsSilenced && F.isExit() && !F.RewrittenWith &&
                (!F.IsPaired || (Entry.RewrittenWith && F.File == Entry.File));
       }))
     return refusalAt(*Exit, Entry.Location,
@@ -70,54 +74,52 @@ std::optional<Refusal> findUnfixableExit(const LocatedFact &Entry,
 }
 
 namespace {
-/// A request on an `enter data` or an `exit data`, as other files would see it.
+/// An entry, an exit, or an update that doesn't name the rows, as other files
+/// would see it.
 struct End : LocatedFact {
   const Request *Wanted;
 
   bool enters() const { return Role == TableRole::Entry; }
-  TableRole otherRole() const {
-    return enters() ? TableRole::Exit : TableRole::Entry;
-  }
 };
 } // namespace
 
 static SmallVector<End> endsOf(ArrayRef<Rewrite> Rewrites,
                                const TableFacts &Known) {
   SmallVector<End> Ends;
-  for (const Rewrite &Next : Rewrites) {
-    const Directive &D = *Next.Target;
-    if (D.Kind != DirectiveKind::EnterData && D.Kind != DirectiveKind::ExitData)
-      continue;
+  for (const Rewrite &Next : Rewrites)
     for (const Request &Wanted : Next.Requests) {
+      const Directive &D = *Next.Target;
+      if (D.isStructured() ||
+          (D.Kind == DirectiveKind::Update && !Wanted.IsShort))
+        continue;
       Ends.push_back(
           {{Known.identify(*Wanted.Section.Base.Source, D.Model), D.location()},
            &Wanted});
       Ends.back().Role = D.Kind == DirectiveKind::EnterData ? TableRole::Entry
-                                                            : TableRole::Exit;
+                         : D.Kind == DirectiveKind::ExitData
+                             ? TableRole::Exit
+                             : TableRole::ShortUpdate;
     }
-  }
   return Ends;
+}
+
+/// The strategy that earlier fixes have used for the other end of \p Own.
+static std::optional<Strategy> strategyOfOtherEnd(const End &Own,
+                                                  const TableFacts &Known) {
+  const LocatedFact *Other = rewrittenAlike(
+      Own, Own.enters() ? TableRole::Exit : TableRole::Entry, Known);
+  if (!Other && Own.Role == TableRole::ShortUpdate)
+    Other = rewrittenAlike(Own, TableRole::Region, Known);
+  return Other ? Other->RewrittenWith : std::nullopt;
 }
 
 /// Refuses if the other end of \p Own, in another file, would not be rewritten
 /// with the same strategy.
 static llvm::Error checkOtherFiles(const End &Own, bool ChoosesRows,
                                    const TableFacts &Known) {
-  const auto Find = [&](llvm::function_ref<bool(const TableFact &)> Is) {
-    return Known.find(Own, [&](const TableFact &F) {
-      return !F.IsPaired && !F.RewrittenWith && Is(F);
-    });
-  };
-  if (const LocatedFact *Short = Find(std::mem_fn(&TableFact::isShort));
-      Short && ChoosesRows && Own.enters()) {
-    const Note Why =
-        noteOn(*Short,
-               "'rows' keeps no record of an entry, and the rows are not named",
-               Own.Location);
-    return llvm::make_error<NeedsTable>(Why.Location, Why.Message);
-  }
-  if (const LocatedFact *Other = Find([&](const TableFact &F) {
-        return F.ChoosesRows != ChoosesRows &&
+  if (const LocatedFact *Other = Known.find(Own, [&](const TableFact &F) {
+        return !F.IsPaired && !F.RewrittenWith &&
+               F.ChoosesRows != ChoosesRows &&
                (Own.enters() ? F.isExit() : F.Role == TableRole::Entry);
       }))
     return llvm::make_error<Refusal>(
@@ -142,25 +144,62 @@ Expected<StrategyChoice> chooseStrategy(ArrayRef<Rewrite> Rewrites,
               findUnfixableExit(Own, ReplacesRows, Known))
         return llvm::make_error<Refusal>(std::move(*Why));
   }
-  // A fix that has both ends needn't follow any other.
-  if (llvm::all_equal(llvm::map_range(Ends, std::mem_fn(&End::enters))))
-    for (const End &Own : Ends)
-      if (const LocatedFact *Other =
-              rewrittenAlike(Own, Own.otherRole(), Known)) {
-        const StringRef Name = spelling(*Other->RewrittenWith);
-        if (Configured && Configured != Other->RewrittenWith)
-          return llvm::make_error<Refusal>(refusalAt(
-              *Other, Own.Location,
-              "a mix of strategies loses data, and the other end uses '" +
-                  Name + "'",
-              "run rowmap with --strategy=" + Name));
-        return StrategyChoice{Other->RewrittenWith, /*FollowsOtherEnd=*/true};
-      }
+  Conversions &Converted = File.get<Conversions>();
+  bool Converts = false;
   for (const End &Own : Ends)
-    if (llvm::Error Why =
-            checkOtherFiles(Own, Configured == Strategy::Rows, Known))
-      return std::move(Why);
+    if (const Conversion *Loops = Converted.about(Own)) {
+      if (llvm::Error Why = Converted.check(*Loops, Own.Location))
+        return std::move(Why);
+      Converts = true;
+    }
+  if (Converts)
+    return StrategyChoice{Strategy::Table, /*FollowsOtherEnd=*/true};
+
+  // A fix that has both ends needn't follow any other.
+  const auto Has = [&](TableRole Role) {
+    return llvm::any_of(Ends, [&](const End &Own) { return Own.Role == Role; });
+  };
+  if (!Has(TableRole::Entry) || !Has(TableRole::Exit))
+    for (const End &Own : Ends)
+      if (const std::optional<Strategy> Other = strategyOfOtherEnd(Own, Known);
+          Other && (Own.enters() || !Has(TableRole::Entry)))
+        return StrategyChoice{Other, /*FollowsOtherEnd=*/true};
+  for (const End &Own : Ends)
+    if (Own.Role != TableRole::ShortUpdate)
+      if (llvm::Error Why =
+              checkOtherFiles(Own, Configured == Strategy::Rows, Known))
+        return std::move(Why);
   return StrategyChoice{Configured};
+}
+
+llvm::Error checkFollowersOfRows(ArrayRef<Rewrite> Rewrites,
+                                 const TableFacts &Known) {
+  for (const Rewrite &Next : Rewrites)
+    for (const Request &Wanted : Next.Requests) {
+      const Directive &D = *Next.Target;
+      if (D.Kind != DirectiveKind::EnterData &&
+          (D.Kind != DirectiveKind::DataRegion ||
+           !Wanted.Section.crossesTable()))
+        continue;
+      const Expr &Table = *Wanted.Section.Base.Source;
+      TableFact Whole = Known.identify(Table, D.Model);
+      Whole.Role = D.isStructured() ? TableRole::Region : TableRole::Entry;
+      SmallVector<TableFact> Entries = Known.identifyPlanes(Table, Whole);
+      Entries.insert(Entries.begin(), Whole);
+      for (const TableFact &Entry : Entries)
+        if (const LocatedFact *Short =
+                Known.find(Entry, [&](const TableFact &F) {
+                  return F.isShort() && !F.IsPaired &&
+                         (Entry.Role == TableRole::Entry || !F.isExit());
+                })) {
+          const Note Why = noteOn(
+              *Short,
+              "'rows' keeps no record of an entry, and the rows are not named",
+              D.location());
+          return llvm::make_error<NeedsTable>(Why.Location, Why.Message);
+        }
+    }
+  return llvm::Error::success();
 }
 
 } // namespace rowmap

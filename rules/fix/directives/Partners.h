@@ -22,11 +22,6 @@ Note noteOn(const LocatedFact &Fact, const llvm::Twine &What,
 Refusal refusalAt(const LocatedFact &Fact, clang::SourceLocation Fallback,
                   const llvm::Twine &Reason, const llvm::Twine &Remedy);
 
-/// The first fact about \p Subject in \p Role, if earlier fixes have rewritten
-/// all of them with one strategy; otherwise null.
-const LocatedFact *rewrittenAlike(const TableFact &Subject, TableRole Role,
-                                  const TableFacts &Known);
-
 /// An exit of the table of \p Entry that can't be rewritten with it.
 /// \p ReplacesRows says that the entry takes the place of entries of single
 /// rows, so that exits of single rows no longer have a match.
@@ -46,6 +41,11 @@ struct StrategyChoice {
 /// to fit.
 llvm::Expected<StrategyChoice> chooseStrategy(llvm::ArrayRef<Rewrite> Rewrites,
                                               Unit &File);
+
+/// Refuses `rows` for the entries among \p Rewrites if an exit or an update
+/// that doesn't name the rows may follow one.
+llvm::Error checkFollowersOfRows(llvm::ArrayRef<Rewrite> Rewrites,
+                                 const TableFacts &Known);
 
 } // namespace rowmap
 

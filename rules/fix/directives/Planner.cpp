@@ -361,8 +361,6 @@ void Planner::makeSynchronous() {
     Result.Waits.push_back("#pragma omp taskwait" + Dependences);
 }
 
-/// A declaration can't be the body of a statement, follow one in C89, or be
-/// jumped over in C++.
 bool Planner::needsBlock() const {
   const auto *Block = dyn_cast_or_null<CompoundStmt>(D.Parent);
   if (!Block)
@@ -372,10 +370,8 @@ bool Planner::needsBlock() const {
   const bool Declares = isRows()
                             ? D.isStructured() && !Result.Variables.empty()
                             : D.isStructured() || !Result.Variables.empty();
-  if (!Declares || Block->size() == 1)
-    return false;
-  return Result.Written.IsC89 ||
-         llvm::any_of(Block->body(), llvm::IsaPred<SwitchCase, LabelStmt>);
+  return Declares && Block->size() > 1 &&
+         !allowsDeclarations(Block, Result.Written);
 }
 
 Expected<Plan> Planner::run() {
@@ -425,6 +421,12 @@ Expected<Plan> Planner::run() {
 }
 
 } // namespace
+
+bool allowsDeclarations(const Stmt *Parent, const Language &Written) {
+  const auto *Block = dyn_cast_or_null<CompoundStmt>(Parent);
+  return Block && !Written.IsC89 &&
+         llvm::none_of(Block->body(), llvm::IsaPred<SwitchCase, LabelStmt>);
+}
 
 Expected<Plan> makePlan(const Directive &D, ArrayRef<Request> Requests,
                         Strategy Chosen, FileFacts &File) {

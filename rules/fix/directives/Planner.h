@@ -11,6 +11,11 @@ namespace rowmap {
 /// The most dimensions of a section, and the most directives around one.
 constexpr unsigned MaxDimensions = 8, MaxNesting = 32;
 
+/// Whether a declaration may go anywhere among the children of \p Parent. It
+/// can't be the body of a statement, follow one in C89, or be jumped over in
+/// C++.
+bool allowsDeclarations(const clang::Stmt *Parent, const Language &Written);
+
 /// The plan that meets \p Requests on \p D, or a Refusal.
 llvm::Expected<Plan> makePlan(const Directive &D,
                               llvm::ArrayRef<Request> Requests, Strategy Chosen,

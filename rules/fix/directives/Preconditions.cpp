@@ -64,6 +64,18 @@ Error checkEditable(const Directive &D, ArrayRef<Request> Requests,
   return Error::success();
 }
 
+bool canCallHeader(const FunctionDecl &Function) {
+  return Function.getASTContext().getLangOpts().CPlusPlus ||
+         !Function.isInlined() || !Function.isExternallyVisible() ||
+         Function.isInlineDefinitionExternallyVisible();
+}
+
+bool hasAddress(const Expr &Table) {
+  const auto *Variable = dyn_cast_or_null<VarDecl>(namedBy(&Table));
+  return Table.isLValue() &&
+         (!Variable || Variable->getStorageClass() != SC_Register);
+}
+
 Error checkSurroundings(const Directive &D, Strategy Chosen, FileFacts &File) {
   unsigned Nesting = 0;
   for (const Directive *Outer = D.Enclosing; Outer; Outer = Outer->Enclosing) {
@@ -90,9 +102,7 @@ Error checkSurroundings(const Directive &D, Strategy Chosen, FileFacts &File) {
       return refuse(D.location(), "with 'self' the kernel may run on the host",
                     "use an 'if' clause instead, and run rowmap again");
   }
-  if (Chosen == Strategy::Table && !File.In.context().getLangOpts().CPlusPlus &&
-      D.Function->isInlined() && D.Function->isExternallyVisible() &&
-      !D.Function->isInlineDefinitionExternallyVisible())
+  if (Chosen == Strategy::Table && !canCallHeader(*D.Function))
     return refuse(D.Function->getLocation(),
                   "C lets no inline definition call the static functions of "
                   "rowmap.h",
@@ -239,12 +249,8 @@ static Error checkPieces(const Directive &D, const Item &Section,
       "rowmap again");
 }
 
-/// The macros of rowmap.h take the address of the table's pointer.
 static Error checkForTable(const Request &Wanted, SourceLocation At) {
-  const Expr &Base = *Wanted.Section.Base.Source;
-  const auto *Variable = dyn_cast_or_null<VarDecl>(namedBy(&Base));
-  if (!Base.isLValue() ||
-      (Variable && Variable->getStorageClass() == SC_Register))
+  if (!hasAddress(*Wanted.Section.Base.Source))
     return refuse(
         At, "'" + Wanted.Section.Base.Text + "' has no address",
         "store the table in a plain variable first, and run rowmap again");

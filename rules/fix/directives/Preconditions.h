@@ -1,6 +1,6 @@
 //===- Preconditions.h - When there is no right edit ------------*- C++ -*-===//
 //
-// Each function here either succeeds or returns a Refusal.
+// Each `check` function either succeeds or returns a Refusal.
 //
 //===----------------------------------------------------------------------===//
 
@@ -10,6 +10,12 @@
 #include "rules/fix/directives/Planner.h"
 
 namespace rowmap {
+
+/// C lets no inline definition call the static functions of rowmap.h.
+bool canCallHeader(const clang::FunctionDecl &Function);
+
+/// The macros of rowmap.h take the address of the table's pointer.
+bool hasAddress(const clang::Expr &Table);
 
 /// The directive and the items to change are written out in the file.
 llvm::Error checkEditable(const Directive &D, llvm::ArrayRef<Request> Requests,

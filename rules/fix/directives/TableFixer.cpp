@@ -72,6 +72,24 @@ HeaderState headerAt(SourceLocation User, Unit &File) {
              : HeaderState::TooOld;
 }
 
+constexpr StringRef WriteHeader =
+    "run 'rowmap --write-header', so that the 'table' strategy can be used";
+
+/// A user who has chosen `table` may add the header after the fix.
+Error checkHeader(SourceLocation User, Unit &File) {
+  const HeaderState Header = headerAt(User, File);
+  if (Header == HeaderState::TooOld)
+    return refuse(User, "this fix needs a newer rowmap.h", WriteHeader);
+  if (Header == HeaderState::Missing &&
+      File.settings().Strategy != Strategy::Table)
+    return refuse(User, "this fix needs rowmap.h", WriteHeader);
+  return Error::success();
+}
+
+Include includeOfHeader(SourceLocation User, Unit &File) {
+  return {User, '"' + headerFor(User, File) + '"'};
+}
+
 Expected<Fix> fixDirective(const Rewrite &Wanted, Strategy Chosen, Unit &File) {
   const Directive &D = *Wanted.Target;
   // Without the header, a fetch of a row can only stay as it is.
@@ -101,8 +119,7 @@ Expected<Fix> fixDirective(const Rewrite &Wanted, Strategy Chosen, Unit &File) {
   if (Chosen == Strategy::Rows)
     Result.Includes = includesOfRows(*P, D.location());
   else if (!P->Tables.empty())
-    Result.Includes = {
-        {D.location(), '"' + headerFor(D.location(), File) + '"'}};
+    Result.Includes = {includeOfHeader(D.location(), File)};
   return Result;
 }
 
@@ -124,6 +141,9 @@ Expected<Fix> fixAll(ArrayRef<Rewrite> Rewrites, Strategy Chosen, Unit &File) {
                     "write an overload for tables of pointers, and run rowmap "
                     "again");
   }
+  if (Chosen == Strategy::Rows)
+    if (Error Why = checkFollowersOfRows(Rewrites, File.get<TableFacts>()))
+      return std::move(Why);
   return All;
 }
 
@@ -153,14 +173,12 @@ Expected<Fix> fixTables(ArrayRef<Rewrite> Rewrites, Unit &File) {
 
   const SourceLocation At = File.program().sources().getExpansionLoc(
       Rewrites.front().Target->location());
-  constexpr StringRef WriteHeader =
-      "run 'rowmap --write-header', so that the 'table' strategy can be used";
-  const HeaderState Header = headerAt(At, File);
-  if (Chosen == Strategy::Table && Header == HeaderState::TooOld)
-    return refuse(At, "this fix needs a newer rowmap.h", WriteHeader);
+  if (Chosen == Strategy::Table)
+    if (Error Why = checkHeader(At, File))
+      return std::move(Why);
   if (Chosen)
     return fixAll(Rewrites, *Chosen, File);
-  if (Header != HeaderState::Usable)
+  if (headerAt(At, File) != HeaderState::Usable)
     return withRemedy(fixAll(Rewrites, Strategy::Rows, File), WriteHeader);
   Expected<Fix> Made = fixAll(Rewrites, Strategy::Table, File);
   if (Made)
@@ -172,6 +190,17 @@ Expected<Fix> fixTables(ArrayRef<Rewrite> Rewrites, Unit &File) {
     return Made;
   llvm::consumeError(Made.takeError());
   return std::move(*Loops);
+}
+
+Expected<Fix> convertLoops(const RewrittenUse &Loops, const Conversion &Wanted,
+                           Unit &File) {
+  const SourceLocation At = Loops.Block.getBegin();
+  Conversions &Converted = File.get<Conversions>();
+  if (Error Why = Converted.check(Wanted, At))
+    return std::move(Why);
+  if (Error Why = checkHeader(At, File))
+    return std::move(Why);
+  return Fix{Converted.editsFor(Loops), {includeOfHeader(At, File)}};
 }
 
 } // namespace rowmap

@@ -4,13 +4,18 @@
 #define ROWMAP_FIX_DIRECTIVES_TABLEFIXER_H
 
 #include "rules/fix/directives/Request.h"
-#include "rules/model/Unit.h"
+#include "rules/fix/directives/convert/Conversions.h"
 
 namespace rowmap {
 
 /// The fix that makes all of \p Rewrites, or the reason why one of them can't
 /// be made. They name each directive once, and are in source order.
 llvm::Expected<Fix> fixTables(llvm::ArrayRef<Rewrite> Rewrites, Unit &File);
+
+/// The fix that puts macros in place of \p Loops, which are this file's part of
+/// \p Wanted.
+llvm::Expected<Fix> convertLoops(const RewrittenUse &Loops,
+                                 const Conversion &Wanted, Unit &File);
 
 } // namespace rowmap
 

@@ -16,6 +16,11 @@ struct Surround {
 /// The `rows` strategy: loops of directives.
 Surround emitRows(const Plan &P);
 
+/// The part of emitRows() that enters, exits or updates \p Table. These loops
+/// are also read back, by convert/RowsReader: it must go on knowing those of
+/// each release.
+Code emitRowLoops(const Plan &P, const TablePlan &Table, bool AtExit);
+
 /// The headers and macros that emitRows() counts on, for code at \p User.
 std::vector<Include> includesOfRows(const Plan &P, clang::SourceLocation User);
 

@@ -268,15 +268,15 @@ Code loops(const Plan &P, bool AtExit) {
     Out.open("if (" + P.Condition + ")");
   if (AtExit) {
     for (const TablePlan *Table : exitOrder(P))
-      RowLoops(Out, P, *Table).exit();
+      Out.append(emitRowLoops(P, *Table, /*AtExit=*/true));
     exitContainers(Out, P, "");
   } else if (P.Kind == DirectiveKind::Update) {
     for (const TablePlan &Table : P.Tables)
-      RowLoops(Out, P, Table).update();
+      Out.append(emitRowLoops(P, Table, /*AtExit=*/false));
   } else {
     enterContainers(Out, P, "");
     for (const TablePlan *Table : entryOrder(P))
-      RowLoops(Out, P, *Table).enter();
+      Out.append(emitRowLoops(P, *Table, /*AtExit=*/false));
   }
   if (!P.Condition.empty())
     Out.close();
@@ -297,6 +297,18 @@ Code preamble(const Plan &P) {
 }
 
 } // namespace
+
+Code emitRowLoops(const Plan &P, const TablePlan &Table, bool AtExit) {
+  Code Out;
+  RowLoops Loops(Out, P, Table);
+  if (P.Kind == DirectiveKind::Update)
+    Loops.update();
+  else if (AtExit)
+    Loops.exit();
+  else
+    Loops.enter();
+  return Out;
+}
 
 // All is under `#ifdef`, so a build without directives is the program it was.
 Surround emitRows(const Plan &P) {
