@@ -1,6 +1,4 @@
 target_sources(rowmap_rules PRIVATE
-  Alternatives.cpp
-  FlowNotes.cpp
   MergeFixes.cpp
   Module.cpp
   RowmapCheck.cpp

@@ -1,28 +1,39 @@
 //===- Module.cpp - Registers the checks with clang-tidy ------------------===//
 
 #include "clang-tidy/ClangTidyModule.h"
-#include "rules/checks/WrongMemorySpaceCheck.h"
-#include "rules/checks/cuda/CudaHostTableCheck.h"
-#include "rules/checks/directives/LostCopyBackCheck.h"
-#include "rules/checks/directives/PointerSectionCheck.h"
-#include "rules/checks/directives/ShallowMapCheck.h"
-#include "rules/checks/directives/UnattachedRowsCheck.h"
+#include "rules/checks/Checks.h"
+#include "rules/checks/RowmapCheck.h"
 
 namespace rowmap {
 namespace {
+
+/// The check that calls \p Find, with \p More as its last arguments.
+template <auto Find, auto... More> struct Check : RowmapCheck {
+  using RowmapCheck::RowmapCheck;
+
+  std::vector<Finding> find(Unit &File) override {
+    return Find(
+        File, [this](clang::SourceLocation At) { return isSilenced(At); },
+        More...);
+  }
+};
 
 class RowmapModule : public clang::tidy::ClangTidyModule {
 public:
   void
   addCheckFactories(clang::tidy::ClangTidyCheckFactories &Factories) override {
-    Factories.registerCheck<AccPointerSectionCheck>(
+    Factories.registerCheck<Check<findPointerSections, Model::OpenACC>>(
         "rowmap-acc-pointer-section");
-    Factories.registerCheck<CudaHostTableCheck>("rowmap-cuda-host-table");
-    Factories.registerCheck<LostCopyBackCheck>("rowmap-lost-copy-back");
-    Factories.registerCheck<PointerSectionCheck>("rowmap-pointer-section");
-    Factories.registerCheck<ShallowMapCheck>("rowmap-shallow-map");
-    Factories.registerCheck<UnattachedRowsCheck>("rowmap-unattached-rows");
-    Factories.registerCheck<WrongMemorySpaceCheck>("rowmap-wrong-memory-space");
+    Factories.registerCheck<Check<findCudaHostTables>>(
+        "rowmap-cuda-host-table");
+    Factories.registerCheck<Check<findLostCopyBacks>>("rowmap-lost-copy-back");
+    Factories.registerCheck<Check<findPointerSections, Model::OpenMP>>(
+        "rowmap-pointer-section");
+    Factories.registerCheck<Check<findShallowMaps>>("rowmap-shallow-map");
+    Factories.registerCheck<Check<findUnattachedRows>>(
+        "rowmap-unattached-rows");
+    Factories.registerCheck<Check<findWrongMemorySpaces>>(
+        "rowmap-wrong-memory-space");
   }
 };
 

@@ -6,7 +6,7 @@
 #include "rules/core/Diagnostic.h"
 #include "rules/core/TidyText.h"
 #include "rules/fix/directives/convert/Conversions.h"
-#include "rules/model/parse/HiddenErrors.h"
+#include "rules/model/parse/HiddenLengths.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace clang;

@@ -1,12 +1,8 @@
 //===- WrongMemorySpaceCheck.cpp - Addresses of the wrong side ------------===//
 
-#include "rules/checks/WrongMemorySpaceCheck.h"
 #include "rules/analysis/scope/Variables.h"
-#include "rules/checks/Alternatives.h"
-#include "rules/checks/FlowNotes.h"
 #include "rules/checks/cuda/Finder.h"
 #include "rules/fix/directives/repair/SpaceFixes.h"
-#include "rules/model/CudaCall.h"
 #include "clang/AST/ExprCXX.h"
 #include "llvm/ADT/MapVector.h"
 
@@ -14,6 +10,103 @@ using namespace clang;
 
 namespace rowmap {
 namespace {
+
+/// Finds code that serves both sides. This is right even where the analysis
+/// knows the pointer's side and not the flag:
+///   if (b->on_device) omp_target_free(b->p, d); else free(b->p);
+class Alternatives {
+public:
+  explicit Alternatives(Unit &File);
+
+  /// Whether a branch that may be taken instead of reaching \p When uses \p
+  /// Block as device memory, or frees it as host memory.
+  bool hasDevicePath(const ProgramPoint &When, const Memory &Block) const {
+    return hasPath(DeviceUses, When, Block);
+  }
+  bool hasHostPath(const ProgramPoint &When, const Memory &Block) const {
+    return hasPath(HostFrees, When, Block);
+  }
+
+private:
+  /// By context and block.
+  using Uses = llvm::DenseMap<std::pair<unsigned, unsigned>,
+                              SmallVector<const Stmt *, 2>>;
+  bool hasPath(const Uses &Others, const ProgramPoint &When,
+               const Memory &Block) const;
+  bool excludes(const Stmt &Use, const Stmt &Node) const;
+
+  Unit &File;
+  Uses DeviceUses, HostFrees;
+};
+
+Alternatives::Alternatives(Unit &File) : File(File) {
+  for (const ProgramPoint &When : File.get<DataFlow>().points()) {
+    const Stmt &Node = When.node();
+    const auto Add = [&](Uses &To, const Expr &Pointer) {
+      for (const unsigned Id : When.pointee(Pointer).Blocks)
+        To[{When.context(), Id}].push_back(&Node);
+    };
+    if (const Directive *D = File.program().directive(&Node)) {
+      for (const Clause &List : D->Clauses)
+        if (List.Kind == ClauseKind::DevicePtr)
+          for (const Item &Named : List.Items)
+            Add(DeviceUses, *Named.Base.Source);
+    } else if (const auto *Delete = dyn_cast<CXXDeleteExpr>(&Node)) {
+      Add(HostFrees, *Delete->getArgument());
+    } else if (const auto *Call = dyn_cast<CallExpr>(&Node)) {
+      // The user's own function may be the device's version of this code.
+      const StringRef Name = libraryName(*Call);
+      const bool MayOffload =
+          Name.empty() || isOffloadRoutine(Name) || readCudaCall(*Call);
+      for (const Expr *Given : Call->arguments())
+        if (Given->getType()->isPointerType() && (MayOffload || Name == "free"))
+          Add(MayOffload ? DeviceUses : HostFrees, *Given);
+    }
+  }
+}
+
+bool isRelease(const Stmt &Node) {
+  const auto *Call = dyn_cast<CallExpr>(&Node);
+  return Call ? libraryName(*Call).contains_insensitive("free")
+              : isa<CXXDeleteExpr>(Node);
+}
+
+bool leaves(const Stmt &Branch) {
+  const auto *Block = dyn_cast<CompoundStmt>(&Branch);
+  return isa_and_nonnull<ReturnStmt, ContinueStmt, BreakStmt, GotoStmt>(
+      Block ? Block->body_back() : &Branch);
+}
+
+/// Whether the text lets no run of the function reach both.
+bool Alternatives::excludes(const Stmt &Use, const Stmt &Node) const {
+  const UseIndex &Index = File.get<UseIndex>();
+  const Stmt *Branch = &Use;
+  for (const Stmt *Above = Index.parent(Use); Above;
+       Branch = std::exchange(Above, Index.parent(*Above))) {
+    if (isa<SwitchStmt>(Above) && Index.contains(*Above, Node))
+      return true;
+    const auto *If = dyn_cast<IfStmt>(Above);
+    if (If && Branch != If->getCond() && !Index.contains(*Branch, Node) &&
+        (leaves(*Branch) || Index.contains(*If, Node)))
+      return true;
+  }
+  return false;
+}
+
+bool Alternatives::hasPath(const Uses &Others, const ProgramPoint &When,
+                           const Memory &Block) const {
+  const auto Found = Others.find({When.context(), Block.Blocks.front()});
+  if (Found == Others.end())
+    return false;
+  // The first few are enough, and keep the time linear.
+  constexpr size_t Most = 64;
+  for (const Stmt *Use : ArrayRef(Found->second).take_front(Most))
+    // An error path frees the block too, and says nothing of its side.
+    if ((!isRelease(*Use) || isRelease(When.node())) &&
+        excludes(*Use, When.node()))
+      return true;
+  return false;
+}
 
 bool isFromCuda(const Memory &Block) {
   return Block.Allocation && !Block.IsDeviceCopy &&
@@ -322,7 +415,7 @@ std::vector<Finding> Finder::run() {
 
 } // namespace
 
-std::vector<Finding> WrongMemorySpaceCheck::find(Unit &File) {
+std::vector<Finding> findWrongMemorySpaces(Unit &File, NoLintTest) {
   std::vector<Finding> All = Finder(File).run();
   llvm::append_range(All, cuda::findSpaceFaults(File));
   return All;

@@ -2,7 +2,6 @@
 
 #include "rules/edit/Includes.h"
 #include "rules/edit/Layout.h"
-#include "rules/model/PreprocessorLines.h"
 #include "rules/model/SourceText.h"
 #include "clang/Lex/Lexer.h"
 #include "llvm/ADT/StringExtras.h"

@@ -2,7 +2,6 @@
 
 #include "rules/edit/Statement.h"
 #include "rules/edit/Names.h"
-#include "rules/model/PreprocessorLines.h"
 #include "rules/model/SourceText.h"
 #include "clang/Lex/Lexer.h"
 

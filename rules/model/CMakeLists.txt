@@ -1,7 +1,6 @@
 target_sources(rowmap_rules PRIVATE
   CudaCall.cpp
   Item.cpp
-  PreprocessorLines.cpp
   Program.cpp
   Readers.cpp
   RewrittenCode.cpp
@@ -9,7 +8,6 @@ target_sources(rowmap_rules PRIVATE
   UseIndex.cpp
   parse/DirectiveTrimmer.cpp
   parse/DirectiveWords.cpp
-  parse/HiddenErrors.cpp
   parse/HiddenLengths.cpp
   parse/ParserSetup.cpp
   parse/PragmaRecorder.cpp

@@ -2,7 +2,6 @@
 
 #include "rules/model/Program.h"
 #include "rules/core/Routines.h"
-#include "rules/model/PreprocessorLines.h"
 #include "rules/model/Readers.h"
 #include "rules/model/SourceText.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"

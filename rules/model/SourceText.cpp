@@ -19,16 +19,20 @@ CharSourceRange fileRange(SourceRange Tokens, const ASTContext &Context) {
   return Range;
 }
 
+static Lexer rawLexerAt(SourceLocation Begin, const ASTContext &Context) {
+  const SourceManager &Sources = Context.getSourceManager();
+  const auto [File, Offset] = Sources.getDecomposedLoc(Begin);
+  const StringRef Text = Sources.getBufferData(File);
+  return Lexer(Sources.getLocForStartOfFile(File), Context.getLangOpts(),
+               Text.begin(), Text.begin() + Offset, Text.end());
+}
+
 static std::vector<Token> lex(CharSourceRange Range, bool WithComments,
                               const ASTContext &Context) {
   std::vector<Token> Tokens;
   if (Range.isInvalid())
     return Tokens;
-  const SourceManager &Sources = Context.getSourceManager();
-  const auto [File, Offset] = Sources.getDecomposedLoc(Range.getBegin());
-  const StringRef Text = Sources.getBufferData(File);
-  Lexer Raw(Sources.getLocForStartOfFile(File), Context.getLangOpts(),
-            Text.begin(), Text.begin() + Offset, Text.end());
+  Lexer Raw = rawLexerAt(Range.getBegin(), Context);
   Raw.SetCommentRetentionState(WithComments);
   for (Token Next;;) {
     Raw.LexFromRawLexer(Next);
@@ -70,6 +74,53 @@ bool isBefore(SourceLocation A, SourceLocation B,
               const SourceManager &Sources) {
   return Sources.isBeforeInTranslationUnit(Sources.getExpansionLoc(A),
                                            Sources.getExpansionLoc(B));
+}
+
+std::vector<PreprocessorLine> preprocessorLines(CharSourceRange Range,
+                                                const ASTContext &Context) {
+  std::vector<PreprocessorLine> Lines;
+  bool InLine = false, SawCode = false;
+  for (const Token &Next : rawTokens(Range, Context)) {
+    if (Next.isAtStartOfLine()) {
+      InLine = Next.is(tok::hash);
+      if (InLine) {
+        Lines.push_back({"", Next.getLocation(), {}, SawCode});
+        continue;
+      }
+    }
+    if (!InLine)
+      SawCode = true;
+    else if (Lines.back().Name.empty())
+      Lines.back().Name = spell(Next, Context);
+    else
+      Lines.back().Rest.push_back(Next);
+  }
+  return Lines;
+}
+
+std::vector<PreprocessorLine> preprocessorLines(FileID File,
+                                                const ASTContext &Context) {
+  const SourceManager &Sources = Context.getSourceManager();
+  return preprocessorLines(
+      CharSourceRange::getCharRange(Sources.getLocForStartOfFile(File),
+                                    Sources.getLocForEndOfFile(File)),
+      Context);
+}
+
+CharSourceRange preprocessorLineAt(SourceLocation Begin,
+                                   const ASTContext &Context) {
+  const SourceManager &Sources = Context.getSourceManager();
+  if (!Begin.isFileID() || *Sources.getCharacterData(Begin) != '#')
+    return {};
+  Lexer Raw = rawLexerAt(Begin, Context);
+  Token Next;
+  Raw.LexFromRawLexer(Next);
+  SourceLocation End;
+  do {
+    End = Next.getEndLoc();
+    Raw.LexFromRawLexer(Next);
+  } while (Next.isNot(tok::eof) && !Next.isAtStartOfLine());
+  return CharSourceRange::getCharRange(Begin, End);
 }
 
 } // namespace rowmap

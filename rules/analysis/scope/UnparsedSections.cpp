@@ -2,7 +2,6 @@
 
 #include "rules/analysis/scope/UnparsedSections.h"
 #include "rules/analysis/scope/Variables.h"
-#include "rules/model/PreprocessorLines.h"
 #include "rules/model/SourceText.h"
 #include "clang/AST/DeclOpenACC.h"
 #include "clang/AST/DeclOpenMP.h"

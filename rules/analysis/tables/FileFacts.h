@@ -5,7 +5,7 @@
 
 #include "rules/analysis/tables/RowSources.h"
 #include "rules/analysis/tables/TableUses.h"
-#include "rules/model/PreprocessorLines.h"
+#include "rules/model/SourceText.h"
 
 namespace rowmap {
 

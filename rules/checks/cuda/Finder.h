@@ -4,24 +4,22 @@
 #define ROWMAP_CHECKS_CUDA_FINDER_H
 
 #include "rules/analysis/cuda/CudaEvents.h"
-#include "rules/checks/FlowNotes.h"
+#include "rules/checks/Checks.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
 
 namespace rowmap::cuda {
 
-/// The findings of rowmap-cuda-host-table.
-std::vector<Finding> findHostTables(Unit &File);
-
-/// Those of them that have no fix: rows that a kernel reaches through a struct
-/// or a symbol, in vectors, or not at all. The blocks \p Known have a finding.
+/// The findings of rowmap-cuda-host-table that have no fix: rows that a kernel
+/// reaches through a struct or a symbol, in vectors, or not at all. The blocks
+/// \p Known have a finding.
 std::vector<Finding> findStrandedRows(Unit &File,
                                       const llvm::DenseSet<unsigned> &Known);
 
 /// Those of rowmap-wrong-memory-space that concern a call to CUDA or cuBLAS.
 std::vector<Finding> findSpaceFaults(Unit &File);
 
-/// The base of the classes behind those functions.
+/// The base of the classes that find the faults of CUDA code.
 class Finder {
 protected:
   using Planner = llvm::function_ref<llvm::Expected<Fix>(

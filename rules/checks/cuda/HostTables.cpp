@@ -236,11 +236,11 @@ private:
 };
 
 } // namespace
+} // namespace rowmap::cuda
 
-std::vector<Finding> findHostTables(Unit &File) {
+std::vector<rowmap::Finding> rowmap::findCudaHostTables(Unit &File,
+                                                        NoLintTest) {
   if (!CudaEvents::mayOccurIn(File))
     return {};
-  return HostTableFinder(File).run();
+  return cuda::HostTableFinder(File).run();
 }
-
-} // namespace rowmap::cuda

@@ -1,7 +1,6 @@
 //===- LostCopyBackCheck.cpp - Results that are dropped -------------------===//
 
-#include "rules/checks/directives/LostCopyBackCheck.h"
-#include "rules/checks/FlowNotes.h"
+#include "rules/checks/Checks.h"
 #include "rules/fix/directives/repair/EarlyFetch.h"
 #include "llvm/ADT/MapVector.h"
 
@@ -55,7 +54,7 @@ Finding describe(const LostResults &Lost, const ASTContext &Context) {
 
 } // namespace
 
-std::vector<Finding> LostCopyBackCheck::find(Unit &File) {
+std::vector<Finding> findLostCopyBacks(Unit &File, NoLintTest) {
   const DataFlow &Flow = File.get<DataFlow>();
   // A place may be reached by many calls, and defeat many fetches.
   llvm::MapVector<const Expr *, SmallVector<const LostResults *, 1>> ByPlace;

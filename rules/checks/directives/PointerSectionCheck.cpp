@@ -1,7 +1,7 @@
 //===- PointerSectionCheck.cpp - Sections across a table ------------------===//
 
-#include "rules/checks/directives/PointerSectionCheck.h"
 #include "rules/analysis/scope/UnparsedSections.h"
+#include "rules/checks/Checks.h"
 #include "rules/checks/directives/EarlierOutput.h"
 #include "rules/checks/directives/FaultyItems.h"
 #include "rules/checks/directives/Repairs.h"
@@ -147,7 +147,8 @@ void findPrivateSections(std::vector<Finding> &All, const Program &In) {
 
 } // namespace
 
-std::vector<Finding> PointerSectionCheck::find(Unit &File) {
+std::vector<Finding> findPointerSections(Unit &File, NoLintTest IsSilenced,
+                                         Model Dialect) {
   const Program &In = File.program();
   std::vector<Finding> All;
   for (const UnparsedSection &Section :
@@ -173,7 +174,7 @@ std::vector<Finding> PointerSectionCheck::find(Unit &File) {
         continue;
       Finding Found = describe(Fault, In.context(), File.settings().ForNvc);
       const SourceLocation At = Found.Range.getBegin();
-      if (isSilenced(At) || isSilenced(Fault.On->location()))
+      if (IsSilenced(At) || IsSilenced(Fault.On->location()))
         Silenced = At;
       else
         Repairs.push_back({std::move(Found), {{Group.front().On}}});

@@ -1,8 +1,7 @@
 //===- ShallowMapCheck.cpp - Tables mapped without their rows -------------===//
 
-#include "rules/checks/directives/ShallowMapCheck.h"
 #include "rules/analysis/tables/FileFacts.h"
-#include "rules/checks/FlowNotes.h"
+#include "rules/checks/Checks.h"
 #include "rules/checks/directives/Repairs.h"
 #include "rules/checks/directives/RowUses.h"
 #include "rules/fix/directives/repair/RowRepairs.h"
@@ -139,7 +138,7 @@ std::vector<Repair> findFirstRows(Unit &File) {
 
 } // namespace
 
-std::vector<Finding> ShallowMapCheck::find(Unit &File) {
+std::vector<Finding> findShallowMaps(Unit &File, NoLintTest IsSilenced) {
   if (File.program().directives().empty())
     return {};
   const DataFlow &Flow = File.get<DataFlow>();
@@ -157,13 +156,13 @@ std::vector<Finding> ShallowMapCheck::find(Unit &File) {
     const bool IsRepeat =
         Table.MappedBy && Table.MappedBy != Use.kernel().Node &&
         !Seen.insert({At, Table.Blocks.front(), Use.Writes}).second;
-    if (IsRepeat || isSilenced(At))
+    if (IsRepeat || IsSilenced(At))
       continue;
     Made.resolve(mapMissingRows(Use, File));
     All.push_back(std::move(Made));
   }
   for (Repair &Made : findFirstRows(File))
-    if (!isSilenced(Made.Found.Range.getBegin()))
+    if (!IsSilenced(Made.Found.Range.getBegin()))
       All.push_back(std::move(Made));
   if (!Flow.sharesMemory())
     findIterators(All, File);

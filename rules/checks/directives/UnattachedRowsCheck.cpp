@@ -1,8 +1,7 @@
 //===- UnattachedRowsCheck.cpp - Rows that no table leads to --------------===//
 
-#include "rules/checks/directives/UnattachedRowsCheck.h"
 #include "rules/analysis/tables/FileFacts.h"
-#include "rules/checks/FlowNotes.h"
+#include "rules/checks/Checks.h"
 #include "rules/checks/directives/Repairs.h"
 #include "rules/checks/directives/RowUses.h"
 #include "rules/fix/directives/repair/RowRepairs.h"
@@ -46,7 +45,7 @@ Finding describe(const RowUse &Use, Unit &File) {
 
 } // namespace
 
-std::vector<Finding> UnattachedRowsCheck::find(Unit &File) {
+std::vector<Finding> findUnattachedRows(Unit &File, NoLintTest IsSilenced) {
   if (File.program().directives().empty())
     return {};
   std::vector<Repair> All;
@@ -57,7 +56,7 @@ std::vector<Finding> UnattachedRowsCheck::find(Unit &File) {
                 !Next.Accessed.overlaps(Next.Table);
        })) {
     Repair Made{describe(Use, File)};
-    if (isSilenced(Made.Found.Range.getBegin()))
+    if (IsSilenced(Made.Found.Range.getBegin()))
       continue;
     Made.resolve(attachRows(Use, File));
     All.push_back(std::move(Made));

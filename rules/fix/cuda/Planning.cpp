@@ -2,7 +2,6 @@
 
 #include "rules/fix/cuda/Planning.h"
 #include "rules/edit/Names.h"
-#include "rules/model/PreprocessorLines.h"
 #include "rules/model/SourceText.h"
 #include "clang/AST/DeclTemplate.h"
 #include "clang/AST/ExprCXX.h"

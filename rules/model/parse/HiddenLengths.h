@@ -11,9 +11,8 @@
 #ifndef ROWMAP_MODEL_PARSE_HIDDENLENGTHS_H
 #define ROWMAP_MODEL_PARSE_HIDDENLENGTHS_H
 
-#include "clang/AST/Expr.h"
+#include "rules/model/Program.h"
 #include "clang/Lex/Preprocessor.h"
-#include <vector>
 
 namespace rowmap {
 
@@ -34,6 +33,10 @@ void appendHidden(std::vector<clang::Token> &Out,
 /// Undoes appendHidden(): the expression that the user wrote, or null if they
 /// left it out. Any other \p Length is returned as it is.
 const clang::Expr *revealLength(const clang::Expr *Length);
+
+/// Reports what Sema would have said of the sections of true arrays, had it
+/// seen their outer lengths.
+void reportHiddenErrors(const Program &In);
 
 } // namespace rowmap
 

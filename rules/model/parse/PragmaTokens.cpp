@@ -1,4 +1,4 @@
-//===- PragmaTokens.cpp - Reads and changes the tokens of a pragma --------===//
+//===- PragmaTokens.cpp - The tokens of a pragma --------------------------===//
 
 #include "rules/model/parse/PragmaTokens.h"
 

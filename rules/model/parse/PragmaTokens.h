@@ -1,5 +1,4 @@
-//===- PragmaTokens.h - Reads and changes the tokens of a pragma -*- C++
-//-*-===//
+//===- PragmaTokens.h - The tokens of a pragma ------------------*- C++ -*-===//
 
 #ifndef ROWMAP_MODEL_PARSE_PRAGMATOKENS_H
 #define ROWMAP_MODEL_PARSE_PRAGMATOKENS_H
