@@ -30,9 +30,7 @@ target_sources(rowmap_rules PRIVATE
   scope/KernelUse.cpp
   scope/UnparsedSections.cpp
   scope/Variables.cpp
-  tables/FileFacts.cpp
   tables/RowChanges.cpp
-  tables/RowHistory.cpp
   tables/RowLookups.cpp
   tables/RowSources.cpp
   tables/Slabs.cpp

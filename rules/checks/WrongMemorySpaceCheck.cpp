@@ -2,7 +2,7 @@
 
 #include "rules/analysis/scope/Variables.h"
 #include "rules/checks/cuda/Finder.h"
-#include "rules/fix/directives/repair/SpaceFixes.h"
+#include "rules/fix/directives/repair/Fixes.h"
 #include "clang/AST/ExprCXX.h"
 #include "llvm/ADT/MapVector.h"
 

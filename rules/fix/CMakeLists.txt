@@ -27,7 +27,6 @@ target_sources(rowmap_rules PRIVATE
   directives/emit/Emit.cpp
   directives/emit/EmitRows.cpp
   directives/emit/EmitTable.cpp
-  directives/emit/Pragmas.cpp
   directives/repair/EarlyFetch.cpp
   directives/repair/Mentions.cpp
   directives/repair/MissingRows.cpp

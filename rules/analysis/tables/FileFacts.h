@@ -11,9 +11,24 @@ namespace rowmap {
 
 class FileFacts {
 public:
-  explicit FileFacts(const Program &In);
+  explicit FileFacts(const Program &In) : In(In), Vars(In), Tables(In) {
+    for (const Directive &D : In.directives()) {
+      ByFunction[D.Function].push_back(&D);
+      auto &Instances = ByPlace[D.location()];
+      if (!Instances.empty() &&
+          Instances.front()->Function->isDependentContext())
+        Instances.clear();
+      if (Instances.empty() || !D.Function->isDependentContext())
+        Instances.push_back(&D);
+    }
+  }
 
-  llvm::ArrayRef<PreprocessorLine> linesOf(clang::FileID File);
+  llvm::ArrayRef<PreprocessorLine> linesOf(clang::FileID File) {
+    const auto [Entry, IsNew] = Lines.try_emplace(File);
+    if (IsNew)
+      Entry->second = preprocessorLines(File, In.context());
+    return Entry->second;
+  }
 
   /// In source order.
   llvm::ArrayRef<const Directive *>
@@ -30,7 +45,9 @@ public:
     return llvm::is_contained(instancesOf(D), &D);
   }
 
-  const RowSources &rowSources();
+  const RowSources &rowSources() {
+    return Sources ? *Sources : Sources.emplace(In);
+  }
 
   const Program &In;
   Variables Vars;

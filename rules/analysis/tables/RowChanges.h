@@ -4,10 +4,41 @@
 #define ROWMAP_ANALYSIS_TABLES_ROWCHANGES_H
 
 #include "rules/analysis/scope/Variables.h"
-#include "rules/analysis/tables/RowHistory.h"
 #include "rules/analysis/tables/TableOrigins.h"
+#include <variant>
 
 namespace rowmap {
+
+struct RowChange {
+  /// The statement in the function that was asked about; maybe a call.
+  clang::SourceLocation At;
+  /// The assignment or the `free` itself.
+  const clang::Expr *Cause = nullptr;
+  /// The row pointer that it changes.
+  const clang::Expr *Slot = nullptr;
+  bool Frees = false;
+  bool InKernel = false;
+  /// Whether the slot only gets a pointer that the program had already, as in a
+  /// swap.
+  bool Moves = false;
+
+  /// Whether \p Section follows pointers of the slot's type.
+  bool concerns(const Item &Section, const clang::ASTContext &Context) const;
+};
+
+struct TableEntry {
+  const Item *Section;
+};
+struct TableExit {};
+/// The name is given a new table of this type.
+struct TableReplacement {
+  clang::QualType Type;
+};
+using TableEvent =
+    std::variant<RowChange, TableEntry, TableExit, TableReplacement>;
+
+/// For each item of an `enter data`, a change to its rows before they leave.
+using ChangedEntries = llvm::DenseMap<const Item *, RowChange>;
 
 class RowChanges {
 public:
@@ -48,7 +79,7 @@ private:
   const Summary &summarize(const clang::FunctionDecl &Function, unsigned Depth);
 
   bool counts(const RowChange &Change) const {
-    return OnHost == Moves::Count || !Change.isMoveOnHost();
+    return OnHost == Moves::Count || !Change.Moves || Change.InKernel;
   }
 
   const Program &In;

@@ -163,8 +163,9 @@ ArrayRef<TableOrigins::Origin> TableOrigins::of(const ValueDecl *Holder) {
   return Result.getArrayRef();
 }
 
-ArrayRef<TableOrigins::Origin> TableOrigins::of(const Expr &Table) {
-  return of(pathOf(&Table).holder());
+bool TableOrigins::mayBeSame(const Expr &A, const Expr &B) {
+  return llvm::any_of(of(A),
+                      [&](Origin O) { return llvm::is_contained(of(B), O); });
 }
 
 bool TableOrigins::isFromElsewhere(const Expr &Table) {

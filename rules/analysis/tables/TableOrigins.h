@@ -52,7 +52,12 @@ public:
 
   explicit TableOrigins(const Program &In);
 
-  llvm::ArrayRef<Origin> of(const clang::Expr &Table);
+  llvm::ArrayRef<Origin> of(const clang::Expr &Table) {
+    return of(pathOf(&Table).holder());
+  }
+
+  /// Whether the two have an origin in common.
+  bool mayBeSame(const clang::Expr &A, const clang::Expr &B);
 
   /// Whether \p Table may come from a caller in another file.
   bool isFromElsewhere(const clang::Expr &Table);

@@ -95,39 +95,32 @@ static bool areAlike(const TableUse &Use, const TableUse &Entry,
              elementOf(objectType(Entry.item().Base.Source)));
 }
 
-SmallVector<TableUse> TableUses::explain(const TableUse &Use,
-                                         ArrayRef<TableUse> Candidates) {
-  const ArrayRef<TableOrigins::Origin> Own =
-      Origins.of(*Use.item().Base.Source);
-  SmallVector<TableUse> Entries;
-  for (const TableUse &Entry : Candidates)
-    if (areAlike(Use, Entry, In.context()) && mayFollow(Use, Entry) &&
-        llvm::any_of(Origins.of(*Entry.item().Base.Source),
-                     [&](TableOrigins::Origin From) {
-                       return llvm::is_contained(Own, From);
-                     }))
-      Entries.push_back(Entry);
-  return Entries;
-}
-
-bool TableUses::mayFollow(const TableUse &Use, const TableUse &Entry) const {
+static bool mayFollow(const TableUse &Use, const TableUse &Entry,
+                      const SourceManager &Sources) {
   if (Entry.On == Use.On)
     return false;
   // A loop or a second call may run any `enter data` before any other
   // directive.
   return Entry.On->Function != Use.On->Function || !Entry.On->isStructured() ||
-         spanOf(*Entry.On->Node, In.sources())
-             .contains(In.sources().getExpansionLoc(Use.On->location()));
+         spanOf(*Entry.On->Node, Sources)
+             .contains(Sources.getExpansionLoc(Use.On->location()));
 }
 
 SmallVector<TableUse> TableUses::entriesFor(const TableUse &Use) {
-  const TableFamily &Family = familyOf(*Use.item().Base.Source);
+  const Expr &Table = *Use.item().Base.Source;
+  const auto Explains = [&](const TableUse &Entry) {
+    return areAlike(Use, Entry, In.context()) &&
+           mayFollow(Use, Entry, In.sources()) &&
+           Origins.mayBeSame(Table, *Entry.item().Base.Source);
+  };
+  const TableFamily &Family = familyOf(Table);
+  SmallVector<TableUse> Found;
   if (const auto Near = Family.DeepEntriesIn.find(Use.On->Function);
       Near != Family.DeepEntriesIn.end())
-    if (SmallVector<TableUse> Found = explain(Use, Near->second);
-        !Found.empty())
-      return Found;
-  return explain(Use, Family.DeepEntries);
+    llvm::copy_if(Near->second, std::back_inserter(Found), Explains);
+  if (Found.empty())
+    llvm::copy_if(Family.DeepEntries, std::back_inserter(Found), Explains);
+  return Found;
 }
 
 Span TableUses::lifetime(const Directive &D, const Item &Section) {
@@ -161,11 +154,9 @@ std::optional<RowChange> TableUses::changeWhileMapped(const Directive &D,
   // user mapped alone is attaching its rows.
   if (D.Kind != DirectiveKind::EnterData || Family.HasTableEntry)
     return std::nullopt;
-  const ArrayRef<TableOrigins::Origin> Own = Origins.of(*Section.Base.Source);
   for (const RowChange &Change : Changes.inKernels())
-    for (const TableOrigins::Origin From : Origins.of(*Change.Slot))
-      if (llvm::is_contained(Own, From))
-        return Change;
+    if (Origins.mayBeSame(*Section.Base.Source, *Change.Slot))
+      return Change;
   return std::nullopt;
 }
 

@@ -79,9 +79,6 @@ public:
   TableOrigins &origins() { return Origins; }
 
 private:
-  llvm::SmallVector<TableUse> explain(const TableUse &Use,
-                                      llvm::ArrayRef<TableUse> Candidates);
-  bool mayFollow(const TableUse &Use, const TableUse &Entry) const;
   std::optional<RowChange> findChange(RowChanges &Among, const Directive &D,
                                       const Item &Section, const Item *Written);
   TableOrigins::Origin leader(const clang::Expr &Table);

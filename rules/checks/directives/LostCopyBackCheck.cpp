@@ -1,7 +1,7 @@
 //===- LostCopyBackCheck.cpp - Results that are dropped -------------------===//
 
 #include "rules/checks/Checks.h"
-#include "rules/fix/directives/repair/EarlyFetch.h"
+#include "rules/fix/directives/repair/Fixes.h"
 #include "llvm/ADT/MapVector.h"
 
 using namespace clang;

@@ -4,7 +4,7 @@
 #include "rules/checks/Checks.h"
 #include "rules/checks/directives/Repairs.h"
 #include "rules/checks/directives/RowUses.h"
-#include "rules/fix/directives/repair/RowRepairs.h"
+#include "rules/fix/directives/repair/Fixes.h"
 #include "llvm/ADT/MapVector.h"
 
 using namespace clang;

@@ -1,7 +1,7 @@
 //===- Partners.cpp - The other end of an entry or an exit ----------------===//
 
 #include "rules/fix/directives/Partners.h"
-#include "rules/fix/directives/RowsSafety.h"
+#include "rules/fix/directives/Preconditions.h"
 #include "rules/fix/directives/convert/Conversions.h"
 #include "llvm/Support/Path.h"
 

@@ -6,7 +6,6 @@
 #include "rules/edit/Spelling.h"
 #include "rules/fix/directives/Operands.h"
 #include "rules/fix/directives/Preconditions.h"
-#include "rules/fix/directives/RowsSafety.h"
 #include "rules/fix/directives/Sharing.h"
 #include "rules/model/SourceText.h"
 #include "clang/AST/ExprCXX.h"

@@ -35,6 +35,35 @@ llvm::Error checkSection(const Directive &D, const Request &Wanted,
 llvm::Expected<std::string>
 findConditional(const Directive &D, clang::SourceLocation End, FileFacts &File);
 
+/// The `rows` strategy keeps no record of an entry. So it declines what needs
+/// one, and where the file doesn't show a table's whole life, the loops check
+/// at run time what they count on.
+struct RowsChecks {
+  /// Whether the rows may be adjacent, and be used as one block.
+  bool AtEntry = false;
+  /// Whether the exit may find other rows than the entry did.
+  bool AtExit = false;
+  /// Whether the table must be mapped through the user's own pointer, since
+  /// that may be on the device too.
+  bool NamesPointer = false;
+};
+
+/// A refusal of the `rows` strategy that `table` would not make.
+struct NeedsTable : llvm::ErrorInfo<NeedsTable, Refusal> {
+  static inline char ID = 0;
+
+  NeedsTable(clang::SourceLocation At, const llvm::Twine &Reason)
+      : ErrorInfo(At, Reason.str(), "use the 'table' strategy") {}
+};
+
+/// What the loops for \p Wanted on \p D must check, or a Refusal.
+llvm::Expected<RowsChecks> judgeForRows(const Directive &D,
+                                        const Request &Wanted, FileFacts &File);
+
+/// Refuses if two of a directive's \p Tables may be different parts of one.
+llvm::Error checkApartForRows(llvm::ArrayRef<const Request *> Tables,
+                              FileFacts &File);
+
 } // namespace rowmap
 
 #endif

@@ -1,8 +1,8 @@
 //===- RowsSafety.cpp - When loops over the rows are right ----------------===//
 
-#include "rules/fix/directives/RowsSafety.h"
 #include "rules/analysis/tables/Slabs.h"
 #include "rules/edit/Spelling.h"
+#include "rules/fix/directives/Preconditions.h"
 #include "rules/fix/directives/Sharing.h"
 #include "clang/AST/ASTLambda.h"
 #include "clang/AST/Attr.h"
@@ -14,9 +14,12 @@ using llvm::Error;
 namespace rowmap {
 namespace {
 
+Error needsTable(SourceLocation At, const Twine &Reason) {
+  return llvm::make_error<NeedsTable>(At, Reason);
+}
+
 Error needsRecord(SourceLocation At, const Twine &Reason) {
-  return llvm::make_error<NeedsTable>(
-      At, "'rows' keeps no record of an entry, and " + Reason);
+  return needsTable(At, "'rows' keeps no record of an entry, and " + Reason);
 }
 
 /// Whether \p Here, on a directive of \p Function, surely has the value that
@@ -109,14 +112,13 @@ Error checkShape(const Directive &D, const Request &Wanted, SourceLocation At,
     if (!Level.followsPointer() &&
         llvm::any_of(Levels.drop_front(I + 1),
                      std::mem_fn(&Dimension::followsPointer)))
-      return llvm::make_error<NeedsTable>(
+      return needsTable(
           At, "'rows' has no loop for a table that is an array of arrays");
   if (Wanted.Written.List &&
       llvm::is_contained(Wanted.Written.List->OtherModifiers, "zero"))
-    return llvm::make_error<NeedsTable>(At,
-                                        "'rows' can't set the rows to zero");
+    return needsTable(At, "'rows' can't set the rows to zero");
   if (isLambdaCallOperator(D.Function) && D.Kind != DirectiveKind::Kernel)
-    return llvm::make_error<NeedsTable>(
+    return needsTable(
         At, "'rows' would add a kernel to a lambda, which compilers get wrong");
   if (D.Kind == DirectiveKind::DataRegion && D.Model == Model::OpenMP &&
       !D.find(ClauseKind::Device) && changesDefaultDevice(File.In.context()))
@@ -124,7 +126,7 @@ Error checkShape(const Directive &D, const Request &Wanted, SourceLocation At,
   if (finalizesInRegion(File.Tables.familyOf(*Section.Base.Source)))
     return needsRecord(At, "'finalize' may end a region's rows");
   if (mayBeDeclared(Section, File.In.context()))
-    return llvm::make_error<NeedsTable>(
+    return needsTable(
         At, "'rows' can't attach a pointer that 'declare' has mapped");
   if (mayBeMappedAlone(Section, File) && Wanted.Written.Entry &&
       Wanted.Written.Entry->crossesTable())
@@ -160,9 +162,8 @@ Expected<RowsChecks> judgeForRows(const Directive &D, const Request &Wanted,
     if (!survives(Section.Base, D, File))
       return needsRecord(At, "the region may point " + Name + " elsewhere");
     if (!findOwner(D, Section, File) && usesMoreOfOwner(D, Section, File))
-      return llvm::make_error<NeedsTable>(
-          At, "'rows' can't tell whether the object that has " + Name +
-                  " is on the device");
+      return needsTable(At, "'rows' can't tell whether the object that has " +
+                                Name + " is on the device");
   }
   if (D.Kind == DirectiveKind::Update)
     return Needed;
@@ -179,7 +180,7 @@ Expected<RowsChecks> judgeForRows(const Directive &D, const Request &Wanted,
                         }));
   if (MayBeBlock && Rows.SlabStore &&
       !File.Tables.origins().slabsOf(*Section.Base.Source).empty())
-    return llvm::make_error<NeedsTable>(
+    return needsTable(
         Rows.SlabStore->getExprLoc(),
         "the rows of " + Name +
             " are cut from one block, which 'rows' would not keep together");
@@ -204,15 +205,12 @@ Error checkApartForRows(ArrayRef<const Request *> Tables, FileFacts &File) {
                  &Other = *B->Section.Base.Source;
       // Rows of different lengths that start alike fail loudly, if they are
       // one.
-      const bool MayBeApart =
-          (Origins.isFromElsewhere(One) || isa<MemberExpr>(One)) &&
-          A->Section.Dimensions.back().Lower.Text !=
-              B->Section.Dimensions.back().Lower.Text;
-      if (A->Section.Base.Text == B->Section.Base.Text || MayBeApart ||
-          (!Origins.isFromElsewhere(One) && !isa<MemberExpr>(One) &&
-           llvm::any_of(Origins.of(One), [&](TableOrigins::Origin From) {
-             return llvm::is_contained(Origins.of(Other), From);
-           })))
+      const bool MayBeParts =
+          Origins.isFromElsewhere(One) || isa<MemberExpr>(One)
+              ? A->Section.Dimensions.back().Lower.Text !=
+                    B->Section.Dimensions.back().Lower.Text
+              : Origins.mayBeSame(One, Other);
+      if (MayBeParts || A->Section.Base.Text == B->Section.Base.Text)
         return needsRecord(One.getBeginLoc(),
                            "'" + A->Section.Whole.Text + "' and '" +
                                B->Section.Whole.Text +

@@ -1,17 +1,15 @@
 //===- TableFixer.cpp - Rewrites pointer tables for any check -------------===//
 
 #include "rules/fix/directives/TableFixer.h"
+#include "rules/core/Paths.h"
 #include "rules/fix/directives/Partners.h"
 #include "rules/fix/directives/Preconditions.h"
-#include "rules/fix/directives/RowsSafety.h"
 #include "rules/fix/directives/emit/Emit.h"
 #include "clang/Lex/HeaderSearch.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
 using namespace clang;
 using llvm::Error;
-namespace path = llvm::sys::path;
 
 namespace rowmap {
 namespace {
@@ -40,20 +38,11 @@ std::string headerFor(SourceLocation User, Unit &File) {
       Found && Found == File.preprocessor().getFileManager().getOptionalFileRef(
                             Options.HeaderPath))
     return Options.Header;
-  SmallString<128> Folder(File.program().sources().getFilename(User));
-  File.preprocessor().getFileManager().makeAbsolutePath(Folder);
-  path::remove_filename(Folder);
-  SmallString<128> Real;
-  if (!llvm::sys::fs::real_path(Folder, Real))
-    Folder = Real;
-  const StringRef Target = Options.HeaderPath;
-  auto [From, To] = std::mismatch(path::begin(Folder), path::end(Folder),
-                                  path::begin(Target), path::end(Target));
-  SmallString<128> Relative;
-  for (; From != path::end(Folder); ++From)
-    path::append(Relative, "..");
-  path::append(Relative, To, path::end(Target));
-  return path::convert_to_slash(Relative);
+  SmallString<128> Includer(File.program().sources().getFilename(User));
+  File.preprocessor().getFileManager().makeAbsolutePath(Includer);
+  return cli::relativePath(
+      Options.HeaderPath,
+      cli::realPath(llvm::sys::path::parent_path(Includer)));
 }
 
 enum class HeaderState { Usable, Missing, TooOld };

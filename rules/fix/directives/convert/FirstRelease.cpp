@@ -1,7 +1,13 @@
 //===- FirstRelease.cpp - The loops that rowmap 0.1 wrote -----------------===//
+//
+// `rows` was that release's default, so many sources have them. They map the
+// rows only with the first reference to the table, and copy the rows' device
+// addresses into it with the runtime's routines.
+//
+//===----------------------------------------------------------------------===//
 
-#include "rules/fix/directives/convert/FirstRelease.h"
-#include "rules/fix/directives/emit/Pragmas.h"
+#include "rules/fix/directives/convert/RowsReader.h"
+#include "rules/fix/directives/emit/Emit.h"
 
 using namespace clang;
 
@@ -65,7 +71,7 @@ private:
   std::string directive(const std::string &Text,
                         const std::string &When = "") const;
   std::string map(bool Enters, StringRef Word, size_t K) const;
-  void expectTableMap(bool Enters, StringRef Word);
+  void expectMap(bool Enters, StringRef Word, size_t K);
 
   void enterRow(size_t K);
   void fillOpenMP(size_t K);
@@ -109,8 +115,10 @@ std::string Recogniser::map(bool Enters, StringRef Word, size_t K) const {
          ":";
 }
 
-void Recogniser::expectTableMap(bool Enters, StringRef Word) {
-  const std::string Start = map(Enters, Word, 0);
+void Recogniser::expectMap(bool Enters, StringRef Word, size_t K) {
+  const std::string Start = map(Enters, Word, K);
+  if (K > 0)
+    return expect(directive(Start + pointer(K) + bounds(K) + ")") + "\n");
   // A construct took another reference to attach a member or a global.
   for (const std::string &Flag : Names.Attached)
     while (At.accept(
@@ -134,9 +142,7 @@ void Recogniser::expectLoop(size_t K, const std::string &First,
 void Recogniser::enterRow(size_t K) {
   expectIf(exists(K));
   if (isRow(K))
-    expect(directive(map(/*Enters=*/true, entryWord(P, Table.Type), K) +
-                     pointer(K) + bounds(K) + ")") +
-           "\n");
+    expectMap(/*Enters=*/true, entryWord(P, Table.Type), K);
   else
     enter(K);
 }
@@ -198,13 +204,7 @@ void Recogniser::enter(size_t K) {
       "const int @is_new = " + both(Walks, "!" + isPresent(K, lower(K))) + ";");
   if (MapsOnce)
     Walks = At["is_new"];
-  const StringRef Word = entryWord(P, MapType::Alloc);
-  if (K == 0)
-    expectTableMap(/*Enters=*/true, Word);
-  else
-    expect(directive(map(/*Enters=*/true, Word, K) + pointer(K) + bounds(K) +
-                     ")") +
-           "\n");
+  expectMap(/*Enters=*/true, entryWord(P, MapType::Alloc), K);
   expectIf(Walks);
   P.isOpenMP() ? fillOpenMP(K) : fillOpenACC(K);
   if (Table.Always && copiesIn(Table.Type) && MapsOnce) {
@@ -291,13 +291,7 @@ void Recogniser::exit(size_t K, const std::string &IsNamed) {
            address(pointer(K) + "[" + (Lowest.empty() ? "0" : Lowest) + "]") +
            ")" + Limit + "++;");
   }
-  const StringRef Word = exitWord(P, MapType::Release, Table.Deletes);
-  if (K == 0)
-    expectTableMap(/*Enters=*/false, Word);
-  else
-    expect(directive(map(/*Enters=*/false, Word, K) + pointer(K) + bounds(K) +
-                     ")") +
-           "\n");
+  expectMap(/*Enters=*/false, exitWord(P, MapType::Release, Table.Deletes), K);
   const bool MapsOnce = At.accept(
       "if (" + both(WasPresent, "!" + isPresent(K, lower(K))) + ") {");
   if (!MapsOnce)

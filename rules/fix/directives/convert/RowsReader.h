@@ -1,5 +1,4 @@
-//===- RowsReader.h - Reads the loops of `rows` back into a plan -*- C++
-//-*-===//
+//===- RowsReader.h - Reads the loops of `rows` back ------------*- C++ -*-===//
 //
 // The reader looks ahead for the names and the bounds of a table, and then
 // checks that the code is what an emitter prints for those.
@@ -9,6 +8,7 @@
 #ifndef ROWMAP_FIX_DIRECTIVES_CONVERT_ROWSREADER_H
 #define ROWMAP_FIX_DIRECTIVES_CONVERT_ROWSREADER_H
 
+#include "rules/fix/directives/convert/CodeCursor.h"
 #include "rules/fix/directives/emit/Plan.h"
 #include "rules/model/Unit.h"
 
@@ -26,6 +26,20 @@ struct RowsBlock {
 /// Reads the block that \p Use is in. Gives nothing unless the block is, token
 /// for token, what some release of rowmap writes.
 std::optional<RowsBlock> readRowsBlock(const RewrittenUse &Use, Unit &File);
+
+/// The names that the loops of rowmap 0.1 share.
+struct FirstReleaseNames {
+  /// The variables with the numbers of the device and of the host.
+  std::string Device, Host;
+  /// The variables that say whether a table's pointer is on the device.
+  std::vector<std::string> Attached;
+};
+
+/// Moves \p At past the loops that enter or exit \p Table, if they are as the
+/// first release wrote them.
+bool acceptFirstReleaseLoops(CodeCursor &At, const Plan &P,
+                             const TablePlan &Table, bool AtExit,
+                             const FirstReleaseNames &Names);
 
 } // namespace rowmap
 

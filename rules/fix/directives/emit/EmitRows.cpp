@@ -9,7 +9,6 @@
 
 #include "rules/edit/Spelling.h"
 #include "rules/fix/directives/emit/Emit.h"
-#include "rules/fix/directives/emit/Pragmas.h"
 #include "rules/model/RewrittenCode.h"
 #include "llvm/ADT/StringExtras.h"
 

@@ -6,7 +6,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "rules/fix/directives/emit/Emit.h"
-#include "rules/fix/directives/emit/Pragmas.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;

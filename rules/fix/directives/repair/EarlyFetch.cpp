@@ -1,9 +1,9 @@
 //===- EarlyFetch.cpp - The update that saves lost results ----------------===//
 
-#include "rules/fix/directives/repair/EarlyFetch.h"
 #include "rules/analysis/scope/Variables.h"
 #include "rules/edit/Layout.h"
 #include "rules/edit/Spelling.h"
+#include "rules/fix/directives/repair/Fixes.h"
 #include "rules/model/SourceText.h"
 #include "rules/model/UseIndex.h"
 

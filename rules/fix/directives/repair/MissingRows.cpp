@@ -1,7 +1,7 @@
 //===- MissingRows.cpp - Maps the rows that a kernel lacks ----------------===//
 
+#include "rules/fix/directives/repair/Fixes.h"
 #include "rules/fix/directives/repair/NewSections.h"
-#include "rules/fix/directives/repair/RowRepairs.h"
 #include "llvm/ADT/SetVector.h"
 
 using namespace clang;

@@ -1,7 +1,7 @@
 //===- SpaceFixes.cpp - Fixes for addresses of the wrong side -------------===//
 
-#include "rules/fix/directives/repair/SpaceFixes.h"
 #include "rules/core/Routines.h"
+#include "rules/fix/directives/repair/Fixes.h"
 #include "rules/model/SourceText.h"
 
 using namespace clang;

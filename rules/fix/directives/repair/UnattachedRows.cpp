@@ -4,8 +4,8 @@
 #include "rules/edit/Layout.h"
 #include "rules/edit/Names.h"
 #include "rules/edit/Spelling.h"
+#include "rules/fix/directives/repair/Fixes.h"
 #include "rules/fix/directives/repair/NewSections.h"
-#include "rules/fix/directives/repair/RowRepairs.h"
 #include "rules/model/SourceText.h"
 #include "rules/model/UseIndex.h"
 
