@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 import subprocess
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from sources import Sources, diagnostics
@@ -13,12 +13,14 @@ from toolchain import LIBRARIES, STANDARDS
 
 HERE = Path(__file__).resolve().parent
 STRATEGIES = ("rows", "table")
+# Only a program with a one-file form has these.
+SPLIT_VARIANTS = ("one-file", "findings")
 PROGRAMS_PER_FILE = 100
 # The refusals in docs/checks that these programs can meet. They are counted; any other is a failure.
 REFUSALS = ("are reordered while they are mapped, and no update tells the device",
             "each trip of the loop enters another piece")
 STOP = re.compile(r"^\S+:\d+: rowmap: error: (.*)", re.MULTILINE)
-GOOD_OUTCOMES = ("agrees", "fails as planted", "reported", "refused", "declines", "stops")
+GOOD_OUTCOMES = ("agrees", "fails as planted", "same", "reported", "refused", "declines", "stops")
 
 
 @dataclass(frozen=True)
@@ -36,12 +38,14 @@ class Sample:
     must_be_found: bool = False
     # A fault that rowmap reports without a fix is as it should be.
     may_stay: bool = False
+    # The same program in one file, if its findings must be the same.
+    one_file: dict[str, str] | None = None
 
 
 @dataclass(frozen=True)
 class Verdict:
     seed: int
-    # twin, original, rows or table
+    # twin, original, one-file, findings, rows or table
     variant: str
     outcome: str
     detail: str = ""
@@ -147,15 +151,19 @@ class Bench:
             raise Failure("does not compile", built.stderr[:600])
         return broken + self.build_and_run(sources, without(samples, broken), variant)
 
-    def analyse(self, sources, *options):
-        """rowmap's exit status, and its findings by seed."""
+    def run_rowmap(self, sources, *options):
         flags = [STANDARDS[sources.language], *self.toolchain.directive_flags, f"-I{HERE}"]
-        # The lines of the findings are those of the text before the fix.
-        owners = sources.owners()
         command = [self.rowmap, "-j1", f"--checks={self.checks}", *options, *sources.units]
         result = execute([*command, "--", *flags])
         if result.returncode not in (0, 1):
             raise Failure("rowmap fails", f"status {result.returncode}: {result.stderr[-600:]}")
+        return result
+
+    def analyse(self, sources, *options):
+        """rowmap's exit status, and its findings by seed."""
+        # The lines of the findings are those of the text before the fix.
+        owners = sources.owners()
+        result = self.run_rowmap(sources, *options)
         found = diagnostics(owners, result.stdout + result.stderr)
         if None in found:
             raise Failure("false alarm", found[None][0])
@@ -178,6 +186,24 @@ class Bench:
             Verdict(s.seed, "original", outcomes[self.run([s], "original")[0] == "agrees"])
             for s in faulty
         ]
+
+    def warnings(self, language, programs):
+        sources = self.write(language, programs)
+        found = sources.warnings(self.run_rowmap(sources).stdout)
+        if None in found:
+            raise Failure("false alarm", min(found[None]))
+        return found
+
+    def try_findings(self, samples):
+        """Each program must get the warnings of its one-file form, and no others."""
+        wanted = self.warnings(samples[0].language, {s.seed: s.one_file for s in samples})
+        found = self.warnings(samples[0].language, {s.seed: s.source for s in samples})
+        return [Verdict(s.seed, "findings", *compare(wanted[s.seed], found[s.seed])) for s in samples]
+
+    def try_one_file(self, samples):
+        """The one-file forms are the standard for the findings, so they must be right themselves."""
+        verdicts = self.try_rewrite([replace(s, source=s.one_file) for s in samples], "table")
+        return [replace(verdict, variant="one-file") for verdict in verdicts]
 
     def try_rewrite(self, samples, strategy):
         sources = self.write(samples[0].language, {s.seed: s.source for s in samples})
@@ -205,6 +231,10 @@ class Bench:
                 return self.try_twins(samples)
             if variant == "original":
                 return self.try_originals(samples)
+            if variant == "one-file":
+                return self.try_one_file(samples)
+            if variant == "findings":
+                return self.try_findings(samples)
             return self.try_rewrite(samples, variant)
         except Failure as failure:
             return self.blame(samples, variant, failure)
@@ -223,13 +253,22 @@ def groups(samples, variant):
     """The samples that have the variant, in groups that can share their files."""
     kinds = {}
     for sample in samples:
-        if variant != "twin":
+        if variant == "twin":
+            if sample.twin:
+                kinds.setdefault("twins", []).append(sample)
+        elif sample.one_file or variant not in SPLIT_VARIANTS:
             kinds.setdefault((sample.language, *sample.source), []).append(sample)
-        elif sample.twin:
-            kinds.setdefault("twins", []).append(sample)
     for kind in kinds.values():
         for start in range(0, len(kind), PROGRAMS_PER_FILE):
             yield kind[start : start + PROGRAMS_PER_FILE]
+
+
+def compare(wanted, found):
+    """The outcome and its detail for two counts of warnings."""
+    if extra := found - wanted:
+        lacking = "".join(f", in place of {warning}" for warning in wanted - found)
+        return "other findings", min(extra) + lacking
+    return ("missed", min(wanted - found)) if wanted - found else ("same", "")
 
 
 def refusals(lines):

@@ -60,7 +60,8 @@ class Planter:
         self.has_slab = self.scenario.needs_slab or self.random.random() < 0.2
         self.is_jagged = not self.has_slab and self.random.random() < 0.25
         self.has_variables = self.random.random() < 0.7
-        self.functions = []
+        # Set by sample(): the key in SCATTERED if there is one, the helpers, and their caller.
+        self.style, self.functions, self.entry_point = None, [], ""
 
     def width(self, row):
         return self.columns + row if self.is_jagged else self.columns
@@ -82,7 +83,8 @@ class Planter:
         """Makes a function of the text, with a parameter for each variable it uses but doesn't own."""
         text = self.fill_in(text)
         types = {"a": "$T **", "n": "int ", "m": "int ", "len": "const int *"}
-        types |= dict.fromkeys(("x", "view", "d"), "$T *")
+        types |= dict.fromkeys(("x", "view", "d", "row"), "$T *")
+        types |= {"b": "$T **", "kept": "$T **", "bytes": "size_t ", "gpu": "int ", "host": "int "}
         names = [
             name
             for name in types
@@ -90,8 +92,11 @@ class Planter:
         ]
         function = f"p{self.seed}_part{len(self.functions)}"
         parameters = ", ".join(types[name] + name for name in names) or "void"
-        self.functions.append(f"static {result} {function}({parameters}) {{\n{text}}}\n")
+        self.functions.append(self.fill_in(f"static {result} {function}({parameters}) {{\n{text}}}\n"))
         return f"{function}({', '.join(names)});\n"
+
+    def is_outlined(self, chance):
+        return self.random.random() < chance
 
     def loop(self, block):
         head = "for (int k = 0; k < $N * $M; k++)\n" if block else LOOPS
@@ -103,19 +108,26 @@ class Planter:
         if self.is_jagged:
             clauses += " map(to: len[0:$N])"
         text = f"#pragma omp {self.random.choice(CONSTRUCTS)}{clauses}\n{self.loop(block)}"
-        call = self.outline(text) if self.random.random() < 0.3 else text
+        call = self.outline(text) if self.is_outlined(0.3) else text
         return self.random.choice(DISTRACTIONS) + call
 
     def allocation(self):
         if self.scenario.needs_slab:
             return SLAB
         styles = [style for style in SCATTERED if style != "new" or self.language == "c++"]
-        text = SLAB if self.has_slab else SCATTERED[self.random.choice(styles)]
-        if self.random.random() < 0.4:
+        self.style = None if self.has_slab else self.random.choice(styles)
+        text = SCATTERED.get(self.style, SLAB)
+        if self.is_outlined(0.4):
             return "$T **a = " + self.outline(text + "return a;\n", result="$T **")
         return text
 
-    def function(self, allocation, work):
+    def steps(self):
+        return re.sub(r"<\n(.*?)>\n", lambda m: self.outline(m[1]), self.scenario.text, flags=re.DOTALL)
+
+    def cleanup(self):
+        return ""
+
+    def function(self, allocation, work, cleanup=""):
         text = f"static void p{self.seed}(void) {{\n"
         if self.has_variables:
             text += f"int n = {self.rows}, m = {self.columns};\n"
@@ -123,13 +135,13 @@ class Planter:
             text += "int *len = (int *)malloc((size_t)$N * sizeof(int));\n" + each_row("len[i] = $M + i;")
         text += allocation + LOOPS + "a[i][j] = ($T)(10 * i + j);\n" + work + "long checksum = 0;\n"
         text += LOOPS + "checksum = (checksum * 31 + (long)a[i][j]) % 1000003;\n"
-        return text + 'printf("%ld\\n", checksum);\n}\n'
+        return indented(self.fill_in(text + 'printf("%ld\\n", checksum);\n' + cleanup + "}\n"))
 
     def sample(self):
         allocation = self.allocation()
-        work = re.sub(r"<\n(.*?)>\n", lambda m: self.outline(m[1]), self.scenario.text, flags=re.DOTALL)
-        work = re.sub(r"@(\w*)(.*)\n", self.kernel, work)
-        source = "".join([*self.functions, self.function(allocation, work)])
+        work = re.sub(r"@(\w*)(.*)\n", self.kernel, self.steps())
+        self.entry_point = self.function(allocation, work, self.cleanup())
+        source = "".join([*map(indented, self.functions), self.entry_point])
         lengths = " map(to: len[0:$N])" if self.is_jagged else ""
         twin = self.function(
             "$T (*a)[16] = malloc((size_t)$N * sizeof *a);\n",
@@ -138,8 +150,8 @@ class Planter:
         return Sample(
             self.seed,
             self.language,
-            {"main": f"/* {self.scenario.name} */\n" + indented(self.fill_in(source))},
-            {"main": indented(self.fill_in(twin))},
+            {"main": f"/* {self.scenario.name} */\n" + source},
+            {"main": twin},
             self.expected(),
             self.scenario.check,
             must_be_found=self.scenario.check is not None,

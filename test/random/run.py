@@ -8,7 +8,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from batch import STRATEGIES, Bench, Sample, groups
+from batch import SPLIT_VARIANTS, STRATEGIES, Bench, Sample, groups
 from generate import generate
 from model import simulate
 from plant import plant
@@ -16,15 +16,18 @@ from program import Dialect
 from render import TablePrinter, TwinPrinter
 from shrink import shrink
 from sources import Sources
+from split import split
 from toolchain import toolchain
 
-VARIANTS = ("twin", "original", *STRATEGIES)
+VARIANTS = ("twin", "original", *SPLIT_VARIANTS, *STRATEGIES)
 DIALECTS = {
     "sections": Dialect.CLANG_OPENMP,
     "sections-gcc": Dialect.GCC_OPENMP,
     "openacc": Dialect.GCC_OPENACC,
     "dataflow": Dialect.CLANG_OPENMP,
+    "dataflow-split": Dialect.CLANG_OPENMP,
 }
+PLANTED = {"dataflow": plant, "dataflow-split": split}
 # The section programs may drop what a kernel wrote, and their twins do the same.
 SECTION_CHECKS = "-*,rowmap-*,-rowmap-lost-copy-back"
 
@@ -71,8 +74,8 @@ def parse_arguments():
     arguments.toolchain = toolchain(arguments.dialect, arguments.clang, arguments.gcc, guard)
     if not shutil.which(compiler := arguments.toolchain.compiler[0]):
         parser.error(f"cannot find {compiler}")
-    if arguments.shrink and (not arguments.keep or arguments.family == "dataflow"):
-        parser.error("--shrink needs --keep, and a family other than 'dataflow'")
+    if arguments.shrink and (not arguments.keep or arguments.family in PLANTED):
+        parser.error("--shrink needs --keep, and a family of section programs")
     return arguments
 
 
@@ -92,6 +95,8 @@ def keep(sample, folder):
     Sources.write(folder, sample.language, {sample.seed: sample.source})
     if sample.twin:
         Sources.write(folder / "twin", "c", {sample.seed: sample.twin})
+    if sample.one_file:
+        Sources.write(folder / "one-file", sample.language, {sample.seed: sample.one_file})
     (folder / "expected.txt").write_text(sample.expected)
 
 
@@ -116,8 +121,8 @@ def check(bench, samples, arguments):
 def main():
     arguments = parse_arguments()
     seeds = [seed for span in arguments.seeds for seed in span]
-    if arguments.family == "dataflow":
-        samples, checks = {seed: plant(seed) for seed in seeds}, "-*,rowmap-*"
+    if planter := PLANTED.get(arguments.family):
+        samples, checks = {seed: planter(seed) for seed in seeds}, "-*,rowmap-*"
     else:
         samples = {seed: sample_of(generate(seed, arguments.dialect)) for seed in seeds}
         checks = SECTION_CHECKS

@@ -2,6 +2,7 @@
 
 import bisect
 import re
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -77,14 +78,29 @@ class Sources:
             owners[path.name] = [(n, int(mark[1])) for n, line in lines if (mark := MARK.match(line))]
         return owners
 
+    def warnings(self, output):
+        """By seed, how often `output` has each warning with the text of the line that it is about."""
+        owners, found = self.owners(), defaultdict(Counter)
+        lines = {path.name: path.read_text().splitlines() for path in self.paths}
+        for match in filter(None, map(DIAGNOSTIC.match, output.splitlines())):
+            if match[4] == "warning":
+                line = lines[Path(match[1]).name][int(match[2]) - 1]
+                found[owner_of(owners, match)][f"{match[3]} at `{line.strip()}`"] += 1
+        return found
+
+
+def owner_of(owners, diagnostic):
+    """The seed of the program that a match of DIAGNOSTIC is about; None for other places."""
+    starts = owners.get(Path(diagnostic[1]).name, [])
+    earlier = starts[: bisect.bisect(starts, (int(diagnostic[2]),))]
+    return earlier[-1][1] if earlier else None
+
 
 def diagnostics(owners, output):
     """The warnings and errors in `output` with their notes, by seed; None is for other places."""
     found, current = {}, []
     for match in filter(None, map(DIAGNOSTIC.match, output.splitlines())):
         if match[4] != "note":
-            starts = owners.get(Path(match[1]).name, [])
-            earlier = starts[: bisect.bisect(starts, (int(match[2]),))]
-            current = found.setdefault(earlier[-1][1] if earlier else None, [])
+            current = found.setdefault(owner_of(owners, match), [])
         current.append(match[3])
     return found
