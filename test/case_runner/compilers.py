@@ -20,6 +20,13 @@ def require_toolkit():
         raise CaseSkipped("the CUDA toolkit is not installed")
 
 
+def with_languages(sources):
+    """The sources as a driver's arguments. That of C++ would take a .c file for C++."""
+    in_c = [source for source in sources if source.endswith(".c")]
+    others = [source for source in sources if source not in in_c]
+    return ["-xc", *in_c, "-xc++", *others] if in_c and others else sources
+
+
 def command_for(case, compiler):
     """The compiler, its warnings and the case's flags, but none for directives."""
     is_c = all(source.endswith(".c") for source in case.sources)
@@ -35,7 +42,7 @@ def command_for(case, compiler):
     if case.is_cuda:
         require_toolkit()
         flags += ["-isystem", str(toolkit.root() / "include")]
-    return [driver, *warnings, *case.sources, *flags]
+    return [driver, *warnings, *with_languages(case.sources), *flags]
 
 
 def device_command(case, compiler):

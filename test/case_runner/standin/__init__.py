@@ -22,6 +22,15 @@ def compile_in(folder, *arguments):
         raise CaseFailure(f"can't build for the stand-in\n{done.stderr}")
 
 
+def input_for(folder, source, flags):
+    """Makes the file that stands for a source in the C++ build, and returns its name."""
+    if source.endswith(".c"):
+        compile_in(folder, *flags, "-xc", "-c", source, "-o", f"{source}.o")
+        return f"{source}.o"
+    (folder / f"{source}.cpp").write_text(as_cpp((folder / source).read_text()))
+    return f"{source}.cpp"
+
+
 class StandIn:
     """Compiles the runtime into `folder`, once."""
 
@@ -32,10 +41,8 @@ class StandIn:
         with self.lock:
             if not self.runtime.exists():
                 compile_in(HERE, "-c", "standin.cpp", "-o", self.runtime)
-        for source in sources:
-            (folder / f"{source}.cpp").write_text(as_cpp((folder / source).read_text()))
-        compile_in(folder, "-include", HERE / "standin.h", *flags,
-                   *(f"{source}.cpp" for source in sources), self.runtime,
+        inputs = [input_for(folder, source, flags) for source in sources]
+        compile_in(folder, "-include", HERE / "standin.h", *flags, *inputs, self.runtime,
                    "-Wl,--wrap=malloc,--wrap=calloc,--wrap=free", "-o", "standin")
         return run(["./standin"], folder)
 
