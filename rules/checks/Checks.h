@@ -14,8 +14,9 @@
 
 namespace rowmap {
 
-/// Says whether a NOLINT comment silences the running check at a place. The
-/// findings there are dropped anyway; a check asks if other fixes depend on it.
+/// Says whether a NOLINT comment silences the running check at a place, or
+/// another unit reports what is there. Such findings are dropped anyway; a
+/// check asks if other fixes depend on it.
 using NoLintTest = llvm::function_ref<bool(clang::SourceLocation)>;
 
 /// `a[0:n][0:m]` where `a` is a table of pointers, in one model.
@@ -33,6 +34,12 @@ std::vector<Finding> findWrongMemorySpaces(Unit &File, NoLintTest);
 /// the host indexes.
 std::vector<Finding> findCudaHostTables(Unit &File, NoLintTest);
 
+/// Adds \p Call, which leads to the place last shown, unless it is null.
+inline void noteCall(Finding &Found, const clang::Stmt *Call) {
+  if (Call)
+    Found.Notes.push_back({Call->getBeginLoc(), "reached through this call"});
+}
+
 /// Adds "\p Subject allocated here", or "declared", with \p Rest after it. The
 /// subject includes its verb: "the rows are".
 inline void noteOrigin(Finding &Found, const Memory &Block,
@@ -40,6 +47,7 @@ inline void noteOrigin(Finding &Found, const Memory &Block,
   const char *Verb = Block.Allocation ? " allocated here" : " declared here";
   if (Block.origin().isValid())
     Found.Notes.push_back({Block.origin(), (Subject + Verb + Rest).str()});
+  noteCall(Found, Block.AllocatedThrough);
 }
 
 /// Adds the calls that lead to \p When.
@@ -47,7 +55,7 @@ inline void noteCallers(Finding &Found, const ProgramPoint &When) {
   constexpr size_t Most = 4;
   const llvm::SmallVector<const clang::Stmt *> Calls = When.callers();
   for (const clang::Stmt *Call : llvm::ArrayRef(Calls).take_front(Most))
-    Found.Notes.push_back({Call->getBeginLoc(), "reached through this call"});
+    noteCall(Found, Call);
 }
 
 } // namespace rowmap

@@ -86,6 +86,24 @@ private:
                        "apply that fix, and run rowmap again"});
   }
 
+  /// A fix that spans units is made in all of them or in none.
+  std::optional<Refusal> reachesTooFar(const Fix &Joined,
+                                       ArrayRef<size_t> Group) const {
+    SmallVector<SourceLocation> Places;
+    for (const size_t I : Group)
+      Places.push_back(Findings[I].Range.getBegin());
+    for (const Edit &Next : Joined.Edits)
+      Places.push_back(Next.Begin);
+    const Unit &First = File.at(Places.front());
+    if (llvm::all_of(Places, [&](SourceLocation At) { return First.owns(At); }))
+      return std::nullopt;
+    for (const SourceLocation At : Places)
+      if (const std::optional<cli::Refusal> &Why =
+              File.at(At).settings().ReadOnly)
+        return Refusal(At, Why->Reason, Why->Remedy);
+    return std::nullopt;
+  }
+
   void join(ArrayRef<size_t> Group) {
     Fix Joined;
     for (const size_t I : Group)
@@ -96,11 +114,20 @@ private:
     if (Joined.Edits.empty())
       return;
 
+    if (const std::optional<Refusal> Why = reachesTooFar(Joined, Group)) {
+      for (const size_t I : Group)
+        Findings[I].leave(*Why);
+      return;
+    }
+
+    // Each unit's findings may be dropped without those of the others.
     const bool InEditor = File.settings().InEditor;
-    if (InEditor)
+    const Unit *Own = &File.at(Findings[Group.front()].Range.getBegin());
+    if (std::exchange(Latest, Own) != Own || InEditor)
       Included.clear();
     for (const Include &Needed : Joined.Includes)
-      if (std::optional<Edit> Line = File.get<IncludePlacer>().place(Needed))
+      if (std::optional<Edit> Line =
+              File.at(Needed.User).get<IncludePlacer>().place(Needed))
         if (Included.emplace(Line->Begin, Line->Text).second)
           Joined.Edits.push_back(std::move(*Line));
     coalesce(Joined.Edits);
@@ -120,6 +147,8 @@ private:
   llvm::EquivalenceClasses<size_t> Groups;
   std::multimap<SourceLocation, Claim> Claims;
   std::set<std::pair<SourceLocation, std::string>> Included;
+  /// The unit that \c Included is about.
+  const Unit *Latest = nullptr;
 };
 
 } // namespace

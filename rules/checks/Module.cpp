@@ -13,7 +13,7 @@ template <auto Find, auto... More> struct Check : RowmapCheck {
 
   std::vector<Finding> find(Unit &File) override {
     return Find(
-        File, [this](clang::SourceLocation At) { return isSilenced(At); },
+        File, [&](clang::SourceLocation At) { return isLeftOut(At, File); },
         More...);
   }
 };

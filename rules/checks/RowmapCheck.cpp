@@ -14,13 +14,23 @@ using namespace clang::tidy;
 
 namespace rowmap {
 
-struct RowmapCheck::Group {
+struct FileChecks {
   Preprocessor &PP;
   PragmaRecorder &Recorder;
   std::vector<RowmapCheck *> Checks;
-  bool HasRun = false;
+  /// Both are set once the file is parsed.
+  ASTContext *Context = nullptr;
+  SourceLocation Begin;
   NoLintDirectiveHandler Comments;
 };
+
+/// A file's checks are registered and run one after another, on one thread.
+static thread_local std::weak_ptr<FileChecks> Latest;
+
+std::shared_ptr<FileChecks> checksOf(const Preprocessor &PP) {
+  const std::shared_ptr<FileChecks> Found = Latest.lock();
+  return Found && &Found->PP == &PP && Found->Context ? Found : nullptr;
+}
 
 static StringRef option(const ClangTidyContext &Tidy, StringRef Name,
                         StringRef Default) {
@@ -96,12 +106,10 @@ void RowmapCheck::reportFacts(Unit &File) {
 
 void RowmapCheck::registerPPCallbacks(const SourceManager &, Preprocessor *PP,
                                       Preprocessor *) {
-  // A file's checks are registered one after another on one thread.
-  thread_local std::weak_ptr<Group> Latest;
   Peers = Latest.lock();
-  if (!Peers || &Peers->PP != PP || Peers->HasRun)
-    Latest = Peers =
-        std::shared_ptr<Group>(new Group{*PP, PragmaRecorder::attach(*PP)});
+  if (!Peers || &Peers->PP != PP || Peers->Context)
+    Latest = Peers = std::shared_ptr<FileChecks>(
+        new FileChecks{*PP, PragmaRecorder::attach(*PP)});
   Peers->Checks.push_back(this);
 }
 
@@ -110,46 +118,70 @@ void RowmapCheck::registerMatchers(ast_matchers::MatchFinder *Finder) {
 }
 
 void RowmapCheck::check(const ast_matchers::MatchFinder::MatchResult &Result) {
-  if (!Peers || std::exchange(Peers->HasRun, true))
+  if (!Peers || std::exchange(Peers->Context, Result.Context))
     return;
-  Configured.InEditor = areDiagsSelfContained();
-  readOtherFiles();
-  Unit File(*Result.Context, Peers->PP, Peers->Recorder, Configured,
-            [this](SourceLocation At, Model Dialect) {
-              return isSilenced(At, Dialect == Model::OpenMP
-                                        ? "rowmap-pointer-section"
-                                        : "rowmap-acc-pointer-section");
-            });
-
+  Peers->Begin = Result.SourceManager->getLocForStartOfFile(
+      Result.SourceManager->getMainFileID());
   llvm::sort(Peers->Checks, [](const RowmapCheck *A, const RowmapCheck *B) {
     return static_cast<const MatchCallback *>(A)->getID() <
            static_cast<const MatchCallback *>(B)->getID();
   });
+  checkTogether({{Peers.get()}}, {});
+}
+
+void RowmapCheck::addUnit(Unit::Set &To, std::optional<cli::Refusal> ReadOnly) {
+  Configured.InEditor = areDiagsSelfContained();
+  Configured.ReadOnly = std::move(ReadOnly);
+  readOtherFiles();
+  To.Units.emplace_back(
+      To, Peers->Begin, *Peers->Context, Peers->PP, Peers->Recorder, Configured,
+      [this](SourceLocation At, Model Dialect) {
+        return isSilenced(At, Dialect == Model::OpenMP
+                                  ? "rowmap-pointer-section"
+                                  : "rowmap-acc-pointer-section");
+      });
+}
+
+void checkTogether(ArrayRef<LinkedFile> Files, UnlinkedFiles Others) {
+  Unit::Set Linked{Linkage(std::move(Others))};
+  for (const LinkedFile &Next : Files)
+    Next.Checks->Checks.front()->addUnit(Linked, Next.ReadOnly);
+
   std::vector<Finding> All;
   std::vector<RowmapCheck *> Owners;
-  for (RowmapCheck *Check : Peers->Checks) {
-    const bool HadFlow = File.has<DataFlow>();
-    for (Finding &Found : withoutRepeats(Check->find(File)))
-      if (!Check->isSilenced(Found.Range.getBegin())) {
-        All.push_back(std::move(Found));
-        Owners.push_back(Check);
-      }
-    // The first check to need the analysis says what that has left out.
-    if (!HadFlow && File.has<DataFlow>())
-      for (const Omission &Left : File.get<DataFlow>().omissions())
-        Check->diag(Left.Location, "the analysis gave up here: %0",
-                    DiagnosticIDs::Remark)
-            << Left.Reason;
+  for (auto [Next, File] : llvm::zip_equal(Files, Linked.Units)) {
+    bool NeedsFlow = false;
+    for (RowmapCheck *Check : Next.Checks->Checks) {
+      for (Finding &Found : withoutRepeats(Check->find(File)))
+        if (!Check->isLeftOut(Found.Range.getBegin(), File)) {
+          All.push_back(std::move(Found));
+          Owners.push_back(Check);
+        }
+      // The first check to need the analysis says what that has left out.
+      if (File.has<DataFlow>() && !std::exchange(NeedsFlow, true))
+        for (const Omission &Left : File.get<DataFlow>().omissions())
+          if (File.owns(Left.Location))
+            Check->diag(Left.Location, "the analysis gave up here: %0",
+                        DiagnosticIDs::Remark)
+                << Left.Reason;
+    }
+    Next.Checks->Recorder.releaseErrors();
+    reportHiddenErrors(File.program());
   }
-  Peers->Recorder.releaseErrors();
-  reportHiddenErrors(File.program());
 
-  const std::vector<size_t> Order = sourceOrder(All, File.program().sources());
-  mergeFixes(All, Order, File);
+  Unit &First = Linked.Units.front();
+  const std::vector<size_t> Order = sourceOrder(All, First.program().sources());
+  mergeFixes(All, Order, First);
   for (const size_t I : Order)
     Owners[I]->report(All[I]);
-  if (answersWithData())
-    reportFacts(File);
+  for (auto [Next, File] : llvm::zip_equal(Files, Linked.Units))
+    if (RowmapCheck &Check = *Next.Checks->Checks.front();
+        Check.answersWithData())
+      Check.reportFacts(File);
+}
+
+bool RowmapCheck::isLeftOut(SourceLocation Location, const Unit &File) {
+  return !File.owns(Location) || isSilenced(Location);
 }
 
 bool RowmapCheck::isSilenced(SourceLocation Location) {

@@ -10,6 +10,7 @@
 
 #include "clang-tidy/ClangTidyCheck.h"
 #include "rules/checks/Finding.h"
+#include "rules/checks/Together.h"
 #include "rules/model/Unit.h"
 
 namespace rowmap {
@@ -32,11 +33,16 @@ protected:
   /// only if all have the same edits.
   virtual std::vector<Finding> find(Unit &File) = 0;
 
+  /// Whether a finding at \p Location would be dropped, and so needs no fix:
+  /// under NOLINT, or where another unit than \p File reports it.
+  bool isLeftOut(clang::SourceLocation Location, const Unit &File);
   /// Whether a NOLINT comment silences this check at \p Location.
   bool isSilenced(clang::SourceLocation Location);
 
 private:
-  struct Group;
+  friend void checkTogether(llvm::ArrayRef<LinkedFile> Files,
+                            UnlinkedFiles Others);
+  void addUnit(Unit::Set &To, std::optional<cli::Refusal> ReadOnly);
   bool isSilenced(clang::SourceLocation Location, llvm::StringRef Check);
   void readOtherFiles();
   /// Whether the command runs the checks; see rules/core/TidyText.h.
@@ -46,7 +52,7 @@ private:
 
   clang::tidy::ClangTidyContext &Tidy;
   Settings Configured;
-  std::shared_ptr<Group> Peers;
+  std::shared_ptr<FileChecks> Peers;
 };
 
 } // namespace rowmap

@@ -14,7 +14,7 @@ namespace {
 /// Finds code that serves both sides. This is right even where the analysis
 /// knows the pointer's side and not the flag:
 ///   if (b->on_device) omp_target_free(b->p, d); else free(b->p);
-class Alternatives {
+class Alternatives : SpansFiles {
 public:
   explicit Alternatives(Unit &File);
 
@@ -56,8 +56,9 @@ Alternatives::Alternatives(Unit &File) : File(File) {
     } else if (const auto *Call = dyn_cast<CallExpr>(&Node)) {
       // The user's own function may be the device's version of this code.
       const StringRef Name = libraryName(*Call);
-      const bool MayOffload =
-          Name.empty() || isOffloadRoutine(Name) || readCudaCall(*Call);
+      const bool MayOffload = Name.empty() ||
+                              isUserCall(*Call, File.program()) ||
+                              isOffloadRoutine(Name) || readCudaCall(*Call);
       for (const Expr *Given : Call->arguments())
         if (Given->getType()->isPointerType() && (MayOffload || Name == "free"))
           Add(MayOffload ? DeviceUses : HostFrees, *Given);
@@ -331,7 +332,8 @@ bool usesBuffers(StringRef Name) {
 
 void Finder::checkCall(const ProgramPoint &When, const CallExpr &Call) {
   const StringRef Name = libraryName(Call);
-  if (Name.empty() || Call.getNumArgs() == 0)
+  if (Name.empty() || Call.getNumArgs() == 0 ||
+      isUserCall(Call, File.program()))
     return;
   const Expr &First = *Call.getArg(0)->IgnoreParenCasts();
   const Routine *Row = findRoutine(Name);

@@ -29,6 +29,7 @@ struct Gap {
     FortranOpenACC, ///< No check reads OpenACC in Fortran.
     ModelLeftOff,   ///< Directives of a model that the command leaves off.
     GaveUp,         ///< An analysis ran out of budget.
+    NotLinked,      ///< Its analysis together with other files has failed.
   };
 
   Kind Why = Kind::GaveUp;
@@ -46,6 +47,8 @@ struct Gap {
       return "rowmap has no checks for OpenACC in Fortran";
     case Kind::ModelLeftOff:
       return "the command leaves these directives off";
+    case Kind::NotLinked:
+      return "its calls to and from other files, whose analysis failed";
     case Kind::GaveUp:
       return "the analysis gave up";
     }

@@ -1,6 +1,7 @@
 target_sources(rowmap_rules PRIVATE
   CudaCall.cpp
   Item.cpp
+  Linkage.cpp
   Program.cpp
   Readers.cpp
   RewrittenCode.cpp

@@ -160,7 +160,7 @@ public:
       D.Enclosing = Around;
       D.Range = preprocessorLineAt(Node.getBeginLoc(), Out.Context);
       noteEarlierFix(D);
-      Around = Out.ByNode[&Node] = &D;
+      Around = &D;
     }
     if (Around)
       Enclosing[&Node] = Around;
@@ -229,7 +229,9 @@ private:
   size_t Settled;
 };
 
-Program::Program(ASTContext &Context) : Context(Context) {
+Program::Program(ASTContext &Context, Preprocessor &PP, Linkage &Shared,
+                 SourceLocation Begin)
+    : Context(Context), PP(PP), Linked(Shared), Begin(Begin) {
   FunctionFinder Finder(Functions);
   Finder.TraverseAST(Context);
   GeneratedBlocks Blocks(sources());
@@ -241,6 +243,8 @@ Program::Program(ASTContext &Context) : Context(Context) {
       Reader.read(Node, Parent);
     });
   }
+  HasMain = llvm::any_of(Functions, std::mem_fn(&FunctionDecl::isMain));
+  Linked.add(*this);
 }
 
 const SourceManager &Program::sources() const {

@@ -3,20 +3,36 @@
 #ifndef ROWMAP_MODEL_PROGRAM_H
 #define ROWMAP_MODEL_PROGRAM_H
 
+#include "rules/model/Linkage.h"
 #include "rules/model/RewrittenCode.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include <deque>
+
+namespace clang {
+class Preprocessor;
+} // namespace clang
 
 namespace rowmap {
 
 /// The user's code in one translation unit: all but the system headers.
 class Program {
 public:
-  explicit Program(clang::ASTContext &Context);
+  /// A file that is the only one of its linkage.
+  Program(clang::ASTContext &Context, clang::Preprocessor &PP)
+      : Program(Context, PP, Alone, {}) {}
+  /// Adds itself to \p Shared. \p Begin is the first location of its parse.
+  Program(clang::ASTContext &Context, clang::Preprocessor &PP, Linkage &Shared,
+          clang::SourceLocation Begin);
   Program(const Program &) = delete;
 
   clang::ASTContext &context() const { return Context; }
   const clang::SourceManager &sources() const;
+  clang::Preprocessor &preprocessor() const { return PP; }
+  /// This file together with the others that are analysed with it.
+  const Linkage &linkage() const { return Linked; }
+
+  clang::SourceLocation begin() const { return Begin; }
+  bool hasMain() const { return HasMain; }
 
   /// Every function and lambda with a body. A template is here as written, and
   /// again for each instantiation.
@@ -27,9 +43,9 @@ public:
   /// The directives of all functions(), each function's in source order.
   const std::deque<Directive> &directives() const { return Directives; }
 
-  /// The directive that \p Node is, or null.
+  /// The directive that \p Node is, in any linked file; or null.
   const Directive *directive(const clang::Stmt *Node) const {
-    return ByNode.lookup(Node);
+    return Linked.directive(Node);
   }
 
   /// The calls of OpenACC's routines that act as a data directive does.
@@ -44,9 +60,13 @@ private:
   class FunctionReader;
 
   clang::ASTContext &Context;
+  clang::Preprocessor &PP;
+  Linkage Alone;
+  Linkage &Linked;
+  clang::SourceLocation Begin;
+  bool HasMain = false;
   std::vector<const clang::FunctionDecl *> Functions;
   std::deque<Directive> Directives;
-  llvm::DenseMap<const clang::Stmt *, const Directive *> ByNode;
   std::vector<const clang::CallExpr *> DataRoutineCalls;
   std::vector<RewrittenUse> Rewritten;
 };

@@ -72,8 +72,20 @@ std::string spell(CharSourceRange Range, const ASTContext &Context) {
 
 bool isBefore(SourceLocation A, SourceLocation B,
               const SourceManager &Sources) {
-  return Sources.isBeforeInTranslationUnit(Sources.getExpansionLoc(A),
-                                           Sources.getExpansionLoc(B));
+  A = Sources.getExpansionLoc(A);
+  B = Sources.getExpansionLoc(B);
+  const auto RootOf = [&](SourceLocation At) {
+    FileID File = Sources.getFileID(At);
+    while (Sources.getIncludeLoc(File).isValid())
+      File = Sources.getFileID(Sources.getIncludeLoc(File));
+    return File;
+  };
+  // Clang can't order two main files, which linked units have.
+  const FileID First = RootOf(A), Second = RootOf(B);
+  if (First != Second && Sources.getFileEntryForID(First) &&
+      Sources.getFileEntryForID(Second))
+    return A < B;
+  return Sources.isBeforeInTranslationUnit(A, B);
 }
 
 std::vector<PreprocessorLine> preprocessorLines(CharSourceRange Range,

@@ -7,14 +7,15 @@ using namespace clang;
 namespace rowmap {
 
 UseIndex::UseIndex(const Program &In) : In(In) {
-  for (const FunctionDecl *Function : In.functions()) {
+  for (const FunctionDecl *Function : In.linkage().functions()) {
     if (Function->isDependentContext())
       continue;
     Bodies[Function->getBody()] = Function;
     walk(Function->getBody(), [&](const Stmt &Node, const Stmt *Parent) {
       Parents[&Node] = Parent;
       if (const auto *Name = dyn_cast<DeclRefExpr>(&Node))
-        Uses[Name->getDecl()->getCanonicalDecl()].push_back(Name);
+        if (isa<VarDecl>(Name->getDecl()))
+          Uses[In.linkage().canonical(*Name->getDecl())].push_back(Name);
       if (const auto *Statement = dyn_cast<DeclStmt>(&Node))
         for (const Decl *Declared : Statement->decls())
           Declarations[Declared] = Statement;
@@ -23,7 +24,7 @@ UseIndex::UseIndex(const Program &In) : In(In) {
 }
 
 ArrayRef<const DeclRefExpr *> UseIndex::uses(const VarDecl &Variable) const {
-  const auto Found = Uses.find(Variable.getCanonicalDecl());
+  const auto Found = Uses.find(In.linkage().canonical(Variable));
   if (Found == Uses.end())
     return {};
   return Found->second;

@@ -7,9 +7,9 @@
 
 namespace rowmap {
 
-/// The way up from any statement of a Program, outside uninstantiated
+/// The way up from any statement of the linked files, outside uninstantiated
 /// templates.
-class UseIndex {
+class UseIndex : SpansFiles {
 public:
   explicit UseIndex(const Program &In);
 

@@ -10,7 +10,8 @@ using namespace llvm;
 
 namespace rowmap::cli {
 
-Analysis analyze(const Job &J, const Settings &S, const Overlay &Files) {
+Analysis analyze(const Job &J, const Settings &S, const Overlay &Files,
+                 Workspace &In) {
   clang::noteBottomOfStack();
   std::string Name = "'" + displayPath(J.File) + "'";
   sys::fs::file_status Status;
@@ -24,7 +25,7 @@ Analysis analyze(const Job &J, const Settings &S, const Overlay &Files) {
 
   switch (languageOf(J)) {
   case Language::CFamily:
-    return analyzeWithClang(J, S, Files);
+    return analyzeWithClang(J, S, Files, In);
   case Language::Fortran:
     return analyzeWithFlang(J, S, Files);
   case Language::Other:

@@ -1,7 +1,7 @@
 //===- Analysis.h - How one file is analysed --------------------*- C++ -*-===//
 //
 // The seam between the command and the readers of each language: a job goes
-// in, plain findings come out. Jobs share nothing.
+// in, plain findings come out.
 //
 //===----------------------------------------------------------------------===//
 
@@ -12,13 +12,17 @@
 
 namespace rowmap::cli {
 
-/// Runs the checks on \p J with the reader for its language.
-Analysis analyze(const Job &J, const Settings &S, const Overlay &Files);
+class Workspace;
+
+/// Runs the checks on \p J alone, with the reader for its language. An AST
+/// stays in \p In.
+Analysis analyze(const Job &J, const Settings &S, const Overlay &Files,
+                 Workspace &In);
 
 /// Finds the OpenMP and OpenACC settings under which a file of C, C++ or CUDA
 /// parses, whatever its command says, and runs the checks under them.
-Analysis analyzeWithClang(const Job &J, const Settings &S,
-                          const Overlay &Files);
+Analysis analyzeWithClang(const Job &J, const Settings &S, const Overlay &Files,
+                          Workspace &In);
 
 /// Runs rowmap-fortran, and fails if this build has none.
 Analysis analyzeWithFlang(const Job &J, const Settings &S,

@@ -1,7 +1,10 @@
 add_library(rowmap_driver STATIC
   Analysis.cpp
+  Batches.cpp
   ClangAnalysis.cpp
+  Converter.cpp
   FortranAnalysis.cpp
+  Grouping.cpp
   Processes.cpp
   ProjectAnalysis.cpp
   Recheck.cpp

@@ -23,13 +23,14 @@ struct Parser {
   const Job &J;
   const ClangSetup &Setup;
   const Overlay &Files;
+  Workspace &In;
 
   /// Parses with the first of \p Choices of flags that will do. If none does,
   /// tries them again with the directives trimmed that have errors.
   Parse parse(ArrayRef<std::vector<std::string>> Choices) const {
     SmallVector<std::pair<const std::vector<std::string> *, Parse>, 0> Failed;
     for (const std::vector<std::string> &Args : Choices) {
-      Parse Next = runChecks(J, Args, Setup, Files, {});
+      Parse Next = In.runChecks(J, Args, Setup, {});
       if (!Next.Result.failed())
         return Next;
       // The choices differ only in the version of OpenMP.
@@ -58,7 +59,7 @@ struct Parser {
       for (auto [Pragma, How] : Last.Cures)
         Trimmed[Pragma] = How;
       PassedOver.merge(Last.CuredErrors);
-      Last = runChecks(J, Args, Setup, Files, Trimmed);
+      Last = In.runChecks(J, Args, Setup, Trimmed);
       if (Last.ErrorCount < Best.ErrorCount)
         Best = Last;
     }
@@ -162,12 +163,14 @@ Analysis retryCuda(const Parser &P, Analysis Failed) {
       AsWritten[Path] = std::move(Text);
     }
   }
+  // A workspace has one text for each file, so this one isn't linked.
+  Workspace Apart(P.J, Joined);
   Analysis Result = AsWritten.empty()
                         ? std::move(Failed)
-                        : analyzeEachModel({P.J, P.Setup, Joined});
-  for (auto &[Path, Text] : AsWritten)
+                        : analyzeEachModel({P.J, P.Setup, Joined, Apart});
+  for (const auto &[Path, Text] : AsWritten)
     if (Result.Texts.contains(Path))
-      Result.Texts[Path] = std::move(Text);
+      Result.Texts[Path] = Text;
   if (Result.failed() && lacksToolkit(P.J, P.Setup.Flags.Args))
     Result.Errors +=
         "rowmap: note: without a CUDA toolkit only the common part "
@@ -177,19 +180,19 @@ Analysis retryCuda(const Parser &P, Analysis Failed) {
 
 } // namespace
 
-Analysis analyzeWithClang(const Job &J, const Settings &S,
-                          const Overlay &Files) {
+Analysis analyzeWithClang(const Job &J, const Settings &S, const Overlay &Files,
+                          Workspace &In) {
   Expected<ClangSetup> Setup = prepareClang(J, S);
   if (!Setup)
     return Analysis::failure(toString(Setup.takeError()));
-  Analysis Result = analyzeEachModel({J, *Setup, Files});
+  Analysis Result = analyzeEachModel({J, *Setup, Files, In});
   if (Result.failed() && isCuda(J, Setup->Flags.Args))
-    return retryCuda({J, *Setup, Files}, std::move(Result));
+    return retryCuda({J, *Setup, Files, In}, std::move(Result));
   if (!Result.failed() || !J.File.ends_with(".h"))
     return Result;
   // The name of a header doesn't tell C from C++.
   Setup->Flags.Args.insert(Setup->Flags.Args.begin(), "-xc++-header");
-  Analysis AsCxx = analyzeEachModel({J, *Setup, Files});
+  Analysis AsCxx = analyzeEachModel({J, *Setup, Files, In});
   return AsCxx.failed() ? Result : AsCxx;
 }
 

@@ -1,4 +1,4 @@
-//===- Processes.cpp - Analyses each job in a process of its own ----------===//
+//===- Processes.cpp - Analyses jobs in processes of their own ------------===//
 
 #include "tool/driver/Processes.h"
 #include "rules/core/Packing.h"
@@ -7,6 +7,7 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Process.h"
 #include "llvm/Support/Signals.h"
 #include "llvm/Support/Threading.h"
 #include "llvm/Support/raw_ostream.h"
@@ -14,7 +15,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -24,43 +25,34 @@ namespace rowmap::cli {
 namespace {
 
 struct Child {
-  unsigned Index = 0;
+  const Batch *Jobs = nullptr;
   pid_t Id = 0;
   /// Where its result comes from. It closes when the child ends.
   int Pipe = -1;
 };
 
-void lowerLimit(int Resource, rlim_t Most) {
-  rlimit Limit{};
-  getrlimit(Resource, &Limit);
-  Limit.rlim_cur = std::min(Limit.rlim_cur, Most);
-  setrlimit(Resource, &Limit);
-}
+using Worker = function_ref<std::vector<Analysis>(const Batch &)>;
 
-[[noreturn]] void serve(function_ref<Analysis()> Work, unsigned Seconds,
-                        int Pipe) {
+[[noreturn]] void serve(const Batch &Jobs, Worker Work, int Pipe) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   // LLVM would print a stack, and ask for a report to its own project.
   sys::unregisterHandlers();
-  lowerLimit(RLIMIT_CORE, 0);
-  if (Seconds)
-    lowerLimit(RLIMIT_CPU, Seconds);
-  raw_fd_ostream(Pipe, /*shouldClose=*/false) << pack(Work());
+  sys::Process::PreventCoreFiles();
+  raw_fd_ostream(Pipe, /*shouldClose=*/false) << pack(Work(Jobs));
   _exit(0);
 }
 
-Expected<Child> start(unsigned Index, function_ref<Analysis(unsigned)> Work,
-                      unsigned Seconds) {
+Expected<Child> start(const Batch &Jobs, Worker Work) {
   int Ends[2];
   if (pipe2(Ends, O_CLOEXEC) != 0)
     return errorCodeToError(errnoAsErrorCode());
   pid_t Id = fork();
   if (Id == 0)
-    serve([&] { return Work(Index); }, Seconds, Ends[1]);
+    serve(Jobs, Work, Ends[1]);
   std::error_code Problem = errnoAsErrorCode();
   close(Ends[1]);
   if (Id > 0)
-    return Child{Index, Id, Ends[0]};
+    return Child{&Jobs, Id, Ends[0]};
   close(Ends[0]);
   return errorCodeToError(Problem);
 }
@@ -80,52 +72,102 @@ Child takeReady(std::vector<Child> &Running) {
   return Taken;
 }
 
-Analysis finish(const Child &C, const ProcessPool &Pool) {
+/// Fails with how the process has died, as in "crashed".
+Expected<std::vector<Analysis>> finish(const Child &C, unsigned Seconds) {
   SmallString<0> Bytes;
   consumeError(sys::fs::readNativeFileToEOF(C.Pipe, Bytes));
   close(C.Pipe);
   int Status = 0;
   sys::RetryAfterSignal(-1, waitpid, C.Id, &Status, 0);
-  if (std::optional<Analysis> Result = unpack<Analysis>(Bytes))
-    return std::move(*Result);
+  if (auto Results = unpack<std::vector<Analysis>>(Bytes))
+    return std::move(*Results);
+  const int Signal = WIFSIGNALED(Status) ? WTERMSIG(Status) : 0;
+  if (Signal == SIGPROF)
+    return createStringError("ran out of time; --timeout allows " +
+                             Twine(Seconds) + " s");
+  return createStringError(
+      Signal == SIGKILL || Signal == SIGXCPU
+          ? "was killed, perhaps for lack of memory"
+          : "crashed; if 'clang -fsyntax-only' reads it, please report this");
+}
 
-  std::string What =
-      "the analysis of '" + displayPath(Pool.Jobs[C.Index].File) + "' ";
-  int Signal = WIFSIGNALED(Status) ? WTERMSIG(Status) : 0;
-  if (Signal == SIGXCPU)
-    return Analysis::failure(What + "ran out of time; --timeout allows " +
-                             Twine(Pool.Seconds) + " s");
-  if (Signal == SIGKILL)
-    return Analysis::failure(What + "was killed, perhaps for lack of memory");
-  return Analysis::failure(
-      What + "crashed; if 'clang -fsyntax-only' reads it, please report this");
+void runEach(
+    const ProcessPool &Pool, StringRef Activity, ArrayRef<Batch> Due,
+    Worker Work,
+    function_ref<void(const Batch &, Expected<std::vector<Analysis>>)> Take) {
+  Progress Line(Activity, Due.size());
+  const size_t Most = hardware_concurrency(Pool.Width).compute_thread_count();
+  std::vector<Child> Running;
+  auto FinishOne = [&] {
+    const Child Ready = takeReady(Running);
+    Take(*Ready.Jobs, finish(Ready, Pool.Seconds));
+    Line.advance();
+  };
+  for (const Batch &Jobs : Due) {
+    if (Running.size() == Most)
+      FinishOne();
+    if (Expected<Child> New = start(Jobs, Work))
+      Running.push_back(*New);
+    else
+      Take(Jobs,
+           createStringError("can't start: " + toString(New.takeError())));
+  }
+  while (!Running.empty())
+    FinishOne();
 }
 
 } // namespace
 
-void ProcessPool::run(StringRef Activity, ArrayRef<unsigned> Due,
-                      function_ref<Analysis(unsigned)> Work,
+void ProcessPool::restartClock() const {
+  const itimerval Limit{.it_value = {.tv_sec = Seconds}};
+  setitimer(ITIMER_PROF, &Limit, nullptr);
+}
+
+void ProcessPool::run(StringRef Activity, ArrayRef<Batch> Due, Worker Work,
                       function_ref<void(unsigned, Analysis)> Take) const {
-  Progress Line(Activity, Due.size());
-  size_t Most = hardware_concurrency(Width).compute_thread_count();
-  std::vector<Child> Running;
-  auto FinishOne = [&] {
-    Child Ready = takeReady(Running);
-    Take(Ready.Index, finish(Ready, *this));
-    Line.advance();
+  const auto Fail = [&](unsigned Index, Error Why) {
+    Take(Index,
+         Analysis::failure("the analysis of '" + displayPath(Jobs[Index].File) +
+                           "' " + toString(std::move(Why))));
   };
-  for (unsigned Index : Due) {
-    if (Running.size() == Most)
-      FinishOne();
-    if (Expected<Child> New = start(Index, Work, Seconds))
-      Running.push_back(*New);
-    else
-      Take(Index, Analysis::failure("can't start the analysis of '" +
-                                    displayPath(Jobs[Index].File) +
-                                    "': " + toString(New.takeError())));
+  std::vector<Batch> Died;
+  runEach(*this, Activity, Due, Work,
+          [&](const Batch &Ran, Expected<std::vector<Analysis>> Results) {
+            if (Results) {
+              for (auto [Index, Result] : zip_equal(Ran, *Results))
+                Take(Index, std::move(Result));
+            } else if (Ran.size() == 1) {
+              Fail(Ran.front(), Results.takeError());
+            } else {
+              consumeError(Results.takeError());
+              Died.push_back(Ran);
+            }
+          });
+
+  for (const Batch &Together : Died) {
+    std::vector<Batch> Singles;
+    for (const unsigned Index : Together)
+      Singles.push_back({Index});
+    std::map<unsigned, Analysis> Alone;
+    runEach(*this, Activity, Singles, Work,
+            [&](const Batch &Ran, Expected<std::vector<Analysis>> Results) {
+              if (Results)
+                Alone[Ran.front()] = std::move(Results->front());
+              else
+                Fail(Ran.front(), Results.takeError());
+            });
+    Batch Rest = Together;
+    erase_if(Rest, [&](unsigned Index) { return !Alone.contains(Index); });
+    if (Rest.size() > 1 && Rest != Together) {
+      run(Activity, {Rest}, Work, Take);
+      continue;
+    }
+    for (auto &[Index, Result] : Alone) {
+      if (Rest == Together)
+        Result.Gaps.insert({Gap::Kind::NotLinked, realPath(Jobs[Index].File)});
+      Take(Index, std::move(Result));
+    }
   }
-  while (!Running.empty())
-    FinishOne();
 }
 
 } // namespace rowmap::cli

@@ -2,8 +2,6 @@
 
 #include "tool/driver/ProjectAnalysis.h"
 #include "rules/core/Paths.h"
-#include "rules/core/TidyText.h"
-#include "tool/driver/Analysis.h"
 #include "tool/support/Workers.h"
 #include "llvm/Support/FileSystem.h"
 
@@ -16,18 +14,22 @@ bool ProjectAnalysis::isAskedFor(StringRef File) const {
                 [&](const Filter &F) { return isWithin(File, F.Path); });
 }
 
-Analysis ProjectAnalysis::analyzeWhole(unsigned Index,
-                                       const Overlay &Files) const {
-  Settings Own = S;
-  auto Facts = Imported.find(Index);
-  Own.CheckOptions[("rowmap." + TableFactsOption).str()] =
-      toTidyText(Facts == Imported.end() ? ArrayRef<TableFact>()
-                                         : ArrayRef(Facts->second));
-  return analyze(Jobs[Index], Own, Files);
-}
-
 void ProjectAnalysis::keepToScope(unsigned Index, Analysis &A) const {
-  auto Extra = ExtraJobs.find(Index);
+  if (const auto Part = Members.find(Index); Part != Members.end()) {
+    const Member &Is = Part->second;
+    // A file with offload code is judged in its own batch.
+    if (Is.CopyOf && !Scans[Is.Source].IsHostOnly)
+      A = {.Files = std::move(A.Files)};
+    // It would not have been parsed for its own sake.
+    if (A.failed() && (Is.IsContext || Is.CopyOf))
+      A = {.Remarks = Is.CopyOf
+                          ? ""
+                          : "rowmap: note: calls into and from '" +
+                                displayPath(Jobs[Index].File) +
+                                "' are not followed, as it doesn't parse: " +
+                                A.FirstError.Text + "\n"};
+  }
+  auto Extra = ExtraJobs.find(originalOf(Index));
   if (Extra == ExtraJobs.end())
     return;
   const std::set<std::string> &Scope = Extra->second;
@@ -51,28 +53,41 @@ void ProjectAnalysis::keepToScope(unsigned Index, Analysis &A) const {
   std::erase_if(A.Gaps, [&](const Gap &G) { return !Scope.contains(G.File); });
 }
 
-Analysis ProjectAnalysis::analyzeJob(unsigned Index,
-                                     const Overlay &Files) const {
-  Analysis A = analyzeWhole(Index, Files);
-  keepToScope(Index, A);
-  return A;
+std::vector<unsigned>
+ProjectAnalysis::withPeers(ArrayRef<unsigned> Indices) const {
+  std::vector<unsigned> All;
+  for (const Batch &Together : batchesOf(Indices))
+    append_range(All, Together);
+  // An error that was there before the edits is none of theirs.
+  erase_if(All, [&](unsigned Index) { return Unparsable.contains(Index); });
+  return All;
 }
 
-std::vector<unsigned> ProjectAnalysis::scanJobs(unsigned First) {
-  std::set<unsigned> Due;
-  runInParallel("scanning", Jobs.size() - First, S.Threads, [&](unsigned N) {
-    const Job &J = Jobs[First + N];
-    JobScan Scan;
-    if (!J.IsNamed && !S.ParseAll)
-      Scan = Sources.scan(J, S);
-    std::scoped_lock Guard(Lock);
-    AllFiles.merge(Scan.Files);
-    if (Scan.NeedsParse)
-      Due.insert(First + N);
-    else
-      ++Skipped;
+void ProjectAnalysis::analyzeAgain(
+    ArrayRef<unsigned> Due, const Overlay &Files,
+    function_ref<void(unsigned, Analysis)> Take) const {
+  analyzeJobs("checking the fixes", Due, Files,
+              [&](unsigned Index, Analysis A) {
+                if (!A.failed())
+                  keepToScope(Index, A);
+                Take(Index, std::move(A));
+              });
+}
+
+void ProjectAnalysis::scanProject() {
+  Scans.resize(P.Jobs.size() + P.Others.size());
+  if (P.Others.empty() && P.Jobs.size() == 1 && P.Jobs.front().IsNamed)
+    return;
+  std::mutex Lock;
+  runInParallel("scanning", Scans.size(), S.Threads, [&](unsigned N) {
+    const bool IsAsked = N < P.Jobs.size();
+    Scans[N] =
+        Sources.scan(IsAsked ? P.Jobs[N] : P.Others[N - P.Jobs.size()], S);
+    const std::scoped_lock Guard(Lock);
+    AllFiles.insert(Scans[N].Files.begin(), Scans[N].Files.end());
+    if (IsAsked)
+      Scans[N].Files.clear();
   });
-  return {Due.begin(), Due.end()};
 }
 
 void ProjectAnalysis::merge(unsigned Index, Analysis A) {
@@ -88,41 +103,52 @@ void ProjectAnalysis::merge(unsigned Index, Analysis A) {
   Merged.add(Index, std::move(A));
 }
 
-void ProjectAnalysis::runJobs(unsigned First) {
-  auto Work = [&](unsigned Index) { return analyzeWhole(Index, {}); };
-  pool().run("analysing", scanJobs(First), Work,
-             [&](unsigned Index, Analysis A) {
-               AllFiles.insert(A.Files.begin(), A.Files.end());
-               for (const Diagnostic &F : A.Findings)
-                 if (F.hasFix())
-                   FilesWithFixes.insert(F.Warning.File);
-               if (A.failed() || A.Facts.empty())
-                 return merge(Index, std::move(A));
-               Exported[Index] = A.Facts;
-               Pending[Index] = std::move(A);
-             });
+void ProjectAnalysis::runJobs(ArrayRef<unsigned> Due) {
+  analyzeJobs("analysing", Due, {}, [&](unsigned Index, Analysis A) {
+    AllFiles.insert(A.Files.begin(), A.Files.end());
+    for (const Diagnostic &F : A.Findings)
+      if (F.hasFix() && !ExtraJobs.contains(originalOf(Index)))
+        FilesWithFixes.insert(F.Warning.File);
+    if (A.failed())
+      Unparsable.insert(Index);
+    else if (!A.Facts.empty() && originalOf(Index) == Index)
+      Exported[Index] = A.Facts;
+    // An extra job's scope depends on the fixes of the others.
+    if (Exported.contains(Index) || ExtraJobs.contains(originalOf(Index)))
+      Pending[Index] = std::move(A);
+    else
+      merge(Index, std::move(A));
+  });
 }
 
-void ProjectAnalysis::addExtraJobs() {
-  const bool SeeksOtherEnds = !Exported.empty();
-  std::vector<std::optional<std::set<std::string>>> Scopes(P.Others.size());
-  runInParallel("scanning", P.Others.size(), S.Threads, [&](unsigned Index) {
-    JobScan Scan = Sources.scan(P.Others[Index], S);
+unsigned ProjectAnalysis::addExtraJob(unsigned Source) {
+  ExtraJobs.try_emplace(Jobs.size());
+  Jobs.push_back(P.Others[Source - P.Jobs.size()]);
+  return JobOf[Source] = Jobs.size() - 1;
+}
+
+std::vector<unsigned> ProjectAnalysis::addExtraJobs() {
+  const bool SeeksOtherEnds =
+      any_of(make_first_range(Exported),
+             [&](unsigned Index) { return !ExtraJobs.contains(Index); });
+  std::vector<unsigned> Due;
+  for (const unsigned Source : seq(P.Jobs.size(), Scans.size())) {
+    const JobScan &Scan = Scans[Source];
     std::set<std::string> Scope;
     for (const std::string &File : Scan.Files)
       if (FilesWithFixes.contains(File) || isAskedFor(File))
         Scope.insert(File);
-    if (!Scope.empty() || (SeeksOtherEnds && Scan.NeedsParse &&
-                           languageOf(P.Others[Index]) == Language::CFamily))
-      Scopes[Index] = std::move(Scope);
-    std::scoped_lock Guard(Lock);
-    AllFiles.merge(Scan.Files);
-  });
-  for (auto [J, Scope] : zip(P.Others, Scopes))
-    if (Scope) {
-      ExtraJobs[Jobs.size()] = std::move(*Scope);
-      Jobs.push_back(J);
-    }
+    const bool IsWanted =
+        !Scope.empty() ||
+        (SeeksOtherEnds &&
+         languageOf(P.Others[Source - P.Jobs.size()]) == Language::CFamily);
+    if (!JobOf.contains(Source) && !Twins.contains(Source) && IsWanted &&
+        (Scan.NeedsParse || (S.ParseAll && !Scope.empty())))
+      Due.push_back(addExtraJob(Source));
+    if (JobOf.contains(Source))
+      ExtraJobs[JobOf[Source]] = std::move(Scope);
+  }
+  return Due;
 }
 
 void ProjectAnalysis::findOtherEnds() {
@@ -142,9 +168,8 @@ void ProjectAnalysis::exchangeFacts() {
   markStrays(Exported);
   findOtherEnds();
   Imported = factsToImport(Exported);
-  pool().run(
-      "matching entries and exits", to_vector(make_first_range(Imported)),
-      [&](unsigned Index) { return analyzeWhole(Index, {}); },
+  analyzeJobs(
+      "matching entries and exits", to_vector(make_first_range(Imported)), {},
       [&](unsigned Index, Analysis A) { Pending[Index] = std::move(A); });
   for (auto &[Index, A] : std::exchange(Pending, {}))
     merge(Index, std::move(A));
@@ -178,16 +203,26 @@ void ProjectAnalysis::passOverHostOnly(Report &Result) {
 }
 
 Expected<Report> ProjectAnalysis::run() {
-  runJobs(0);
-  unsigned Asked = Jobs.size();
-  if (!FilesWithFixes.empty() || !Exported.empty() ||
-      any_of(P.Filters, [](const Filter &F) {
-        return !F.HasSources || sys::fs::is_directory(F.Path);
-      }))
-    addExtraJobs();
+  scanProject();
+  for (const unsigned Index : seq(P.Jobs.size()))
+    JobOf[Index] = Index;
+  formBatches();
+  std::vector<unsigned> Due;
+  for (const unsigned Index : seq(Jobs.size()))
+    if (Members.contains(Index) ||
+        (!Twins.contains(Index) &&
+         (Jobs[Index].IsNamed || S.ParseAll || Scans[Index].NeedsParse)))
+      Due.push_back(Index);
+    else
+      Skipped += !Twins.contains(Index);
+  runJobs(Due);
+
+  Due = addExtraJobs();
+  const size_t Listed = Jobs.size();
   if (Error E = addUnlistedFiles())
     return E;
-  runJobs(Asked);
+  append_range(Due, seq(Listed, Jobs.size()));
+  runJobs(Due);
   exchangeFacts();
 
   Report Result = std::move(Merged).finish();

@@ -49,16 +49,16 @@ Verdict judge(const Analysis &After, ArrayRef<std::string> Edited,
 
 } // namespace
 
-void recheck(Report &R, const Overlay &Headers, const ProcessPool &Pool,
-             Reanalyze Analyze) {
+void recheck(Report &R, const Overlay &Headers, const Reanalysis &Project) {
   // A verdict holds for as long as the same files of its job stay edited.
   std::map<unsigned, std::pair<std::vector<std::string>, Verdict>> Verdicts;
   while (true) {
     FileTexts Fixed = R.fixedTexts();
     std::map<unsigned, std::vector<std::string>> EditedByJob;
     for (const auto &[File, Text] : Fixed)
-      for (unsigned Reader : R.Readers.at(File))
-        EditedByJob[Reader].push_back(File);
+      for (const unsigned Index :
+           Project.withPeers(to_vector(R.Readers.at(File))))
+        EditedByJob[Index].push_back(File);
     std::vector<unsigned> Due;
     for (const auto &[Index, Edited] : EditedByJob)
       if (std::exchange(Verdicts[Index].first, Edited) != Edited)
@@ -67,18 +67,14 @@ void recheck(Report &R, const Overlay &Headers, const ProcessPool &Pool,
     Counts Unfixed;
     for (const Diagnostic &F : R.Findings)
       Unfixed[{F.Warning.File, F.Check}] += !F.hasFix() && !F.wasNotParsed();
-    Pool.run(
-        "checking the fixes", Due,
-        [&](unsigned Index) {
-          Overlay Own = Headers;
-          for (const std::string &File : EditedByJob.at(Index))
-            Own.Edited[File] = Fixed.at(File);
-          return Analyze(Index, Own);
-        },
-        [&](unsigned Index, const Analysis &After) {
-          auto &[Edited, V] = Verdicts.at(Index);
-          V = judge(After, Edited, Unfixed);
-        });
+    Overlay Files = Headers;
+    for (const auto &[File, Text] : Fixed)
+      Files.Edited[File] = Text;
+    Project.analyzeAgain(Due, Files,
+                         [&](unsigned Index, const Analysis &After) {
+                           auto &[Edited, V] = Verdicts.at(Index);
+                           V = judge(After, Edited, Unfixed);
+                         });
 
     Verdict Failures;
     for (const auto &[Index, Edited] : EditedByJob) {

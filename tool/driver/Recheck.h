@@ -8,19 +8,29 @@
 #ifndef ROWMAP_DRIVER_RECHECK_H
 #define ROWMAP_DRIVER_RECHECK_H
 
-#include "tool/driver/Processes.h"
 #include "tool/driver/Report.h"
 #include "tool/project/Settings.h"
 
 namespace rowmap::cli {
 
-/// Analyses the job with the given index over the given text.
-using Reanalyze = llvm::function_ref<Analysis(unsigned, const Overlay &)>;
+/// The jobs of a report, which can be analysed again.
+class Reanalysis {
+public:
+  virtual ~Reanalysis() = default;
+
+  /// The jobs \p Indices, and those that are analysed together with them.
+  virtual std::vector<unsigned>
+  withPeers(llvm::ArrayRef<unsigned> Indices) const = 0;
+  /// Analyses the jobs \p Due over \p Files, and gives \p Take each result with
+  /// the scope that it has in the report.
+  virtual void
+  analyzeAgain(llvm::ArrayRef<unsigned> Due, const Overlay &Files,
+               llvm::function_ref<void(unsigned, Analysis)> Take) const = 0;
+};
 
 /// Withholds the fixes of \p R that fail. \p Headers has the text that rowmap.h
 /// will have by then.
-void recheck(Report &R, const Overlay &Headers, const ProcessPool &Pool,
-             Reanalyze Analyze);
+void recheck(Report &R, const Overlay &Headers, const Reanalysis &Project);
 
 } // namespace rowmap::cli
 

@@ -38,6 +38,9 @@ void Report::withhold(std::map<std::string, Refusal> Files) {
       std::set<std::string> Touched = {F.Warning.File};
       for (const Edit &E : F.Edits)
         Touched.insert(E.File);
+      // The finding that holds its edits.
+      for (const Message &Note : F.FixNotes)
+        Touched.insert(Note.File);
       auto Cause = find_if(
           Touched, [&](const std::string &T) { return Files.contains(T); });
       if (Cause == Touched.end())

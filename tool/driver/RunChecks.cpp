@@ -3,10 +3,11 @@
 #include "tool/driver/RunChecks.h"
 #include "clang-tidy/ClangTidy.h"
 #include "clang-tidy/ClangTidyModule.h"
+#include "rules/checks/Together.h"
 #include "rules/core/Paths.h"
-#include "rules/core/TidyText.h"
 #include "rules/model/parse/HipFinder.h"
 #include "rules/model/parse/ParserSetup.h"
+#include "tool/driver/Converter.h"
 #include "tool/project/FileScan.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/AST/StmtOpenACC.h"
@@ -20,23 +21,6 @@ using namespace clang;
 namespace rowmap::cli {
 namespace {
 
-/// Gives the real paths of the files of one translation unit.
-class FileNames {
-public:
-  explicit FileNames(StringRef Directory) : Directory(Directory) {}
-
-  const std::string &operator()(StringRef Name) {
-    auto [Entry, IsNew] = Known.try_emplace(Name);
-    if (IsNew)
-      Entry->second = realPath(Name, Directory);
-    return Entry->second;
-  }
-
-private:
-  StringRef Directory;
-  StringMap<std::string> Known;
-};
-
 struct CompilerError {
   std::string Text;
   /// Where the error is, and then where its notes are.
@@ -46,7 +30,7 @@ struct CompilerError {
 /// Prints the compiler's first errors, with their notes, into a \c Parse.
 class ErrorCollector : public DiagnosticConsumer {
 public:
-  ErrorCollector(Parse &Out, FileNames &Names) : Out(Out), Names(Names) {
+  ErrorCollector(Parse &Out, ReadFiles &Names) : Out(Out), Names(Names) {
     Options.ShowCarets = true;
   }
 
@@ -82,13 +66,13 @@ private:
     Out.Result.FirstError.Text = Text.str();
     if (Info.getLocation().isValid() && Info.hasSourceManager()) {
       const SourceManager &SM = Info.getSourceManager();
-      Out.Result.FirstError.File =
-          Names(SM.getFilename(SM.getExpansionLoc(Info.getLocation())));
+      Out.Result.FirstError.File = Names.realPathOf(
+          SM.getFilename(SM.getExpansionLoc(Info.getLocation())));
     }
   }
 
   Parse &Out;
-  FileNames &Names;
+  ReadFiles &Names;
   raw_string_ostream Stream{Out.Result.Errors};
   DiagnosticOptions Options;
   TextDiagnosticPrinter Printer{Stream, Options};
@@ -98,8 +82,8 @@ private:
 
 /// Notes in \p Out which errors lie in directives, and how to trim those.
 void findCures(ArrayRef<CompilerError> Errors, const DirectiveTrimmer &Trimmer,
-               const SourceManager &SM, FileNames &Names, Parse &Out) {
-  bool IsCurable = !SM.getDiagnostics().hasFatalErrorOccurred();
+               const SourceManager &SM, ReadFiles &Names, Parse &Out) {
+  bool IsCurable = true;
   for (const CompilerError &Error : Errors) {
     Out.HasErrorInOpenMPDirective |=
         Trimmer.isInOpenMPDirective(Error.Places.front());
@@ -113,7 +97,7 @@ void findCures(ArrayRef<CompilerError> Errors, const DirectiveTrimmer &Trimmer,
       continue;
     Out.Cures.insert(*Cure);
     SourceLocation At = SM.getExpansionLoc(Error.Places.front());
-    const std::string &File = Names(SM.getFilename(At));
+    const std::string &File = Names.realPathOf(SM.getFilename(At));
     Out.CuredErrors.try_emplace(
         File, "rowmap: note: " + displayPath(File) + ":" +
                   std::to_string(SM.getExpansionLineNumber(At)) +
@@ -125,7 +109,7 @@ void findCures(ArrayRef<CompilerError> Errors, const DirectiveTrimmer &Trimmer,
 /// Lists the directives in the user's code whose types are known.
 class DirectiveLister : public DynamicRecursiveASTVisitor {
 public:
-  DirectiveLister(const SourceManager &SM, FileNames &Names, Analysis &Out)
+  DirectiveLister(const SourceManager &SM, ReadFiles &Names, Analysis &Out)
       : SM(SM), Names(Names), Out(Out) {
     ShouldVisitTemplateInstantiations = true;
   }
@@ -144,21 +128,21 @@ public:
     unsigned From = SM.getFileOffset(Begin);
     unsigned To = SM.getFileOffset(SM.getExpansionLoc(S->getEndLoc()));
     if (From <= To)
-      Out.Directives[Names(SM.getFilename(Begin))].insert({From, To - From});
+      Out.Directives[Names.realPathOf(SM.getFilename(Begin))].insert(
+          {From, To - From});
     return true;
   }
 
 private:
   const SourceManager &SM;
-  FileNames &Names;
+  ReadFiles &Names;
   Analysis &Out;
 };
 
 class CheckAction : public ASTFrontendAction {
 public:
-  CheckAction(tidy::ClangTidyContext &Context, const Trims &Trimmed,
-              FileNames &Names, Analysis &Out)
-      : Factory(Context), Trimmed(Trimmed), Names(Names), Out(Out) {}
+  CheckAction(tidy::ClangTidyContext &Context, Trims Trimmed)
+      : Factory(Context), Trimmed(std::move(Trimmed)) {}
 
   /// Null if the file couldn't be opened. The preprocessor owns them.
   DirectiveTrimmer *Trimmer = nullptr;
@@ -179,170 +163,124 @@ private:
     return Factory.createASTConsumer(Compiler, File);
   }
 
-  void EndSourceFileAction() override {
-    CompilerInstance &Compiler = getCompilerInstance();
-    if (Compiler.hasASTContext())
-      DirectiveLister(Compiler.getSourceManager(), Names, Out)
-          .TraverseAST(Compiler.getASTContext());
-  }
-
   tidy::ClangTidyASTConsumerFactory Factory;
-  const Trims &Trimmed;
-  FileNames &Names;
-  Analysis &Out;
-};
-
-/// Turns clang-tidy's diagnostics into findings.
-class Converter {
-public:
-  Converter(const SourceManager &SM, FileNames &Names, Parse &Out)
-      : SM(SM), Names(Names), Out(Out) {
-    for (unsigned I = 0, N = SM.local_sloc_entry_size(); I < N; ++I)
-      if (const SrcMgr::SLocEntry &Entry = SM.getLocalSLocEntry(I);
-          Entry.isFile())
-        addFile(Entry.getFile());
-  }
-
-  void add(const tidy::ClangTidyError &Error) {
-    if (auto Facts = dataIn<std::vector<TableFact>>(Error.Message.Message)) {
-      Out.Result.Facts = std::move(*Facts);
-      return;
-    }
-    if (!StringRef(Error.DiagnosticName).starts_with("rowmap-") ||
-        Error.DiagLevel == tooling::Diagnostic::Error)
-      return addProblem(Error.Message);
-    if (Error.DiagLevel == tooling::Diagnostic::Remark)
-      return addGap(Error.Message);
-    Diagnostic F{Error.DiagnosticName, convert(Error.Message)};
-    std::vector<Message> *Notes = &F.Notes;
-    for (const tooling::DiagnosticMessage &Note : Error.Notes) {
-      if (std::optional<FixState> State = dataIn<FixState>(Note.Message)) {
-        F.Fix = std::move(*State);
-        Notes = &F.FixNotes;
-      } else if (!Note.FilePath.empty() ||
-                 !Note.Message.starts_with("expanded from")) {
-        Notes->push_back(convert(Note));
-      }
-    }
-    for (const auto &[Name, Replacements] : Error.Message.Fix)
-      for (const tooling::Replacement &R : Replacements)
-        F.Edits.push_back({mention(Name),
-                           {R.getOffset(), R.getLength()},
-                           R.getReplacementText().str()});
-    sort(F.Edits);
-    Out.Result.Findings.push_back(std::move(F));
-  }
-
-private:
-  void addFile(const SrcMgr::FileInfo &Info) {
-    const SrcMgr::ContentCache &Content = Info.getContentCache();
-    std::optional<StringRef> Text = Content.getBufferDataIfLoaded();
-    if (!Content.OrigEntry || !Text)
-      return;
-    Buffers[&Content.OrigEntry->getFileEntry()] = *Text;
-    if (SrcMgr::isSystem(Info.getFileCharacteristic()))
-      return;
-    Out.Result.Files.insert(Names(Info.getName()));
-    if (Out.ErrorCount &&
-        scanText(*Text).has(FileScan::AccDirective | FileScan::TestsOpenACC))
-      Out.MentionsOpenACC = true;
-  }
-
-  /// Keeps the text of the file \p Name, and returns its real path.
-  std::string mention(StringRef Name) {
-    OptionalFileEntryRef File = SM.getFileManager().getOptionalFileRef(Name);
-    if (Name.empty() || !File)
-      return "";
-    const std::string &Path = Names(Name);
-    Out.Result.Texts.try_emplace(Path, Buffers.lookup(&File->getFileEntry()));
-    return Path;
-  }
-
-  Message convert(const tooling::DiagnosticMessage &From) {
-    Message To{From.Message, mention(From.FilePath), From.FileOffset};
-    for (const tooling::FileByteRange &Range : From.Ranges)
-      if (Range.FilePath == From.FilePath)
-        To.Ranges.push_back({Range.FileOffset, Range.Length});
-    return To;
-  }
-
-  /// A check's remark is a place where its analysis gave up.
-  void addGap(const tooling::DiagnosticMessage &Remark) {
-    Message M = convert(Remark);
-    unsigned Line = lineAndColumn(Out.Result.Texts[M.File], M.Offset).first;
-    Out.Result.Gaps.insert({Gap::Kind::GaveUp, M.File, Line});
-  }
-
-  /// Fails the file for a wrong option, a stray NOLINTEND and the like.
-  void addProblem(const tooling::DiagnosticMessage &Problem) {
-    Message M = convert(Problem);
-    std::string Place = "rowmap";
-    if (!M.File.empty()) {
-      auto [Line, Column] = lineAndColumn(Out.Result.Texts[M.File], M.Offset);
-      Place = displayPath(M.File) + ":" + utostr(Line) + ":" + utostr(Column);
-    }
-    Out.Result.Errors += Place + ": error: " + M.Text + "\n";
-    if (++Out.ErrorCount == 1)
-      Out.Result.FirstError = M;
-  }
-
-  const SourceManager &SM;
-  FileNames &Names;
-  Parse &Out;
-  DenseMap<const FileEntry *, StringRef> Buffers;
+  Trims Trimmed;
 };
 
 } // namespace
 
-Parse runChecks(const Job &J, std::vector<std::string> Args,
-                const ClangSetup &Setup, const Overlay &Files,
-                const Trims &Trimmed) {
-  const tidy::ClangTidyOptions &Options = Setup.Options;
+/// A file's AST, with its checks still attached.
+struct Workspace::Tree {
+  Tree(const tidy::ClangTidyOptions &Options,
+       std::shared_ptr<CompilerInvocation> Invocation, Trims Trimmed)
+      : Context(std::make_unique<tidy::DefaultOptionsProvider>(
+            tidy::ClangTidyGlobalOptions(), Options)),
+        Compiler(std::move(Invocation)), Action(Context, std::move(Trimmed)) {
+    Context.setDiagnosticsEngine(std::move(EngineOptions), &Engine);
+  }
+
+  ~Tree() {
+    Checks.reset();
+    if (IsOpen)
+      Action.EndSourceFile();
+  }
+
+  // As in clang-tidy, the checks report through an engine of their own.
+  tidy::ClangTidyContext Context;
+  tidy::ClangTidyDiagnosticConsumer Warnings{
+      Context, nullptr, /*RemoveIncompatibleErrors=*/false};
+  std::unique_ptr<DiagnosticOptions> EngineOptions =
+      std::make_unique<DiagnosticOptions>();
+  DiagnosticsEngine Engine{DiagnosticIDs::create(), *EngineOptions, &Warnings,
+                           /*ShouldOwnClient=*/false};
+  IgnoringDiagConsumer AfterParse;
+  CompilerInstance Compiler;
+  CheckAction Action;
+  bool IsOpen = false;
+  std::shared_ptr<FileChecks> Checks;
+};
+
+struct Workspace::Shared {
+  explicit Shared(IntrusiveRefCntPtr<vfs::FileSystem> Disk)
+      : Files(makeIntrusiveRefCnt<FileManager>(FileSystemOptions(),
+                                               std::move(Disk))) {}
+
+  IntrusiveRefCntPtr<FileManager> Files;
+  DiagnosticOptions Options;
+  IgnoringDiagConsumer AfterParse;
+  DiagnosticsEngine Engine{DiagnosticIDs::create(), Options, &AfterParse,
+                           /*ShouldOwnClient=*/false};
+  // Volatile files are copied, so that a later change can't reach the text.
+  IntrusiveRefCntPtr<SourceManager> Sources =
+      makeIntrusiveRefCnt<SourceManager>(Engine, *Files,
+                                         /*UserFilesAreVolatile=*/true);
+  ReadFiles Names{*Sources};
+};
+
+Workspace::Workspace(const Job &First, const Overlay &Files)
+    : All(std::make_unique<Shared>(makeFileSystem(First, Files))) {}
+Workspace::~Workspace() = default;
+
+void Workspace::parse(Tree &Into, DiagnosticConsumer &Errors) {
+  CompilerInstance &Compiler = Into.Compiler;
+  Compiler.setVirtualFileSystem(All->Files->getVirtualFileSystemPtr());
+  Compiler.createDiagnostics(&Errors, /*ShouldOwnClient=*/false);
+  setUpParser(Compiler);
+  Compiler.setFileManager(All->Files);
+  Compiler.setSourceManager(All->Sources);
+  Compiler.getDiagnostics().setSourceManager(All->Sources.get());
+  All->Engine.Reset();
+  All->Engine.setClient(&Errors, /*ShouldOwnClient=*/false);
+
+  // CompilerInstance::ExecuteAction would empty the SourceManager first, and
+  // free the AST afterwards.
+  Into.Warnings.BeginSourceFile(Compiler.getLangOpts());
+  Into.IsOpen = Compiler.createTarget() &&
+                Into.Action.BeginSourceFile(
+                    Compiler, Compiler.getFrontendOpts().Inputs.front());
+  if (Into.IsOpen) {
+    consumeError(Into.Action.Execute());
+    Into.Checks = checksOf(Compiler.getPreprocessor());
+  }
+  All->Engine.setClient(&All->AfterParse, /*ShouldOwnClient=*/false);
+  Compiler.getDiagnostics().setClient(&Into.AfterParse,
+                                      /*ShouldOwnClient=*/false);
+}
+
+Parse Workspace::runChecks(const Job &J, std::vector<std::string> Args,
+                           const ClangSetup &Setup, const Trims &Trimmed) {
   append_range(Args, Setup.Flags.Args);
-  IntrusiveRefCntPtr<vfs::FileSystem> FS = makeFileSystem(J, Files);
-  auto Invocation = makeInvocation(J, Args, FS);
+  IntrusiveRefCntPtr<vfs::FileSystem> Disk =
+      All->Files->getVirtualFileSystemPtr();
+  // A build directory may be gone. Then only relative paths fail, by name.
+  std::ignore = Disk->setCurrentWorkingDirectory(J.Directory);
+  auto Invocation = makeInvocation(J, Args, std::move(Disk));
   if (!Invocation)
     return {Analysis::failure(toString(Invocation.takeError())), 1};
 
-  // As in clang-tidy, the checks report through an engine of their own.
-  tidy::ClangTidyContext Context(std::make_unique<tidy::DefaultOptionsProvider>(
-      tidy::ClangTidyGlobalOptions(), Options));
-  tidy::ClangTidyDiagnosticConsumer Warnings(
-      Context, nullptr, /*RemoveIncompatibleErrors=*/false);
-  auto EngineOptions = std::make_unique<DiagnosticOptions>();
-  DiagnosticsEngine Engine(DiagnosticIDs::create(), *EngineOptions, &Warnings,
-                           /*ShouldOwnClient=*/false);
-  Context.setDiagnosticsEngine(std::move(EngineOptions), &Engine);
-
   Parse Out;
-  FileNames Names(J.Directory);
+  ReadFiles &Names = All->Names;
   ErrorCollector Errors(Out, Names);
-  CompilerInstance Compiler(std::move(*Invocation));
-  Compiler.setVirtualFileSystem(FS);
-  Compiler.createDiagnostics(&Errors, /*ShouldOwnClient=*/false);
-  setUpParser(Compiler);
-  Compiler.createFileManager();
-  // Volatile files are copied, so that a later change can't reach the text.
-  Compiler.setSourceManager(makeIntrusiveRefCnt<SourceManager>(
-      Compiler.getDiagnostics(), Compiler.getFileManager(),
-      /*UserFilesAreVolatile=*/true));
+  auto Made =
+      std::make_unique<Tree>(Setup.Options, std::move(*Invocation), Trimmed);
+  parse(*Made, Errors);
+  Out.Result.Files = Names.update();
 
-  Warnings.BeginSourceFile(Compiler.getLangOpts());
-  CheckAction Action(Context, Trimmed, Names, Out.Result);
-  Compiler.ExecuteAction(Action);
-  Warnings.EndSourceFile();
-
-  const SourceManager &SM = Compiler.getSourceManager();
+  const SourceManager &SM = *All->Sources;
+  const CheckAction &Action = Made->Action;
+  if (Made->Compiler.hasASTContext())
+    DirectiveLister(SM, Names, Out.Result)
+        .TraverseAST(Made->Compiler.getASTContext());
   if (Action.Trimmer) {
     std::set<Gap> Hip;
     for (SourceLocation At : Action.Hip->starts())
-      Hip.insert({Gap::Kind::Hip, Names(SM.getFilename(At)),
+      Hip.insert({Gap::Kind::Hip, Names.realPathOf(SM.getFilename(At)),
                   SM.getExpansionLineNumber(At)});
     // HIP seldom parses as C++, which matters only if there is more to check.
     const bool IsOnlyHip = Out.ErrorCount &&
                            (Setup.Flags.IsHip || !Hip.empty()) &&
                            !Action.Trimmer->sawOffloadDirective();
-    const std::string &Main = Names(J.File);
+    const std::string &Main = Names.realPathOf(J.File);
     if (IsOnlyHip ? none_of(Hip, [&](const Gap &G) { return G.File == Main; })
                   : Setup.Flags.IsHip && Hip.empty())
       Hip.insert({Gap::Kind::Hip, Main});
@@ -350,12 +288,38 @@ Parse runChecks(const Job &J, std::vector<std::string> Args,
       return {{.Gaps = std::move(Hip)}};
     Out.Result.Gaps = std::move(Hip);
     findCures(Errors.errors(), *Action.Trimmer, SM, Names, Out);
+    if (Made->Compiler.getDiagnostics().hasFatalErrorOccurred())
+      Out.Cures.clear();
   }
 
-  Converter Convert(SM, Names, Out);
-  for (const tidy::ClangTidyError &Error : Warnings.take())
-    Convert.add(Error);
+  Out.MentionsOpenACC =
+      Out.ErrorCount && any_of(Out.Result.Files, [&](StringRef Path) {
+        return scanText(*Names.textOf(Path))
+            .has(FileScan::AccDirective | FileScan::TestsOpenACC);
+      });
+  Out.ErrorCount += convert(Made->Warnings.take(), Names, Out.Result);
+  if (!Out.Result.failed())
+    Trees.emplace(&J, std::move(Made));
   return Out;
+}
+
+bool Workspace::canLink(const Job &J) const {
+  return Trees.count(&J) == 1 && Trees.find(&J)->second->Checks;
+}
+
+void Workspace::link(ArrayRef<Member> Members, UnlinkedFiles Others) {
+  std::vector<LinkedFile> Files;
+  for (const Member &Next : Members)
+    Files.push_back(
+        {Trees.find(Next.Which)->second->Checks.get(), Next.ReadOnly});
+  checkTogether(Files, std::move(Others));
+  for (const Member &Next : Members) {
+    Analysis &Out = *Next.Result;
+    Out.Findings.clear();
+    std::erase_if(Out.Gaps,
+                  [](const Gap &G) { return G.Why == Gap::Kind::GaveUp; });
+    convert(Trees.find(Next.Which)->second->Warnings.take(), All->Names, Out);
+  }
 }
 
 } // namespace rowmap::cli

@@ -160,10 +160,7 @@ void Proposer::vetFixes() {
     (Write.Old ? Headers.Edited : Headers.Created)[Write.Path] = Write.New;
   if (StandInHeader && !Users.empty())
     Headers.Created[*StandInHeader] = headerText();
-  recheck(Found, Headers, Analysed->pool(),
-          [&](unsigned Index, const Overlay &Files) {
-            return Analysed->analyzeJob(Index, Files);
-          });
+  recheck(Found, Headers, *Analysed);
   if (!R.AlsoWriteHeader && Result.headerUsers().empty())
     Plan = {};
 }

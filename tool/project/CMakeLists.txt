@@ -4,6 +4,7 @@ add_library(rowmap_project STATIC
   FileScan.cpp
   Flags.cpp
   Invocation.cpp
+  Outline.cpp
   Project.cpp
   Scanner.cpp
   TidyOptions.cpp

@@ -74,6 +74,10 @@ bool FileScan::mayOffload() const {
          (has(AccWord) && has(PragmaOperator));
 }
 
+bool mayOffload(ArrayRef<StringRef> Tokens) {
+  return FileScan{signsOfLine(Tokens)}.mayOffload();
+}
+
 FileScan scanTokens(const RawTokens &Tokens) {
   FileScan Scan;
   int OpenConditions = 0, OpenBrackets = 0;

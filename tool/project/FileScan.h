@@ -8,7 +8,7 @@
 #ifndef ROWMAP_PROJECT_FILESCAN_H
 #define ROWMAP_PROJECT_FILESCAN_H
 
-#include "tool/project/Tokens.h"
+#include "tool/project/Outline.h"
 #include <string>
 
 namespace rowmap::cli {
@@ -38,6 +38,8 @@ struct FileScan {
   /// The signs in macro definitions: all that counts in a system header.
   unsigned MacroSigns = 0;
   std::vector<Include> Includes;
+  /// Empty unless a Scanner was asked for it.
+  Outline Entities;
   /// In Fortran, the line of the first AccDirective, counted from 1.
   unsigned FirstAccLine = 0;
 
@@ -47,6 +49,9 @@ struct FileScan {
 };
 
 FileScan scanTokens(const RawTokens &Tokens);
+
+/// Whether \p Tokens have a directive or a routine that offloads.
+bool mayOffload(llvm::ArrayRef<llvm::StringRef> Tokens);
 
 /// These scan C or C++, and Fortran. A null character must follow \p Code.
 FileScan scanText(llvm::StringRef Code);

@@ -7,6 +7,8 @@
 #include "clang/Basic/DiagnosticDriver.h"
 #include "clang/Basic/TargetInfo.h"
 #include "clang/Driver/CreateInvocationFromArgs.h"
+#include "clang/Lex/HeaderSearchOptions.h"
+#include "clang/Lex/PreprocessorOptions.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -177,6 +179,16 @@ makeInvocation(const Job &J, ArrayRef<std::string> Args,
     return createStringError(Result ? Errors.Fatal : Errors.Last);
 
   forgetUnknownProcessor(Result->getTargetOpts(), *Options.Diags);
+  // Files of several directories may be analysed together, so a header's name
+  // must not depend on any.
+  for (HeaderSearchOptions::Entry &Dir :
+       Result->getHeaderSearchOpts().UserEntries)
+    if (!Dir.Path.starts_with('=') && sys::path::is_relative(Dir.Path))
+      Dir.Path = joinPath(J.Directory, Dir.Path);
+  for (std::string &Name : Result->getPreprocessorOpts().Includes)
+    if (sys::path::is_relative(Name) &&
+        sys::fs::exists(joinPath(J.Directory, Name)))
+      Name = joinPath(J.Directory, Name);
   Result->getFrontendOpts().DisableFree = false;
   // Keeps Clang from printing "2 errors generated" by itself.
   Result->getDiagnosticOpts().ShowCarets = false;

@@ -27,13 +27,10 @@ const FileScan *Scanner::scanFile(const std::string &Path, bool IsFortran) {
   std::optional<RawTokens> Tokens;
   FileScan Scan = IsFortran ? scanFortran((*Text)->getBuffer())
                             : scanTokens(Tokens.emplace((*Text)->getBuffer()));
+  if (Tokens && MakesOutlines)
+    Scan.Entities = outlineOf(*Tokens);
   Guard.lock();
-  auto [Entry, IsNew] = Known.try_emplace(Path, std::move(Scan));
-  const FileScan *Kept = &Entry->second;
-  Guard.unlock();
-  if (IsNew && Tokens && Reader)
-    Reader(realPath(Path), *Tokens);
-  return Kept;
+  return &Known.try_emplace(Path, std::move(Scan)).first->second;
 }
 
 bool Scanner::mentionsOffload(const std::string &Path) {
@@ -96,12 +93,11 @@ searchDirs(const clang::CompilerInvocation &Invocation, const Job &J,
   std::vector<SearchDir> Dirs;
   for (const auto &Entry : Invocation.getHeaderSearchOpts().UserEntries) {
     bool IsSystem = Entry.Group > clang::frontend::Angled;
+    StringRef AsGiven = Entry.Path;
+    AsGiven.consume_front(J.Directory + "/");
     bool IsGiven =
-        any_of(Args, [&](StringRef Arg) { return Arg.ends_with(Entry.Path); });
-    Dirs.push_back({sys::path::is_absolute(Entry.Path)
-                        ? Entry.Path
-                        : joinPath(J.Directory, Entry.Path),
-                    IsSystem, IsSystem && !IsGiven});
+        any_of(Args, [&](StringRef Arg) { return Arg.ends_with(AsGiven); });
+    Dirs.push_back({Entry.Path, IsSystem, IsSystem && !IsGiven});
   }
   return Dirs;
 }
@@ -133,8 +129,16 @@ JobScan Scanner::scan(const Job &J, const Settings &S) {
 
   JobScan Out{.NeedsParse = Whole.mayOffload() || Whole.has(FileScan::Doubt),
               .IsHostOnly = !Whole.mayOffload()};
-  for (const std::string &Path : make_first_range(Files))
+  for (const auto &[Path, File] : Files) {
     Out.Files.insert(realPath(Path));
+    if (Path == J.File)
+      Out.Own = &File->Entities;
+    else
+      Out.Headers.push_back(&File->Entities);
+  }
+  Out.IsCxx = (*Invocation)->getLangOpts().CPlusPlus;
+  Out.Meaning = hash_combine(hash_combine_range(Setup->Flags.Args),
+                             hash_combine_range(Out.Files));
   return Out;
 }
 

@@ -12,7 +12,6 @@
 #include "tool/project/FileScan.h"
 #include "tool/project/Settings.h"
 #include "llvm/ADT/StringMap.h"
-#include <functional>
 #include <mutex>
 
 namespace rowmap::cli {
@@ -51,17 +50,18 @@ struct JobScan {
   /// For C and C++, the real paths of the files that the job may read, but for
   /// system headers.
   std::set<std::string> Files;
+  /// Their outlines, which the Scanner owns. Null if the job can't be scanned.
+  const Outline *Own = nullptr;
+  std::vector<const Outline *> Headers;
+  bool IsCxx = false;
+  /// Equal for two jobs that read the same files under the same flags.
+  size_t Meaning = 0;
 };
 
 /// Remembers the scan of each file, but not its text. Safe on several threads.
 class Scanner {
 public:
-  /// Gets the real path and the tokens of a C or C++ file when it is first
-  /// scanned, on the scanning thread. The tokens last only as long as the call.
-  using TokenReader =
-      std::function<void(llvm::StringRef File, const RawTokens &)>;
-
-  explicit Scanner(TokenReader Reader = nullptr) : Reader(std::move(Reader)) {}
+  explicit Scanner(bool MakesOutlines = false) : MakesOutlines(MakesOutlines) {}
 
   JobScan scan(const Job &J, const Settings &S);
 
@@ -77,7 +77,7 @@ public:
   bool mentionsOffload(const std::string &Path);
 
 private:
-  TokenReader Reader;
+  bool MakesOutlines;
   std::mutex Lock;
   llvm::StringMap<FileScan> KnownAsC, KnownAsFortran;
 };

@@ -30,13 +30,18 @@ SmallVector<PassedPointer, 1> pointersIn(const CudaArgument &Given,
   return Result;
 }
 
-bool CudaEvents::mayOccurIn(const Unit &File) {
-  const ASTContext &Context = File.program().context();
+bool declaresCuda(const Program &File) {
+  const ASTContext &Context = File.context();
   for (const StringRef Name :
        {"cudaMalloc", "cudaMemcpy", "cudaFree", "cublasHandle_t"})
     if (Context.Idents.find(Name) != Context.Idents.end())
       return true;
   return false;
+}
+
+bool CudaEvents::mayOccurIn(const Unit &File) {
+  return llvm::any_of(
+      llvm::make_pointee_range(File.program().linkage().files()), declaresCuda);
 }
 
 CudaEvents::CudaEvents(Unit &File)
@@ -146,7 +151,7 @@ static const VarDecl *vectorOf(const Expr &Pointer) {
 /// Whether no function registers memory with CUDA, or replaces `new`.
 static bool hasPlainHeap(const Program &In) {
   bool IsPlain = true;
-  for (const FunctionDecl *Function : In.functions()) {
+  for (const FunctionDecl *Function : In.linkage().functions()) {
     IsPlain &= !Function->isReplaceableGlobalAllocationFunction();
     walk(Function->getBody(), [&](const Stmt &Node, const Stmt *) {
       const std::optional<CudaCall> Call = readCudaCall(Node);
@@ -284,6 +289,7 @@ Handover CudaEvents::origin(const CudaEvent &Event, const Expr &Argument,
     const auto *Parameter = dyn_cast_or_null<ParmVarDecl>(
         namedVariable(AsItIs ? Found.Argument : rootName(*Found.Argument)));
     if (!Call || isa<CXXOperatorCallExpr>(Call) || !Parameter ||
+        !declaresCuda(Index.program().linkage().fileOf(Call->getBeginLoc())) ||
         Parameter->getFunctionScopeIndex() >= Call->getNumArgs() ||
         !llvm::all_of(Index.uses(*Parameter), [&](const DeclRefExpr *Use) {
           return isRead(*Use, Index);

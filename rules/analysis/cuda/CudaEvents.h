@@ -55,11 +55,14 @@ struct Handover {
   const clang::Expr *Argument = nullptr;
 };
 
-class CudaEvents {
+/// Whether \p File declares any of CUDA, so that a fix may call it there.
+bool declaresCuda(const Program &File);
+
+class CudaEvents : SpansFiles {
 public:
   explicit CudaEvents(Unit &File);
 
-  /// Whether \p File declares any of CUDA. If not, it needs no analysis.
+  /// Whether a file linked with \p File declaresCuda(). If not, there are none.
   static bool mayOccurIn(const Unit &File);
 
   const DataFlow &flow() const { return Flow; }

@@ -35,6 +35,12 @@ StringRef libraryName(const CallExpr &Call) {
   return Name;
 }
 
+bool isUserCall(const CallExpr &Call, const Program &In) {
+  const FunctionDecl *Callee = Call.getDirectCallee();
+  return Callee && !Callee->isDefined() && !isa<CUDAKernelCallExpr>(Call) &&
+         !In.linkage().candidates(*Callee).empty();
+}
+
 SourceLocation Memory::origin() const {
   if (Allocation)
     return Allocation->getBeginLoc();
@@ -131,12 +137,15 @@ static bool mayOffload(const Program &In) {
 }
 
 DataFlow::DataFlow(const Program &In) {
-  if (!mayOffload(In))
+  const Linkage &Link = In.linkage();
+  if (llvm::none_of(llvm::make_pointee_range(Link.files()), mayOffload))
     return;
-  const CallGraph Calls(In);
+  const CallGraph Calls(Link);
   Heap = std::make_unique<flow::AbstractHeap>(In);
   // Following calls can take exponential time, so it stops at a linear one.
-  flow::Interpreter Runner(*Heap, Calls, 50000 + (4 * Calls.Size));
+  constexpr size_t WorkPerFile = 50000;
+  flow::Interpreter Runner(
+      *Heap, Calls, (WorkPerFile * Link.files().size()) + (4 * Calls.Size));
   flow::Trace All;
   const auto Run = [&](const FunctionDecl *Function) {
     if (Calls.mayHaveFindings(Function) && !Function->isDependentContext() &&
@@ -146,32 +155,35 @@ DataFlow::DataFlow(const Program &In) {
       CalledUnseen.insert(Function);
     }
   };
-  for (const FunctionDecl *Function : In.functions())
+  for (const FunctionDecl *Function : Link.functions())
     if (!Calls.Callers.contains(Function))
       Run(Function);
+  // What `main` had no budget left for is still run, as in a file by itself.
+  Runner.extendBudget(WorkPerFile * (Link.files().size() - 1));
   // A caller mostly stands after its callees.
-  llvm::for_each(llvm::reverse(In.functions()), Run);
+  llvm::for_each(llvm::reverse(Link.functions()), Run);
 
   // What a function that wasn't run passes on is unknown.
   CallGraph::Functions Unrun;
-  for (const FunctionDecl *Function : In.functions())
+  for (const FunctionDecl *Function : Link.functions())
     if (!Runner.Entered.contains(Function) && !Function->isDependentContext() &&
         !isDeviceCode(*Function) && !Calls.Callers.contains(Function) &&
         Calls.Offloading.contains(Function))
       Unrun.insert(Function);
   Unrun.insert_range(Runner.Skipped);
+  CalledUnseen.insert_range(Calls.Ambiguous);
   CallGraph::close(Unrun, Calls.Callees);
   CalledUnseen.insert_range(Unrun);
 
-  const bool IsProgram = llvm::any_of(
-      In.functions(), [](const FunctionDecl *F) { return F->isMain(); });
+  const bool IsProgram =
+      llvm::any_of(Link.files(), std::mem_fn(&Program::hasMain));
   const bool KnowsAllCallees =
       IsProgram && !Calls.Indirect.empty() && !Runner.HasUnresolved &&
       Runner.Skipped.empty() &&
       llvm::all_of(Calls.Indirect, [&](const CallExpr *Call) {
         return Runner.Resolved.contains(Call);
       });
-  for (const FunctionDecl *Function : In.functions()) {
+  for (const FunctionDecl *Function : Link.functions()) {
     const auto *Method = dyn_cast<CXXMethodDecl>(Function);
     const bool IsCalledIndirectly = Calls.AddressTaken.contains(Function) ||
                                     (Method && Method->isVirtual());
@@ -180,7 +192,7 @@ DataFlow::DataFlow(const Program &In) {
     else if ((IsCalledIndirectly && !KnowsAllCallees) ||
              isLambdaCallOperator(Function) ||
              (Function->isExternallyVisible() &&
-              (!IsProgram ||
+              (!IsProgram || Link.mayBeCalledElsewhere(*Function) ||
                !In.sources().isInMainFile(Function->getLocation()))))
       CalledUnseen.insert(Function);
   }
@@ -218,7 +230,11 @@ bool DataFlow::isUsedWhileStale(const Memory &Block) const {
   });
 }
 
-bool DataFlow::sharesMemory() const { return Heap && Heap->SharesMemory; }
+bool DataFlow::sharesMemory() const {
+  return Heap && llvm::any_of(Heap->Traits, [](const auto &File) {
+           return File.second & flow::SharesMemory;
+         });
+}
 
 bool DataFlow::hasUnseenCallers(const FunctionDecl &Function) const {
   return CalledUnseen.contains(&Function);

@@ -34,10 +34,6 @@
 #include "llvm/ADT/DenseSet.h"
 #include <memory>
 
-namespace clang {
-class Preprocessor;
-} // namespace clang
-
 namespace rowmap {
 namespace flow {
 struct Snapshot;
@@ -50,6 +46,8 @@ enum class Presence { Unknown, Mapped, Unmapped };
 /// The name of the C or `std` function that \p Call calls; empty if the user
 /// defines it.
 llvm::StringRef libraryName(const clang::CallExpr &Call);
+/// Whether a file that is linked with \p In defines it, after all.
+bool isUserCall(const clang::CallExpr &Call, const Program &In);
 
 /// What a pointer points into. A pointer that may be null is taken not to be.
 struct Memory {
@@ -67,6 +65,9 @@ struct Memory {
   const clang::VarDecl *Variable = nullptr;
   /// The directive or call that made the device copy.
   const clang::Stmt *MappedBy = nullptr;
+  /// The last calls from one file into another on the way to those two; null
+  /// if there are none.
+  const clang::Stmt *AllocatedThrough = nullptr, *MappedThrough = nullptr;
   /// For rows: the last assignment or copy that put them in the table.
   const clang::Stmt *StoredBy = nullptr;
   /// Whether it is the device's copy of a host block.
@@ -75,7 +76,7 @@ struct Memory {
   bool IsSummary = false;
   /// Whether the pointer is surely the block's first byte.
   bool IsAtStart = false;
-  /// Whether code that isn't in this file has had its address.
+  /// Whether unseen code has had its address.
   bool HasEscaped = false;
   /// Whether its device copy may be of only a part of it.
   bool IsPartlyMapped = false;
@@ -134,12 +135,12 @@ public:
   /// is the number of slots that were filled. The names are those at
   /// \p SpelledAt, if that is given, and may be the fields next to \p Beside in
   /// place of those next to Pointer.
-  Shape shape(const clang::Expr &Pointer, clang::Preprocessor &PP,
+  Shape shape(const clang::Expr &Pointer,
               const ProgramPoint *SpelledAt = nullptr,
               const clang::Expr *Beside = nullptr) const;
   /// The value of \p Integer as text for \p SpelledAt; empty if it has none.
-  std::string spell(const clang::Expr &Integer, const ProgramPoint &SpelledAt,
-                    clang::Preprocessor &PP) const;
+  std::string spell(const clang::Expr &Integer,
+                    const ProgramPoint &SpelledAt) const;
   /// Whether \p Count slots of \p Table have been filled, from \p First on, or
   /// from the start if that is null.
   std::optional<bool> isFilled(const clang::Expr &Table,
@@ -202,6 +203,8 @@ struct FlowSite {
   DataItem Written = {};
   /// As ProgramPoint::context().
   unsigned Context = 0;
+  /// The last call from one file into another on the way here, or null.
+  const clang::Stmt *Through = nullptr;
 };
 
 /// A kernel's results that are dropped before the copy that was to fetch them.
@@ -219,8 +222,9 @@ struct Omission {
   llvm::StringRef Reason;
 };
 
-/// Get it with `Unit::get<DataFlow>()`. CUDA kernels are not entered.
-class DataFlow {
+/// Covers all linked files. Get it with `Unit::get<DataFlow>()`. CUDA kernels
+/// are not entered.
+class DataFlow : SpansFiles {
 public:
   explicit DataFlow(const Program &In);
   ~DataFlow();
@@ -247,12 +251,12 @@ public:
   /// rows of a table that was copied from it.
   bool isUsedWhileStale(const Memory &Block) const;
 
-  /// Whether the file requires `unified_shared_memory`.
+  /// Whether a file requires `unified_shared_memory`.
   bool sharesMemory() const;
 
   /// Whether \p Function may also run in ways that have no points: from
-  /// another file, through a pointer, or beyond the analysis's budget. A fix
-  /// that depends on its arguments isn't safe then.
+  /// a file that isn't linked, through a pointer, or beyond the analysis's
+  /// budget. A fix that depends on its arguments isn't safe then.
   bool hasUnseenCallers(const clang::FunctionDecl &Function) const;
   /// Whether no such function lies on the way from the allocation of \p Block
   /// to \p When, so that no other block can come that way unseen.

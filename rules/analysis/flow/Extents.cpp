@@ -16,8 +16,8 @@ namespace {
 /// Writes terms in the names that hold their values at one point.
 class Speller {
 public:
-  Speller(const Snapshot &At, const Expr &Table, Preprocessor &PP)
-      : At(At), Heap(At.Heap), Eval(Heap, At.Now, At.Function), PP(PP),
+  Speller(const Snapshot &At, const Expr &Table)
+      : At(At), Heap(At.Heap), Eval(Heap, At.Now, At.Function),
         Here(Heap.In.sources().getExpansionLoc(At.Node.getBeginLoc())) {
     addFields(Table);
     addVariables();
@@ -37,6 +37,9 @@ private:
   void addVariables();
   void addMembers(const std::string &Prefix, const Value &Object, QualType Type,
                   unsigned Depth);
+  const ValueDecl &inThisFile(const ValueDecl &Named) const {
+    return Heap.Link.declarationIn(Named, At.Function.getASTContext());
+  }
   bool isVisible(const ValueDecl &Named);
   std::optional<Name> lookUp(const ValueDecl *Named);
   std::string holderOf(const Term *T);
@@ -47,7 +50,6 @@ private:
   const Snapshot &At;
   AbstractHeap &Heap;
   Evaluator Eval;
-  Preprocessor &PP;
   SourceLocation Here;
   /// The fields beside the table, the parameters, and the nearest locals.
   std::vector<Name> Nearby;
@@ -166,7 +168,8 @@ bool Speller::isVisible(const ValueDecl &Named) {
 }
 
 std::optional<Speller::Name> Speller::lookUp(const ValueDecl *Named) {
-  const auto *Variable = dyn_cast_or_null<VarDecl>(Named);
+  const auto *Variable =
+      dyn_cast_or_null<VarDecl>(Named ? &inThisFile(*Named) : nullptr);
   if (!Variable || !isVisible(*Variable))
     return std::nullopt;
   return Name{Variable->getNameAsString(), Variable,
@@ -178,7 +181,11 @@ std::optional<Speller::Name> Speller::lookUp(const ValueDecl *Named) {
 std::string Speller::holderOf(const Term *T) {
   if (T->Kind == TermKind::Named) {
     const auto *Own = static_cast<const ValueDecl *>(T->Key);
-    if (isa<EnumConstantDecl, NonTypeTemplateParmDecl>(Own) && isVisible(*Own))
+    const ValueDecl &Ours = inThisFile(*Own);
+    const auto *Constant = dyn_cast<EnumConstantDecl>(&Ours);
+    if ((Constant ? Constant->getInitVal().tryExtValue() == T->Constant
+                  : isa<NonTypeTemplateParmDecl>(Own)) &&
+        isVisible(Ours))
       return Own->getNameAsString();
     if (const std::optional<Name> Found = lookUp(Own))
       if (same(Found->Held.Number, T))
@@ -217,17 +224,36 @@ Bound Speller::withoutName(const Term &T) {
   return (IsCallers || IsVariable) && IsNumber ? Bound() : Given;
 }
 
+/// Whether \p Name is a macro that means the same at \p There and at \p Here.
+bool isSameMacro(StringRef Name, SourceLocation There, SourceLocation Here,
+                 const Linkage &Link, unsigned Depth = 8) {
+  Preprocessor &Theirs = Link.fileOf(There).preprocessor();
+  Preprocessor &Ours = Link.fileOf(Here).preprocessor();
+  const MacroInfo *Then =
+      Theirs.getMacroDefinitionAtLoc(Theirs.getIdentifierInfo(Name), There)
+          .getMacroInfo();
+  const MacroInfo *Now =
+      Ours.getMacroDefinitionAtLoc(Ours.getIdentifierInfo(Name), Here)
+          .getMacroInfo();
+  if (!Then || !Now || !Depth || &Theirs == &Ours)
+    return Then && Then == Now;
+  // Each file has read the header for itself, and under its own flags.
+  return Then->isObjectLike() && Now->isObjectLike() &&
+         llvm::equal(Then->tokens(), Now->tokens(),
+                     [&](const Token &A, const Token &B) {
+                       const std::string Text = Theirs.getSpelling(A);
+                       return Text == Ours.getSpelling(B) &&
+                              (A.isNot(tok::identifier) ||
+                               isSameMacro(Text, There, Here, Link, Depth - 1));
+                     });
+}
+
 std::string Speller::macro(const Expr &Use) {
   const CharSourceRange Range = fileRange(Use.getSourceRange(), Heap.AST);
   const std::string Text = rowmap::spell(Range, Heap.AST);
   if (!isValidAsciiIdentifier(Text))
     return "";
-  const IdentifierInfo *Id = PP.getIdentifierInfo(Text);
-  const MacroInfo *Then =
-      PP.getMacroDefinitionAtLoc(Id, Range.getBegin()).getMacroInfo();
-  return Then && Then == PP.getMacroDefinitionAtLoc(Id, Here).getMacroInfo()
-             ? Text
-             : "";
+  return isSameMacro(Text, Range.getBegin(), Here, Heap.Link) ? Text : "";
 }
 
 Bound Speller::element(const Term &T) {
@@ -287,11 +313,10 @@ Bound Speller::spell(const Term *T) {
 
 } // namespace
 
-Shape ProgramPoint::shape(const Expr &Pointer, Preprocessor &PP,
-                          const ProgramPoint *SpelledAt,
+Shape ProgramPoint::shape(const Expr &Pointer, const ProgramPoint *SpelledAt,
                           const Expr *Beside) const {
   Speller Names(SpelledAt ? *SpelledAt->Taken : *Taken,
-                Beside ? *Beside : Pointer, PP);
+                Beside ? *Beside : Pointer);
   Shape Result = shapeOf(Pointer.IgnoreParenCasts()->getType());
   for (const auto [Level, Count] :
        llvm::zip(Result.levels(), countsOf(*Taken, Pointer))) {
@@ -305,12 +330,11 @@ Shape ProgramPoint::shape(const Expr &Pointer, Preprocessor &PP,
 }
 
 std::string ProgramPoint::spell(const Expr &Integer,
-                                const ProgramPoint &SpelledAt,
-                                Preprocessor &PP) const {
+                                const ProgramPoint &SpelledAt) const {
   const Term *Value =
       Evaluator(Taken->Heap, Taken->Now, Taken->Function).number(Integer);
   return Value && !Value->HasRow
-             ? Speller(*SpelledAt.Taken, Integer, PP).spell(Value).text()
+             ? Speller(*SpelledAt.Taken, Integer).spell(Value).text()
              : "";
 }
 

@@ -48,7 +48,7 @@ enum class Level { Owner, Block, Rows };
 class Follower {
 public:
   explicit Follower(const UseIndex &Index, const FieldDecl *Field = nullptr)
-      : Index(Index), Field(Field) {}
+      : Index(Index), Link(Index.program().linkage()), Field(Field) {}
 
   KernelUse run(ArrayRef<const Expr *> Starts) {
     for (const Expr *Start : Starts)
@@ -170,7 +170,7 @@ private:
     if (const auto *Member = dyn_cast<MemberExpr>(&User)) {
       if (const auto *Method = dyn_cast<CXXMethodDecl>(Member->getMemberDecl()))
         followObject(*Method);
-      if (Member->getMemberDecl() != Field)
+      if (Link.canonical(*Member->getMemberDecl()) != Link.canonical(*Field))
         return true;
       IsUnsure |= InKernel && isSwitchedOff(*Member);
       if (isRead(*Member, Index))
@@ -203,7 +203,7 @@ private:
 
   /// The definition of \p Callee, if that tells what the call does.
   const FunctionDecl *enter(const FunctionDecl &Callee) {
-    const FunctionDecl *Definition = Callee.getDefinition();
+    const FunctionDecl *Definition = Link.definition(&Callee);
     if (!Definition || !Definition->getBody() ||
         !Index.function(*Definition->getBody()) ||
         (InKernel && differsOnDevice(*Definition)))
@@ -303,11 +303,16 @@ private:
     if (Given == Call.Arguments.end())
       return false;
     Result.IsOnStream |= Call.Stream || Call.Action == CudaAction::Blas;
-    if (Call.Kernel && Call.Kernel->doesThisDeclarationHaveABody()) {
+    if (const FunctionDecl *Kernel = Link.definition(Call.Kernel);
+        Kernel && Kernel->doesThisDeclarationHaveABody()) {
       noteFlags(Call);
-      if (differsOnDevice(*Call.Kernel))
+      if (differsOnDevice(*Kernel))
         write(Level::Rows);
-      followVariable(Given->Parameter, Points);
+      followVariable(
+          Given->Parameter
+              ? Kernel->getParamDecl(Given->Parameter->getFunctionScopeIndex())
+              : nullptr,
+          Points);
       return true;
     }
     Result.ReachesUnseenKernel = true;
@@ -360,6 +365,7 @@ private:
   }
 
   const UseIndex &Index;
+  const Linkage &Link;
   const FieldDecl *Field;
   KernelUse Result;
   /// Whether the field may get another value than the host's, or go unused.

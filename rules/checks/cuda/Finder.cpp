@@ -6,6 +6,25 @@ using namespace clang;
 
 namespace rowmap::cuda {
 
+std::vector<Finding> keptToFile(std::vector<Finding> Found, const Unit &File) {
+  for (Finding &Next : Found) {
+    if (!Next.Fix)
+      continue;
+    const auto Foreign = llvm::find_if(
+        Next.Fix->Edits, [&](const Edit &E) { return !File.owns(E.Begin); });
+    if (Foreign != Next.Fix->Edits.end())
+      Next.leave({Foreign->Begin,
+                  "this would have to change too, in another file",
+                  "move the table's allocation, copies and release into one "
+                  "file, and run rowmap again"});
+    else if (!declaresCuda(File.program()))
+      Next.leave({Next.Range.getBegin(), "this file can't call CUDA",
+                  "move this code to a file that includes CUDA's headers, and "
+                  "run rowmap again"});
+  }
+  return Found;
+}
+
 Finder::Finder(Unit &File)
     : File(File), Events(File.get<CudaEvents>()), Index(File.get<UseIndex>()),
       Context(File.program().context()) {}

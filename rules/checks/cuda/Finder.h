@@ -19,6 +19,10 @@ std::vector<Finding> findStrandedRows(Unit &File,
 /// Those of rowmap-wrong-memory-space that concern a call to CUDA or cuBLAS.
 std::vector<Finding> findSpaceFaults(Unit &File);
 
+/// Returns \p Found without the fixes that a planner, which sees \p File alone,
+/// can't vouch for.
+std::vector<Finding> keptToFile(std::vector<Finding> Found, const Unit &File);
+
 /// The base of the classes that find the faults of CUDA code.
 class Finder {
 protected:

@@ -242,5 +242,5 @@ std::vector<rowmap::Finding> rowmap::findCudaHostTables(Unit &File,
                                                         NoLintTest) {
   if (!CudaEvents::mayOccurIn(File))
     return {};
-  return cuda::HostTableFinder(File).run();
+  return cuda::keptToFile(cuda::HostTableFinder(File).run(), File);
 }

@@ -196,7 +196,7 @@ private:
 std::vector<Finding> findSpaceFaults(Unit &File) {
   if (!CudaEvents::mayOccurIn(File))
     return {};
-  return SpaceFaultFinder(File).run();
+  return keptToFile(SpaceFaultFinder(File).run(), File);
 }
 
 } // namespace rowmap::cuda

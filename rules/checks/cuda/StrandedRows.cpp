@@ -135,7 +135,7 @@ private:
     if (Table.Where != Space::Device || Table.IsDeviceCopy ||
         Table.Blocks.size() != 1 || Known.contains(Table.Blocks.front()) ||
         !Event.When.hasNoRows(*Given.Argument) ||
-        !Index.program().directives().empty())
+        !Index.program().linkage().directives().empty())
       return;
     const KernelUse Use = Given.use(Index);
     // A table that is cleared as one of pointers may be meant to have no rows.

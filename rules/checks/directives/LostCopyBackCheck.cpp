@@ -38,6 +38,7 @@ Finding describe(const LostResults &Lost, const ASTContext &Context) {
       " drops them " +
       (Lost.FetchIsEarly ? "and the earlier " + Fetch + " copied nothing"
                          : "before the " + Fetch + " that was to fetch them");
+  noteCall(Found, Lost.Dropped.Through);
   noteOrigin(Found, Lost.Block, "the data is");
   if (Lost.Mapped.Node)
     Found.Notes.push_back(
@@ -49,6 +50,7 @@ Finding describe(const LostResults &Lost, const ASTContext &Context) {
        Lost.FetchIsEarly
            ? Fetched + " has another reference here, so it isn't copied"
            : Fetched + " is no longer on the device here"});
+  noteCall(Found, Lost.Fetched.Through);
   return Found;
 }
 
@@ -59,7 +61,8 @@ std::vector<Finding> findLostCopyBacks(Unit &File, NoLintTest) {
   // A place may be reached by many calls, and defeat many fetches.
   llvm::MapVector<const Expr *, SmallVector<const LostResults *, 1>> ByPlace;
   for (const LostResults &Lost : Flow.lostResults())
-    if (!Lost.FetchIsEarly || ignoresCount(Lost.Dropped))
+    if (File.owns(Lost.Dropped.Node->getBeginLoc()) &&
+        (!Lost.FetchIsEarly || ignoresCount(Lost.Dropped)))
       ByPlace[&subjectOf(Lost.Dropped)].push_back(&Lost);
 
   std::vector<Finding> All;

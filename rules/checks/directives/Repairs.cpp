@@ -39,8 +39,9 @@ static std::vector<Rewrite> merged(ArrayRef<Rewrite> Rewrites, Unit &File) {
     }
   }
   for (const Rewrite &Next : Rewrites)
-    for (const Directive *Twin :
-         File.get<FileFacts>().instancesOf(*Next.Target))
+    for (const Directive *Twin : File.at(Next.Target->location())
+                                     .get<FileFacts>()
+                                     .instancesOf(*Next.Target))
       ByDirective.try_emplace(Twin, Twin);
   std::vector<Rewrite> Result;
   llvm::append_range(Result, llvm::make_second_range(ByDirective));

@@ -29,7 +29,7 @@ std::vector<Finding> fixRepairs(std::vector<Repair> Repairs, Unit &File);
 
 /// The fixes that fixRepairs() has made for a file. If a later check needs a
 /// directive that one of them edits, its fix does the work of both.
-class EarlierFixes {
+class EarlierFixes : SpansFiles {
 public:
   explicit EarlierFixes(const Program &) {}
 

@@ -46,6 +46,8 @@ Finding describe(const RowUse &Use, Unit &File) {
                     " is host memory: nothing maps the rows of " +
                     quoted(*First.Root, Context);
   }
+  if (Named && Named->On != &Use.kernel())
+    noteCall(Found, First.Table.MappedThrough);
   noteOrigin(Found, First.Accessed, "the rows are", ", on the host");
   if (Named)
     Found.Notes.push_back(
@@ -139,7 +141,7 @@ std::vector<Repair> findFirstRows(Unit &File) {
 } // namespace
 
 std::vector<Finding> findShallowMaps(Unit &File, NoLintTest IsSilenced) {
-  if (File.program().directives().empty())
+  if (File.program().linkage().directives().empty())
     return {};
   const DataFlow &Flow = File.get<DataFlow>();
   std::vector<Repair> All;

@@ -33,6 +33,7 @@ Finding describe(const RowUse &Use, Unit &File) {
     Found.Message +=
         std::string(IsEarly ? "before their table" : "apart from their table") +
         ", so its device copy still holds host addresses";
+  noteCall(Found, First.Accessed.MappedThrough);
   noteOrigin(Found, First.Accessed, "the rows are");
   if (First.Table.MappedBy && First.Table.MappedBy != Mapper)
     Found.Notes.push_back(
@@ -46,7 +47,7 @@ Finding describe(const RowUse &Use, Unit &File) {
 } // namespace
 
 std::vector<Finding> findUnattachedRows(Unit &File, NoLintTest IsSilenced) {
-  if (File.program().directives().empty())
+  if (File.program().linkage().directives().empty())
     return {};
   std::vector<Repair> All;
   for (const RowUse &Use :

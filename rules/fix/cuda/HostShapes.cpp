@@ -61,11 +61,10 @@ static Expected<Shape> extents(const HostTable &Host, unsigned Levels,
                [](const Shape *Level) { return Level->Length.isKnown(); }) &&
            When.pointee(*Table).IsAtStart;
   };
-  Preprocessor &PP = File.preprocessor();
-  Shape Extents = When.shape(*Table, PP, &SpelledAt, &Beside);
+  Shape Extents = When.shape(*Table, &SpelledAt, &Beside);
   if (!IsKnown(Extents) && SpelledAt.context() == When.context())
-    Extents = When.shape(*Table, PP, &SpelledAt);
-  if (!IsKnown(Extents) && IsKnown(When.shape(*Table, PP)))
+    Extents = When.shape(*Table, &SpelledAt);
+  if (!IsKnown(Extents) && IsKnown(When.shape(*Table)))
     return refuse(SpelledAt.node().getBeginLoc(),
                   "the extents of " + Name + " aren't known here yet",
                   "allocate the device's table after the host's rows, and run "
@@ -77,7 +76,7 @@ static Expected<Shape> extents(const HostTable &Host, unsigned Levels,
   if (const Expr *Length = declaredLength(*Table);
       Length && std::to_string(When.number(*Length).value_or(-1)) ==
                     Extents.Length.text())
-    if (std::string Named = When.spell(*Length, SpelledAt, PP); !Named.empty())
+    if (std::string Named = When.spell(*Length, SpelledAt); !Named.empty())
       Extents.Length = Bound(Named);
 
   // The device's table is a pointer, and nothing looks into its elements.

@@ -144,7 +144,8 @@ llvm::Error TableGroup::gather(const ProgramPoint &When) {
   for (const ProgramPoint &Next : Events.flow().points()) {
     const auto *Call = dyn_cast<CallExpr>(&Next.node());
     const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
-    if (Call && !(Callee && Callee->isDefined()) && !readCudaCall(*Call))
+    if (Call && !File.program().linkage().definition(Callee) &&
+        !readCudaCall(*Call))
       if (llvm::Error Why = checkUnseenCall(*Call, Next))
         return Why;
   }

@@ -146,10 +146,40 @@ Expected<Fix> withRemedy(Expected<Fix> Made, const Twine &Remedy) {
   });
 }
 
+/// Only `table` can rewrite directives that no one file shows together.
+Expected<Fix> fixInEachFile(ArrayRef<Rewrite> Rewrites, Unit &Any) {
+  Fix All;
+  while (!Rewrites.empty()) {
+    const SourceLocation At = Any.program().sources().getExpansionLoc(
+        Rewrites.front().Target->location());
+    Unit &File = Any.at(At);
+    const ArrayRef<Rewrite> Own = Rewrites.take_while([&](const Rewrite &Next) {
+      return File.owns(Next.Target->location());
+    });
+    Rewrites = Rewrites.drop_front(Own.size());
+    Expected<StrategyChoice> Choice = chooseStrategy(Own, File);
+    if (!Choice)
+      return Choice.takeError();
+    if (Choice->Required == Strategy::Rows)
+      return llvm::make_error<NeedsTable>(
+          At, "'rows' can't follow a table from one file to another");
+    if (Error Why = checkHeader(At, File))
+      return std::move(Why);
+    Expected<Fix> Part = fixAll(Own, Strategy::Table, File);
+    if (!Part)
+      return Part;
+    All.append(std::move(*Part));
+  }
+  return All;
+}
+
 } // namespace
 
-Expected<Fix> fixTables(ArrayRef<Rewrite> Rewrites, Unit &File) {
+Expected<Fix> fixTables(ArrayRef<Rewrite> Rewrites, Unit &Any) {
   assert(!Rewrites.empty() && "there is nothing to fix");
+  Unit &File = Any.at(Rewrites.front().Target->location());
+  if (!File.owns(Rewrites.back().Target->location()))
+    return fixInEachFile(Rewrites, Any);
   Expected<StrategyChoice> Choice = chooseStrategy(Rewrites, File);
   if (!Choice)
     return Choice.takeError();

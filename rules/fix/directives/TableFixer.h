@@ -9,8 +9,9 @@
 namespace rowmap {
 
 /// The fix that makes all of \p Rewrites, or the reason why one of them can't
-/// be made. They name each directive once, and are in source order.
-llvm::Expected<Fix> fixTables(llvm::ArrayRef<Rewrite> Rewrites, Unit &File);
+/// be made. They name each directive once, and are in source order. They may
+/// lie in any of the units that are linked with \p Any.
+llvm::Expected<Fix> fixTables(llvm::ArrayRef<Rewrite> Rewrites, Unit &Any);
 
 /// The fix that puts macros in place of \p Loops, which are this file's part of
 /// \p Wanted.

@@ -182,8 +182,8 @@ void PragmaRecorder::SourceRangeSkipped(SourceRange Range, SourceLocation) {
 
 void PragmaRecorder::releaseErrors() {
   Filter.reset();
-  for (const HeldError &Error : std::exchange(Held, {}))
-    if (!Error.IsExplained)
+  for (HeldError &Error : Held)
+    if (!std::exchange(Error.IsExplained, true))
       for (const StoredDiagnostic &Message : Error.Messages)
         PP.getDiagnostics().Report(Message);
 }

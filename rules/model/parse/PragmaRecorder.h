@@ -35,7 +35,7 @@ public:
 
   std::vector<HeldError> &heldErrors() { return Held; }
 
-  /// Stops holding errors, and reports those that aren't explained.
+  /// Stops holding errors, and reports once those that aren't explained.
   void releaseErrors();
 
   /// Inactive `#if` branches outside the system headers.

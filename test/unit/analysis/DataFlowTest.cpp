@@ -21,7 +21,8 @@ protected:
             Helpers + "\nint main(int c, char **v) {\n" + Body +
             "\n#pragma omp target update from(c)\n}\n",
         {"-fopenmp", "-w"}, "input.c");
-    In = std::make_unique<Program>(Unit->getASTContext());
+    In = std::make_unique<Program>(Unit->getASTContext(),
+                                   Unit->getPreprocessor());
     Analysis = std::make_unique<DataFlow>(*In);
     std::vector<ProgramPoint> Found;
     for (const ProgramPoint &Next : Analysis->points())
@@ -70,8 +71,7 @@ TEST_F(Flow, GivesJaggedRowsOfRecordsAShape) {
             "  a[i] = malloc((i + 1) * sizeof **a);"
             "probe(a);")
           .at(0);
-  const Shape Table =
-      At.shape(*cast<CallExpr>(At.node()).getArg(0), Unit->getPreprocessor());
+  const Shape Table = At.shape(*cast<CallExpr>(At.node()).getArg(0));
   ASSERT_EQ(Table.levels().size(), 2U);
   EXPECT_EQ(Table.Length.text(), "c");
   EXPECT_EQ(Table.levels()[1]->Length.at("k"), "k + 1");

@@ -108,20 +108,38 @@ TEST(Report, WithholdingReplacesTheNotesOnTheFix) {
               testing::ElementsAre("declared here", "not fixed: no", "ask"));
 }
 
+/// Jobs that run alone, and give what \p Answer says.
+struct Answering : Reanalysis {
+  explicit Answering(std::function<Analysis(unsigned)> Answer)
+      : Answer(std::move(Answer)) {}
+
+  std::vector<unsigned>
+  withPeers(llvm::ArrayRef<unsigned> Indices) const override {
+    return Indices.vec();
+  }
+  void analyzeAgain(
+      llvm::ArrayRef<unsigned> Due, const Overlay &,
+      llvm::function_ref<void(unsigned, Analysis)> Take) const override {
+    for (const unsigned Index : Due)
+      Take(Index, Answer(Index));
+  }
+
+  std::function<Analysis(unsigned)> Answer;
+};
+
 TEST(Recheck, FixThatLeavesItsFindingIsWithheldAlone) {
   Diagnostic Stubborn = replacing("/h.h", {2, 1}, "a");
   Report R = merge({finding({Stubborn, replacing("/g.h", {2, 1}, "b")})});
-  recheck(R, {}, {Jobs},
-          [&](unsigned, const Overlay &) { return finding({Stubborn}); });
+  recheck(R, {}, Answering([&](unsigned) { return finding({Stubborn}); }));
   EXPECT_EQ(R.fixedTexts(), (FileTexts{{"/g.h", "01b3456789"}}));
   EXPECT_THAT(R.Findings.back().Fix.Reason, HasSubstr("still be reported"));
 }
 
 TEST(Recheck, ErrorInAnyIncluderWithholdsTheFix) {
   Report R = merge({finding({replacing("/h.h", {2, 1}, "a")}), finding({})});
-  recheck(R, {}, {Jobs}, [](unsigned Index, const Overlay &) {
-    return Index == 1 ? Analysis::failure("no such name") : finding({});
-  });
+  recheck(R, {}, Answering([](unsigned Index) {
+            return Index == 1 ? Analysis::failure("no such name") : finding({});
+          }));
   EXPECT_THAT(R.Findings.front().Fix.Reason, HasSubstr("no such name"));
 }
 

@@ -24,7 +24,7 @@ TEST(Namer, AvoidsTheUsersNamesAndThoseOfOtherFixes) {
       ;
     })",
                                         {"-fopenmp", "-w"}, "input.c");
-  const Program In(Parsed->getASTContext());
+  const Program In(Parsed->getASTContext(), Parsed->getPreprocessor());
   Variables Vars(In);
   Namer First(In.directives()[0], Vars), Second(In.directives()[1], Vars);
 

@@ -18,13 +18,16 @@ namespace {
 class Rewriting : public testing::Test {
 protected:
   void parse(StringRef Code) {
+    Linked.reset();
     Text = Code.str();
     Parsed =
         tooling::buildASTFromCodeWithArgs(Text, {"-fopenmp", "-w"}, "input.c");
     Preprocessor &PP = Parsed->getPreprocessor();
-    File = std::make_unique<Unit>(Parsed->getASTContext(), PP,
-                                  PragmaRecorder::attach(PP), Settings(),
-                                  [](SourceLocation, Model) { return false; });
+    Unit::Set &All = Linked.emplace();
+    File =
+        &All.Units.emplace_back(All, SourceLocation(), Parsed->getASTContext(),
+                                PP, PragmaRecorder::attach(PP), Settings(),
+                                [](SourceLocation, Model) { return false; });
     In = &File->program();
   }
 
@@ -71,7 +74,8 @@ protected:
 
   std::string Text;
   std::unique_ptr<ASTUnit> Parsed;
-  std::unique_ptr<Unit> File;
+  std::optional<Unit::Set> Linked;
+  Unit *File = nullptr;
   const Program *In = nullptr;
 };
 

@@ -81,16 +81,17 @@ TEST_F(ScannerTest, FollowsIncludesInAllBranches) {
   EXPECT_TRUE(Missing.IsHostOnly);
 }
 
-TEST_F(ScannerTest, GivesTheTokensOfEachFileOnce) {
-  std::vector<std::string> Mentions;
-  Scanner Sources([&](llvm::StringRef File, const RawTokens &Tokens) {
-    if (llvm::is_contained(Tokens.all(), "grid"))
-      Mentions.push_back(llvm::sys::path::filename(File).str());
-  });
+TEST_F(ScannerTest, OutlinesEachFileOnce) {
+  Scanner Sources(/*MakesOutlines=*/true);
   write("grid.h", "extern double **grid;\n");
-  Sources.scan(write("a.c", "#include \"grid.h\"\n// grid\n"), {});
-  Sources.scan(write("b.c", "#include \"grid.h\"\ndouble **grid;\n"), {});
-  EXPECT_EQ(llvm::join(Mentions, " "), "grid.h b.c");
+  const JobScan A =
+      Sources.scan(write("a.c", "#include \"grid.h\"\n// grid\n"), {});
+  const JobScan B =
+      Sources.scan(write("b.c", "#include \"grid.h\"\ndouble **grid;\n"), {});
+  EXPECT_EQ(A.Headers, B.Headers);
+  EXPECT_TRUE(A.Own->empty());
+  ASSERT_EQ(B.Own->size(), 1U);
+  EXPECT_THAT(B.Own->front().Names, testing::ElementsAre(nameId("grid")));
 }
 
 } // namespace

@@ -35,27 +35,46 @@ static bool testsUndefined(const Program &In, StringRef Macro) {
   });
 }
 
+/// A context of C++ can lay out the types of C, but not the reverse.
+static ASTContext &widestContext(const Linkage &Link) {
+  return (*llvm::max_element(Link.files(),
+                             [](const Program *A, const Program *B) {
+                               return A->context().getLangOpts().CPlusPlus <
+                                      B->context().getLangOpts().CPlusPlus;
+                             }))
+      ->context();
+}
+
 AbstractHeap::AbstractHeap(const Program &In)
-    : In(In), AST(In.context()), Scopes(In),
-      HidesOpenMP(testsUndefined(In, "_OPENMP")),
-      HidesOpenACC(testsUndefined(In, "_OPENACC")), Blocks(1), Paths(1),
-      Cells(1), Contexts(1), Sites(1) {
-  SharesMemory = AST.getLangOpts().OpenMPForceUSM;
+    : In(In), Link(In.linkage()), AST(widestContext(Link)), Scopes(In),
+      Blocks(1), Paths(1), Cells(1), Contexts(1), Sites(1) {
+  for (const Program *File : Link.files())
+    readDeclarations(*File);
+}
+
+void AbstractHeap::readDeclarations(const Program &File) {
+  unsigned &Own = Traits[&File.context()];
+  Own = (File.context().getLangOpts().OpenMPForceUSM ? SharesMemory : 0U) |
+        (testsUndefined(File, "_OPENMP") ? HidesOpenMP : 0U) |
+        (testsUndefined(File, "_OPENACC") ? HidesOpenACC : 0U);
   const auto Read = [&](const Decl *D) {
-    HasMappers |= isa<OMPDeclareMapperDecl>(D);
-    if (const auto *Requires = dyn_cast<OMPRequiresDecl>(D))
-      SharesMemory |= llvm::any_of(Requires->clauselists(),
-                                   llvm::IsaPred<OMPUnifiedSharedMemoryClause>);
+    if (isa<OMPDeclareMapperDecl>(D))
+      Own |= HasMappers;
+    if (const auto *Requires = dyn_cast<OMPRequiresDecl>(D);
+        Requires && llvm::any_of(Requires->clauselists(),
+                                 llvm::IsaPred<OMPUnifiedSharedMemoryClause>))
+      Own |= SharesMemory;
     if (const auto *Declare = dyn_cast<OpenACCDeclareDecl>(D))
       for (const OpenACCClause *C : Declare->clauses())
         if (const auto *List = dyn_cast<OpenACCClauseWithVarList>(C))
           for (const Expr *E : List->getVarList())
             if (const auto *Ref =
                     dyn_cast<DeclRefExpr>(readItem(E, AST).Base.Source))
-              Declared.insert(Ref->getDecl()->getCanonicalDecl());
+              Declared.insert(Link.canonical(*Ref->getDecl()));
   };
-  SmallVector<const DeclContext *> Pending{AST.getTranslationUnitDecl()};
-  llvm::append_range(Pending, In.functions());
+  SmallVector<const DeclContext *> Pending{
+      File.context().getTranslationUnitDecl()};
+  llvm::append_range(Pending, File.functions());
   // In clangd, the pragmas among the first #includes are precompiled with them.
   while (!Pending.empty())
     for (const Decl *D : Pending.pop_back_val()->decls()) {
@@ -78,22 +97,28 @@ BlockId AbstractHeap::add(std::tuple<int, const void *, unsigned> Key,
 BlockId AbstractHeap::variable(const VarDecl &Variable) {
   bool IsNew = false;
   const BlockId Id =
-      add({int(BlockKind::Variable), Variable.getCanonicalDecl(), 0}, IsNew);
+      add({int(BlockKind::Variable), Link.canonical(Variable), 0}, IsNew);
   if (!IsNew)
     return Id;
   Block &Made = Blocks.back();
-  const VarDecl &Latest = *Variable.getMostRecentDecl();
-  Made.Variable = &Variable;
+  const VarDecl *Defined = Link.definition(Variable);
+  Made.Variable = Defined ? Defined : &Variable;
   Made.IsExposed = Variable.hasGlobalStorage();
-  Made.IsDeclared = Declared.contains(Variable.getCanonicalDecl());
-  for (const VarDecl *D : Variable.redecls())
-    Made.IsDeclared |= D->hasAttr<OMPDeclareTargetDeclAttr>();
-  if (Latest.hasAttr<HIPManagedAttr>())
+  Made.IsDeclared = Declared.contains(Link.canonical(Variable));
+  bool IsDefined = false, IsManaged = false, IsOnDevice = false;
+  for (const ValueDecl *InFile : Link.declarations(Variable))
+    for (const VarDecl *D : cast<VarDecl>(InFile)->redecls()) {
+      Made.IsDeclared |= D->hasAttr<OMPDeclareTargetDeclAttr>();
+      IsDefined |=
+          D->isThisDeclarationADefinition() != VarDecl::DeclarationOnly;
+      IsManaged |= D->hasAttr<HIPManagedAttr>();
+      IsOnDevice |= D->hasAttr<CUDADeviceAttr>() ||
+                    D->hasAttr<CUDAConstantAttr>() ||
+                    D->hasAttr<OMPAllocateDeclAttr>();
+    }
+  if (IsManaged)
     Made.Where = Space::Managed;
-  else if (!Made.IsDeclared && !Latest.hasAttr<CUDADeviceAttr>() &&
-           !Latest.hasAttr<CUDAConstantAttr>() &&
-           !Latest.hasAttr<OMPAllocateDeclAttr>() &&
-           Variable.hasDefinition() != VarDecl::DeclarationOnly)
+  else if (IsDefined && !Made.IsDeclared && !IsOnDevice)
     Made.Where = Space::Host;
   if (isa<ParmVarDecl>(Variable))
     Made.Where = Space::Host;
@@ -108,7 +133,7 @@ BlockId AbstractHeap::temporary(const void *Key) {
 BlockId AbstractHeap::function(const FunctionDecl &Function) {
   bool IsNew = false;
   const BlockId Id =
-      add({int(BlockKind::Function), Function.getCanonicalDecl(), 0}, IsNew);
+      add({int(BlockKind::Function), Link.canonical(Function), 0}, IsNew);
   Blocks[Id].Function = &Function;
   return Id;
 }
@@ -139,7 +164,8 @@ PathId AbstractHeap::path(PathId Parent, const FieldDecl &Field) {
   // The members of a union share a cell.
   return Field.getParent()->isUnion()
              ? Parent
-             : intern(PathIds, Paths, {Parent, &Field});
+             : intern(PathIds, Paths,
+                      {Parent, cast<FieldDecl>(Link.canonical(Field))});
 }
 
 CellId AbstractHeap::cell(const Target &Place) {
@@ -168,11 +194,20 @@ SmallVector<const Stmt *> AbstractHeap::calls(ContextId Context) const {
   return Result;
 }
 
+const Stmt *AbstractHeap::lastCrossing(ContextId Context) const {
+  for (; Link.files().size() > 1 && callerOf(Context);
+       Context = callerOf(Context))
+    if (&functionOf(Context).getASTContext() !=
+        &functionOf(callerOf(Context)).getASTContext())
+      return std::get<1>(Contexts[Context]);
+  return nullptr;
+}
+
 SiteId AbstractHeap::site(const FlowSite &Site) {
   const auto [Slot, IsNew] = SiteIds.try_emplace(
       {Site.Node, Site.Written.Entry, Site.Context}, Sites.size());
   if (IsNew)
-    Sites.push_back(Site);
+    Sites.emplace_back(Site).Through = lastCrossing(Site.Context);
   return Slot->second;
 }
 
@@ -248,7 +283,7 @@ Memory AbstractHeap::describe(const State &Now, const Value &Pointer) const {
     Space Where = T.IsCopy ? Space::Device : Which.Where;
     if (Where == Space::Host && Status.IsPinned)
       Where = Space::Pinned;
-    if (SharesMemory && Where != Space::Unknown)
+    if (Now.Traits & SharesMemory && Where != Space::Unknown)
       Where = Space::Managed;
     // Part of the way through a loop, some rows are mapped and some are not.
     Presence Copy = Presence::Unknown;
@@ -263,8 +298,11 @@ Memory AbstractHeap::describe(const State &Now, const Value &Pointer) const {
       Result.Allocation = Which.Allocation;
       Result.Variable = Which.Variable;
       Result.IsDeviceCopy = T.IsCopy;
-      if (Copy == Presence::Mapped)
+      Result.AllocatedThrough = lastCrossing(Which.Context);
+      if (Copy == Presence::Mapped) {
         Result.MappedBy = Sites[Status.Life.mappedAt()].Node;
+        Result.MappedThrough = Sites[Status.Life.mappedAt()].Through;
+      }
     }
     if (Result.Where != Where || Pointer.MayBeOther)
       Result.Where = Space::Unknown;

@@ -1,4 +1,5 @@
-//===- AbstractHeap.h - Abstract memory, and the rules for using it -*- C++ -*-===//
+//===- AbstractHeap.h - Abstract memory, and the rules for using it -*- C++
+//-*-===//
 //
 // An AbstractHeap numbers the blocks, cells and contexts of a program, and
 // reads and writes them in a State. It knows nothing of statements.
@@ -55,6 +56,9 @@ public:
   explicit AbstractHeap(const Program &In);
 
   const Program &In;
+  const Linkage &Link;
+  /// That of any file. The sizes of types and the values of constants are the
+  /// same in all.
   clang::ASTContext &AST;
   Terms Pool;
   Variables Scopes;
@@ -62,13 +66,8 @@ public:
   llvm::DenseMap<const clang::FunctionDecl *,
                  std::vector<const clang::VarDecl *>>
       Locals;
-  /// Whether the file requires unified shared memory, and declares a mapper.
-  bool SharesMemory = false, HasMappers = false;
-  /// Whether the directives of \p Dialect are parsed while its macro is
-  /// undefined, and the file may have left out code that goes with them.
-  bool isHalfSeen(Model Dialect) const {
-    return Dialect == Model::OpenMP ? HidesOpenMP : HidesOpenACC;
-  }
+  /// For each file, a set of FileTrait.
+  llvm::DenseMap<const clang::ASTContext *, unsigned> Traits;
 
   const Block &block(BlockId Id) const {
     assert(Id && Id < Blocks.size() && "not a block of this heap");
@@ -168,6 +167,8 @@ public:
   void dump(const State &Now, llvm::raw_ostream &Out) const;
 
 private:
+  const clang::Stmt *lastCrossing(ContextId Context) const;
+  void readDeclarations(const Program &File);
   BlockId add(std::tuple<int, const void *, unsigned> Key, bool &IsNew);
   Value initial(const State &Now, CellId Cell, bool IsElement);
   void put(State &Now, CellId Cell, Value New);
@@ -175,7 +176,6 @@ private:
                      const LoopHead &Head) const;
   BlockState joinStatus(BlockState A, BlockState B, const LoopHead *Head) const;
 
-  bool HidesOpenMP, HidesOpenACC;
   std::deque<Block> Blocks;
   llvm::DenseMap<std::tuple<int, const void *, unsigned>, BlockId> BlockIds;
   std::vector<std::pair<PathId, const clang::FieldDecl *>> Paths;

@@ -30,9 +30,14 @@ Value AbstractHeap::initial(const State &Now, CellId Cell, bool IsElement) {
   const Block &Owner = Blocks[Id];
   const Term *Epoch = Now.Epoch;
   if (const VarDecl *Global = Owner.Variable) {
-    const Expr *Init = Global->getAnyInitializer();
+    const VarDecl *Defined = Link.definition(*Global, Now.Main);
+    // A constant member may have a value without a definition.
+    const Expr *Init = Defined ? Defined->getAnyInitializer()
+                       : Global->isStaticDataMember()
+                           ? Global->getAnyInitializer()
+                           : nullptr;
     const bool IsConst = Global->getType().isConstant(AST);
-    const bool IsIntact = Now.IsPristine && Owner.IsExposed &&
+    const bool IsIntact = Now.IsPristine && Defined && Owner.IsExposed &&
                           Owner.Where == Space::Host &&
                           !status(Now, Id).HasEscaped;
     if (IsConst)

@@ -75,6 +75,7 @@ bool AbstractHeap::join(State &Into, const State &Other, const LoopHead *Head) {
   if (Into.Epoch != Other.Epoch)
     Into.Epoch = Merged(0);
   Into.IsPristine &= Other.IsPristine;
+  Into.Traits |= Other.Traits;
   bool Changed = Into.Epoch != Before.Epoch;
 
   Value Dropped;

@@ -67,6 +67,17 @@ struct BlockState {
   bool operator==(const BlockState &) const = default;
 };
 
+/// What a file says for all of its code. It holds in a run from the first call
+/// into that file on, so that two programs in one linkage stay apart.
+enum FileTrait : unsigned {
+  SharesMemory = 1, ///< It requires unified shared memory.
+  HasMappers = 2,
+  // It is parsed with a model's directives but without that model's macro, and
+  // may so have left out code that goes with them.
+  HidesOpenMP = 4,
+  HidesOpenACC = 8,
+};
+
 struct State {
   /// The cells that unseen code can't reach, and those that it can. A missing
   /// one is uninitialised in the first, and unknown in the second.
@@ -81,6 +92,10 @@ struct State {
   const Term *Epoch = nullptr;
   /// Whether no unseen code has run since the program began.
   bool IsPristine = false;
+  /// The file of the `main` that the run began in, or null.
+  const Program *Main = nullptr;
+  /// A set of FileTrait.
+  unsigned Traits = 0;
 
   /// The innermost structured directive that is open in this function.
   const Directive *Open = nullptr;

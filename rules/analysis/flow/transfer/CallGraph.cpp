@@ -49,11 +49,14 @@ void CallGraph::close(Functions &Set, const Calls &Along) {
 }
 
 void CallGraph::link(const FunctionDecl &Caller, const FunctionDecl *Callee) {
-  Callee = Callee ? Callee->getDefinition() : nullptr;
   if (!Callee)
     return;
-  Callers[Callee].push_back(&Caller);
-  Callees[&Caller].push_back(Callee);
+  for (const FunctionDecl *Body : Link.candidates(*Callee)) {
+    Callers[Body].push_back(&Caller);
+    Callees[&Caller].push_back(Body);
+    if (Link.definition(Callee) != Body)
+      Ambiguous.insert(Body);
+  }
 }
 
 void CallGraph::read(const FunctionDecl &Function) {
@@ -78,8 +81,8 @@ void CallGraph::read(const FunctionDecl &Function) {
           link(Function, Method);
     } else if (const auto *Ref = dyn_cast<DeclRefExpr>(&Node)) {
       if (const auto *Named = dyn_cast<FunctionDecl>(Ref->getDecl());
-          Named && Ref != Called && Named->getDefinition()) {
-        AddressTaken.insert(Named->getDefinition());
+          Named && Ref != Called) {
+        AddressTaken.insert_range(Link.candidates(*Named));
         link(Function, Named);
       }
     }
@@ -90,13 +93,13 @@ void CallGraph::read(const FunctionDecl &Function) {
       walk(Init->getInit(), Visit);
 }
 
-CallGraph::CallGraph(const Program &In) {
-  for (const Directive &D : In.directives()) {
+CallGraph::CallGraph(const Linkage &Link) : Link(Link) {
+  for (const Directive &D : llvm::make_pointee_range(Link.directives())) {
     Offloading.insert(D.Function);
     if (!Suspect.contains(D.Function) && mayBeAtFault(D))
       Suspect.insert(D.Function);
   }
-  for (const FunctionDecl *Function : In.functions())
+  for (const FunctionDecl *Function : Link.functions())
     if (!Function->isDependentContext())
       read(*Function);
   for (Functions *Set : {&Offloading, &Storing, &Suspect})

@@ -14,7 +14,7 @@ struct CallGraph {
       llvm::DenseMap<const clang::FunctionDecl *,
                      llvm::SmallVector<const clang::FunctionDecl *, 2>>;
 
-  explicit CallGraph(const Program &In);
+  explicit CallGraph(const Linkage &Link);
 
   /// Adds all that \p Along leads to from \p Set.
   static void close(Functions &Set, const Calls &Along);
@@ -36,6 +36,8 @@ struct CallGraph {
   Functions Suspect;    ///< Can be at fault without a table of known rows.
 
   Functions AddressTaken;
+  /// Those that a call may mean, but not for sure: another file has a namesake.
+  Functions Ambiguous;
   /// The calls that are virtual, or through a pointer.
   std::vector<const clang::CallExpr *> Indirect;
   size_t Size = 0;
@@ -44,6 +46,8 @@ private:
   void read(const clang::FunctionDecl &Function);
   void link(const clang::FunctionDecl &Caller,
             const clang::FunctionDecl *Callee);
+
+  const Linkage &Link;
 };
 
 } // namespace rowmap::flow

@@ -137,7 +137,10 @@ const FunctionDecl *Interpreter::calleeOf(const CallExpr &Call,
         Class && llvm::none_of(Active, [&](const FunctionDecl *Running) {
           return isa<CXXConstructorDecl, CXXDestructorDecl>(Running);
         });
-    Callee = IsWhole ? Method->getCorrespondingMethodInClass(Class) : nullptr;
+    Callee = IsWhole ? cast<CXXMethodDecl>(Heap.Link.declarationIn(
+                                               *Method, Class->getASTContext()))
+                           .getCorrespondingMethodInClass(Class)
+                     : nullptr;
   } else {
     const Value Pointer = eval().value(*Call.getCallee());
     Callee =
@@ -184,7 +187,7 @@ void Interpreter::call(const CallExpr &Call) {
   Seen->Points.push_back(point(Call));
   if (callStandard(Call))
     return;
-  if (callLibrary(Call))
+  if (!isUserCall(Call, Heap.In) && callLibrary(Call))
     return accessArguments(Call);
   const FunctionDecl *Callee = Call.getDirectCallee();
   Arguments Given(Call.getArgs(), Call.getNumArgs());

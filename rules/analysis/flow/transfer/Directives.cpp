@@ -55,7 +55,7 @@ std::optional<Value> Interpreter::startOf(const Directive &D,
   // anything.
   if (Element.isNull() || Entry.crossesTable() || Named.List->Iterator ||
       IsFromFix ||
-      (Heap.HasMappers &&
+      (Now.Traits & HasMappers &&
        Element->getBaseElementTypeUnsafe()->isRecordType())) {
     Heap.escape(Now, Eval.value(Base));
     return std::nullopt;

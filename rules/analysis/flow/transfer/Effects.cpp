@@ -37,7 +37,7 @@ static void addStore(const Expr &Object, Effects &Into) {
   Into.MovesPointers |= holdsPointers(Object.getType());
 }
 
-/// Adds a call of \p Callee, which has no body of the user's in this file.
+/// Adds a call of \p Callee, whose body is not at hand.
 static void addUnseenCall(const FunctionDecl *Callee,
                           ArrayRef<const Expr *> Arguments, Effects &Into) {
   Into.RunsUnseen |= !Callee || !isFromSystem(*Callee);
@@ -56,12 +56,13 @@ static void addUnseenCall(const FunctionDecl *Callee,
   }
 }
 
-static bool hasOwnBody(const FunctionDecl *Callee) {
-  const FunctionDecl *Definition = Callee ? Callee->getDefinition() : nullptr;
+static bool hasOwnBody(const FunctionDecl *Callee, const Linkage &Link) {
+  const FunctionDecl *Definition = Link.definition(Callee);
   return Definition && !isFromSystem(*Definition) && !Definition->isTrivial();
 }
 
-static void addNode(const Stmt &Node, const Stmt *Parent, Effects &Into) {
+static void addNode(const Stmt &Node, const Stmt *Parent, const Linkage &Link,
+                    Effects &Into) {
   if (const auto *Binary = dyn_cast<BinaryOperator>(&Node)) {
     if (Binary->isAssignmentOp())
       addStore(*Binary->getLHS(), Into);
@@ -71,12 +72,12 @@ static void addNode(const Stmt &Node, const Stmt *Parent, Effects &Into) {
   } else if (const auto *Call = dyn_cast<CallExpr>(&Node)) {
     const FunctionDecl *Callee =
         isIndirect(*Call) ? nullptr : Call->getDirectCallee();
-    if (hasOwnBody(Callee))
+    if (hasOwnBody(Callee, Link))
       return;
     addUnseenCall(Callee, {Call->getArgs(), Call->getNumArgs()}, Into);
     Into.MovesPointers |= isa<CXXMemberCallExpr>(Call);
   } else if (const auto *Made = dyn_cast<CXXConstructExpr>(&Node)) {
-    if (!hasOwnBody(Made->getConstructor()) &&
+    if (!hasOwnBody(Made->getConstructor(), Link) &&
         !Made->getConstructor()->isTrivial())
       addUnseenCall(Made->getConstructor(),
                     {Made->getArgs(), Made->getNumArgs()}, Into);
@@ -88,7 +89,7 @@ static void addNode(const Stmt &Node, const Stmt *Parent, Effects &Into) {
     if (Global && Global->hasGlobalStorage() && !ReadsNumber &&
         !Global->getASTContext().getSourceManager().isInSystemHeader(
             Global->getLocation()))
-      Into.Globals.insert(Global);
+      Into.Globals.insert(cast<VarDecl>(Link.canonical(*Global)));
   } else {
     const auto *Cast = dyn_cast<CastExpr>(&Node);
     Into.WritesData |= isa<CXXDeleteExpr>(Node);
@@ -97,10 +98,10 @@ static void addNode(const Stmt &Node, const Stmt *Parent, Effects &Into) {
   }
 }
 
-static Effects ownEffects(const FunctionDecl &Function) {
+static Effects ownEffects(const FunctionDecl &Function, const Linkage &Link) {
   Effects Result;
   const auto Add = [&](const Stmt &Node, const Stmt *Parent) {
-    addNode(Node, Parent, Result);
+    addNode(Node, Parent, Link, Result);
   };
   walk(Function.getBody(), Add);
   if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(&Function))
@@ -120,11 +121,11 @@ const Effects &EffectTable::of(const FunctionDecl &Function) {
   Tree.insert(&Function);
   // The list grows on the way.
   for (size_t I = 0; I < Tree.size(); ++I) {
-    if (!hasOwnBody(Tree[I]))
+    if (!hasOwnBody(Tree[I], Link))
       continue;
     Tree.insert_range(Calls.Callees.lookup(Tree[I]));
     if (!Own.contains(Tree[I]))
-      Own[Tree[I]] = ownEffects(*Tree[I]);
+      Own[Tree[I]] = ownEffects(*Tree[I], Link);
     const Effects &Part = Own[Tree[I]];
     Result.Globals.insert_range(Part.Globals);
     Result.WritesData |= Part.WritesData;

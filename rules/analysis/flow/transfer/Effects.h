@@ -16,25 +16,28 @@ namespace rowmap::flow {
 
 /// What a function may do to memory other than its own local variables.
 struct Effects {
-  /// The globals that it names, except numbers that it only reads.
+  /// The globals that it names, except numbers that it only reads, each as
+  /// Linkage::canonical() gives it.
   llvm::SmallSetVector<const clang::VarDecl *, 4> Globals;
   /// Whether it stores through a pointer, or into a global array or struct.
   bool WritesData = false;
   /// Whether it stores pointers there, or hands them to code that may.
   bool MovesPointers = false;
-  /// Whether it calls code of the user's that isn't in this file.
+  /// Whether it calls code of the user's that no linked file has.
   bool RunsUnseen = false;
 };
 
 class EffectTable {
 public:
-  explicit EffectTable(const CallGraph &Calls) : Calls(Calls) {}
+  EffectTable(const CallGraph &Calls, const Linkage &Link)
+      : Calls(Calls), Link(Link) {}
 
   /// The effects of \p Function together with all that it calls.
   const Effects &of(const clang::FunctionDecl &Function);
 
 private:
   const CallGraph &Calls;
+  const Linkage &Link;
   std::map<const clang::FunctionDecl *, Effects> Own, Whole;
 };
 

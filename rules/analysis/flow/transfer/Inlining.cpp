@@ -125,8 +125,10 @@ bool Interpreter::summarize(const Invocation &Asked, const Effects &May,
                (May.MovesPointers && Status.Life.isMapped()) ||
                (May.WritesData && Status.Life.hasResults());
     Heap.use(Now, Id);
-    if (May.WritesData || (Variable && May.Globals.contains(Variable) &&
-                           Variable->getType()->isArithmeticType())) {
+    if (May.WritesData ||
+        (Variable &&
+         May.Globals.contains(cast<VarDecl>(Heap.Link.canonical(*Variable))) &&
+         Variable->getType()->isArithmeticType())) {
       Status.Life.discardResults();
       Heap.setStatus(Now, Id, Status);
       forgetNumbers(Heap, Now, Id);
@@ -171,7 +173,7 @@ void Interpreter::followOnHost(const Invocation &Asked, Value Reached) {
 
 bool Interpreter::follow(const FunctionDecl *Callee, const Stmt &Call,
                          Arguments Given, const Value *Object) {
-  Callee = Callee ? Callee->getDefinition() : nullptr;
+  Callee = Heap.Link.definition(Callee, Now.Main);
   if (!Callee || !Callee->getBody() || isFromSystem(*Callee) || HasGivenUp)
     return false;
   if (Callee->getIdentifier() && Callee->getName().starts_with(GeneratedName)) {

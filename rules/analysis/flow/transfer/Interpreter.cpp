@@ -250,7 +250,7 @@ private:
 
 Interpreter::Interpreter(AbstractHeap &Heap, const CallGraph &Calls,
                          size_t Budget)
-    : Heap(Heap), Pool(Heap.Pool), Calls(Calls), HostEffects(Calls),
+    : Heap(Heap), Pool(Heap.Pool), Calls(Calls), HostEffects(Calls, Heap.Link),
       Budget(Budget) {}
 
 Interpreter::~Interpreter() = default;
@@ -273,6 +273,7 @@ void Interpreter::run(Frame &Callee) {
   const llvm::SaveAndRestore Threads(IsConcurrent);
   const State Before = Now;
   Now.Open = nullptr;
+  Now.Traits |= Heap.Traits.lookup(&Callee.Function.getASTContext());
   Entered.insert(&Callee.Function);
   [[maybe_unused]] const bool IsNew = Active.insert(&Callee.Function).second;
   assert(IsNew && "recursive calls are not inlined");
@@ -296,6 +297,8 @@ Trace Interpreter::runAlone(const FunctionDecl &Function) {
   Now = {};
   Now.Epoch = Pool.fresh();
   Now.IsPristine = Function.isMain();
+  Now.Main =
+      Function.isMain() ? &Heap.Link.fileOf(Function.getLocation()) : nullptr;
   Seen = &Result;
   HasGivenUp = false;
   Limit = std::max(Heap.Work, 2 * Budget) +

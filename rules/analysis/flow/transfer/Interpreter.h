@@ -79,6 +79,8 @@ public:
   /// Runs \p Function for a caller of which nothing is known.
   Trace runAlone(const clang::FunctionDecl &Function);
 
+  void extendBudget(size_t More) { Budget += More; }
+
   /// The functions that have been run, and those with a call that wasn't
   /// followed.
   llvm::SetVector<const clang::FunctionDecl *> Entered;

@@ -59,7 +59,7 @@ static std::optional<LostCopy> perform(Mapping::Operation What,
 }
 
 void Interpreter::report(const Value &Block, const LostCopy &Lost) {
-  if (!Heap.SharesMemory)
+  if (!(Now.Traits & SharesMemory))
     Seen->Lost.push_back({Heap.describe(Now, Block), Heap.site(Lost.Mapped),
                           Heap.site(Lost.Written), Heap.site(Lost.Dropped),
                           Heap.site(Lost.Fetched), Lost.FetchIsEarly});
@@ -202,8 +202,8 @@ void Interpreter::applyAll(ArrayRef<Mapping> All) {
 }
 
 bool Interpreter::testPresence(const Value &Pointer, const Term *Device) {
-  if (!Pointer.Targets.empty() && !Pointer.MayBeOther && !Heap.SharesMemory &&
-      sideOf(Device) != Space::Host &&
+  if (!Pointer.Targets.empty() && !Pointer.MayBeOther &&
+      !(Now.Traits & SharesMemory) && sideOf(Device) != Space::Host &&
       Heap.describe(Now, Pointer).Copy == Presence::Unmapped)
     return false;
   // The answer isn't known, but the program may skip its fetch because of it.
@@ -241,7 +241,9 @@ void Interpreter::kernelWrites(const Expr &Object, const Value &Place) {
     bool IsShared = !Variable->getType()->isScalarType();
     for (const Clause &List : Now.Kernel->Clauses)
       for (const Item &Named : List.Items)
-        if (Named.Base.Source->getReferencedDeclOfCallee() == Variable) {
+        if (const Decl *Listed = Named.Base.Source->getReferencedDeclOfCallee();
+            Listed &&
+            Heap.Link.canonical(*Listed) == Heap.Link.canonical(*Variable)) {
           const bool IsReduced = List.Name == "reduction";
           if (List.Kind == ClauseKind::Private && !IsReduced)
             return;

@@ -58,7 +58,8 @@ void Interpreter::transfer(const Step &Next) {
     if (const auto *Class =
             Type.isNull() ? nullptr : Type->getAsCXXRecordDecl();
         Class && Class->hasDefinition() && !Class->hasTrivialDestructor() &&
-        (Delete->isArrayForm() || classOf(Object) != Class))
+        (Delete->isArrayForm() || !classOf(Object) ||
+         Heap.Link.canonical(*classOf(Object)) != Heap.Link.canonical(*Class)))
       Heap.escape(Now, Object);
     release(Object);
   } else if (const auto *Lambda = dyn_cast<LambdaExpr>(&Node)) {
@@ -284,7 +285,9 @@ static bool namesDevicePointers(const Directive &Kernel) {
 }
 
 void Interpreter::access(const Expr &Object, const Value &Place, bool IsWrite) {
-  if (Now.Kernel && Heap.isHalfSeen(Now.Kernel->Model))
+  if (Now.Kernel &&
+      Now.Traits &
+          (Now.Kernel->Model == Model::OpenMP ? HidesOpenMP : HidesOpenACC))
     return;
   if (IsWrite && Now.Kernel)
     kernelWrites(Object, Place);
@@ -302,7 +305,8 @@ void Interpreter::access(const Expr &Object, const Value &Place, bool IsWrite) {
       !namesDevicePointers(*Now.Kernel))
     return;
   // A mapper may map the rows of any member, even without a clause.
-  if (Now.Kernel && Heap.HasMappers && isa_and_nonnull<MemberExpr>(Place.Root))
+  if (Now.Kernel && Now.Traits & HasMappers &&
+      isa_and_nonnull<MemberExpr>(Place.Root))
     return;
   Memory Accessed = Heap.describe(Now, Place);
   if (Now.Kernel ? Accessed.Where == Space::Unknown

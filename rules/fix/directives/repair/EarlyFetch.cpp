@@ -125,21 +125,22 @@ std::string Fixer::respelled(const ProgramPoint &Here,
       !meansTheSame(Here, There, false))
     return "";
   const std::string &Name = Lost.Fetched.Written.Entry->Base.Text;
-  const std::string First =
-      Lower ? There.spell(*Lower, Here, File.preprocessor()) : "0";
-  const std::string Count = There.spell(*Length, Here, File.preprocessor());
+  const std::string First = Lower ? There.spell(*Lower, Here) : "0";
+  const std::string Count = There.spell(*Length, Here);
   if (Name.empty() || First.empty() || Count.empty())
     return "";
   return asOperand(Name) + "[" + First + ":" + Count + "]";
 }
 
 bool Fixer::runsKernel(const Stmt &Call) const {
-  return llvm::any_of(In.directives(), [&](const Directive &D) {
-    return D.Kind == DirectiveKind::Kernel &&
-           llvm::any_of(Flow.at(*D.Node), [&](const ProgramPoint &When) {
-             return llvm::is_contained(When.callers(), &Call);
-           });
-  });
+  return llvm::any_of(
+      llvm::make_pointee_range(In.linkage().directives()),
+      [&](const Directive &D) {
+        return D.Kind == DirectiveKind::Kernel &&
+               llvm::any_of(Flow.at(*D.Node), [&](const ProgramPoint &When) {
+                 return llvm::is_contained(When.callers(), &Call);
+               });
+      });
 }
 
 /// Whether the drop names all that the fetch does, and no more.

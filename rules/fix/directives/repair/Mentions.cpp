@@ -10,7 +10,8 @@ namespace rowmap {
 
 Mentions::Mentions(Unit &File) {
   const DataFlow &Flow = File.get<DataFlow>();
-  for (const Directive &D : File.program().directives())
+  for (const Directive &D :
+       llvm::make_pointee_range(File.program().linkage().directives()))
     for (const DataItem &Written : dataItems(D)) {
       const Expr &Base = *Written.Entry->Base.Source;
       if (elementOf(objectType(&Base)).isNull())

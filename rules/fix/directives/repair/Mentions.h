@@ -27,7 +27,7 @@ struct Mention {
 };
 
 /// The items that name each block: a table without its rows, or a row.
-class Mentions {
+class Mentions : SpansFiles {
 public:
   explicit Mentions(Unit &File);
 

@@ -29,7 +29,7 @@ static std::string pattern(StringRef Table, const Shape &Extents) {
 
 namespace {
 /// For each slab, an access by a kernel that may leave its row.
-struct Strays {
+struct Strays : SpansFiles {
   explicit Strays(Unit &File) {
     for (const Access &Next : File.get<DataFlow>().accesses())
       if (Next.Depth && Next.When.mayLeaveRow())
@@ -127,8 +127,7 @@ static bool keepsLengths(const Directive &On, const Expr &Table,
   return !Extents.isJagged() ||
          llvm::all_of(File.get<DataFlow>().after(*On.Node),
                       [&](const ProgramPoint &End) {
-                        return End.shape(Table, File.preprocessor()).Parts ==
-                               Extents.Parts;
+                        return End.shape(Table).Parts == Extents.Parts;
                       });
 }
 
@@ -141,7 +140,7 @@ Expected<Item> wholeSection(const Directive &On, const Operand &Table,
   const SourceLocation At = Written ? Base.getBeginLoc() : On.location();
   std::optional<Shape> Agreed;
   for (const ProgramPoint &When : Flow.at(*On.Node)) {
-    Shape Own = When.shape(Base, File.preprocessor());
+    Shape Own = When.shape(Base);
     const SmallVector<Shape *, 3> Levels = Own.levels();
     if (HasFirst)
       Own.Length = Written->Dimensions.front().length();

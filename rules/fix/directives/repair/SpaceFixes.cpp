@@ -35,8 +35,7 @@ Expected<ItemChange> useMappedCopy(const Directive &Kernel,
                         ? "the data has no device copy"
                         : "the data may have no device copy here",
                     Remedy);
-    const std::string Own =
-        When.shape(Pointer, File.preprocessor()).Length.text();
+    const std::string Own = When.shape(Pointer).Length.text();
     Length = !Length || Length == Own ? Own : "";
   }
   if (Kernel.Range.isInvalid() || !isEditable(*Listed.List, Context))
@@ -77,10 +76,14 @@ Expected<Fix> useOwnRelease(const ProgramPoint &When, const Expr &Pointer,
 
   const CharSourceRange Name =
       fileRange(Call->getCallee()->getSourceRange(), Context);
+  const auto IsEarlier = [&](const NamedDecl *D) {
+    return isBefore(D->getCanonicalDecl()->getLocation(), Call->getBeginLoc(),
+                    Context.getSourceManager());
+  };
   if (Name.isInvalid() || !Call->getRParenLoc().isFileID() ||
-      !isBefore(
-          cast<CallExpr>(Block.Allocation)->getDirectCallee()->getLocation(),
-          Call->getBeginLoc(), Context.getSourceManager()))
+      llvm::none_of(Context.getTranslationUnitDecl()->lookup(
+                        &Context.Idents.get(Routine)),
+                    IsEarlier))
     return Decline("the routine can't be named here");
   Fix Result{{{Name.getBegin(), Name.getEnd(), Routine.str()}}};
   if (Routine == "acc_free")
@@ -90,7 +93,7 @@ Expected<Fix> useOwnRelease(const ProgramPoint &When, const Expr &Pointer,
   std::string Text;
   for (const ProgramPoint &Here : Flow.at(*Call))
     for (const ProgramPoint &There : Flow.at(*Block.Allocation)) {
-      const std::string Own = There.spell(Device, Here, File.preprocessor());
+      const std::string Own = There.spell(Device, Here);
       if (Own.empty() || (!Text.empty() && Text != Own))
         return Decline("the device's number isn't at hand here");
       Text = Own;

@@ -233,7 +233,8 @@ Expected<std::vector<Rewrite>> attachRows(const RowUse &Use, Unit &File) {
   Expected<std::vector<Rewrite>> Whole = replaceLoops(Use, Rows, File);
   std::vector<Edit> Locals;
   if (Whole || !llvm::all_of(Rows, [&](const Mention &Named) {
-        return nameRowsLocally(Use, *Named.On, Locals, File);
+        return nameRowsLocally(Use, *Named.On, Locals,
+                               File.at(Named.On->location()));
       }))
     return Whole;
   llvm::consumeError(Whole.takeError());
