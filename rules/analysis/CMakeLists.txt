@@ -5,7 +5,6 @@ target_sources(rowmap_rules PRIVATE
   flow/Extents.cpp
   flow/Shapes.cpp
   flow/domain/AbstractHeap.cpp
-  flow/domain/Bounds.cpp
   flow/domain/Cells.cpp
   flow/domain/Dump.cpp
   flow/domain/Join.cpp

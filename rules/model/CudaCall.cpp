@@ -88,9 +88,9 @@ const Expr *written(const CallExpr &Call, unsigned I) {
   return Call.getArg(I);
 }
 
-std::optional<CudaCall> readRoutine(const CallExpr &Node, CudaAction Action,
+std::optional<CudaCall> readRoutine(const CallExpr &Node,
                                     const Routine &Known) {
-  CudaCall Call{Action, &Node, Known.Pattern, Known.Memory};
+  CudaCall Call{Known.Kind, &Node, Known.Pattern, Known.Memory};
   Call.IsAsync = Call.Name.ends_with("Async");
   const std::pair<char, const Expr **> Fields[] = {
       {'T', &Call.Target},      {'S', &Call.Source},     {'B', &Call.Bytes},
@@ -116,7 +116,7 @@ std::optional<CudaCall> readRoutine(const CallExpr &Node, CudaAction Action,
 
 CudaCall makeLaunch(const CallExpr &Node, const FunctionDecl *Kernel,
                     ArrayRef<const Expr *> Values, const Expr *Stream) {
-  CudaCall Call{CudaAction::Launch, &Node};
+  CudaCall Call{RoutineKind::Launch, &Node};
   Call.Stream = Stream;
   Call.IsAsync = true;
   if (Kernel) {
@@ -154,7 +154,7 @@ CudaCall readLaunchCall(const CallExpr &Node) {
 /// cuBLAS names its parameters alike in all routines, so the names tell which
 /// pointers the device follows. One with any other name is left out.
 CudaCall readBlas(const CallExpr &Node, const FunctionDecl &Callee) {
-  CudaCall Call{CudaAction::Blas, &Node, Callee.getName()};
+  CudaCall Call{RoutineKind::Blas, &Node, Callee.getName()};
   Call.Name.consume_back("_v2");
   const bool Uploads = Call.Name.starts_with("cublasSet");
   const bool Downloads = Call.Name.starts_with("cublasGet");
@@ -211,17 +211,8 @@ std::optional<CudaCall> readCudaCall(const Stmt &Node) {
     return readLaunchCall(*Call);
   if (Known->Kind == RoutineKind::Blas)
     return readBlas(*Call, *Callee);
-  constexpr std::pair<RoutineKind, CudaAction> Actions[] = {
-      {RoutineKind::Allocate, CudaAction::Allocate},
-      {RoutineKind::Free, CudaAction::Free},
-      {RoutineKind::Register, CudaAction::Register},
-      {RoutineKind::Copy, CudaAction::Copy},
-      {RoutineKind::CopyToSymbol, CudaAction::CopyToSymbol},
-      {RoutineKind::Fill, CudaAction::Fill}};
-  for (const auto [Kind, Action] : Actions)
-    if (Kind == Known->Kind)
-      return readRoutine(*Call, Action, *Known);
-  return std::nullopt;
+  return Known->Kind <= RoutineKind::Fill ? readRoutine(*Call, *Known)
+                                          : std::nullopt;
 }
 
 } // namespace rowmap

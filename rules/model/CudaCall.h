@@ -15,17 +15,6 @@
 
 namespace rowmap {
 
-enum class CudaAction {
-  Allocate,
-  Free,
-  Register, ///< Makes host memory usable by the device.
-  Copy,
-  CopyToSymbol,
-  Fill,   ///< `cudaMemset` and its kind.
-  Launch, ///< By `<<<>>>` or by `cudaLaunchKernel`.
-  Blas,   ///< Any cuBLAS routine but cuBLASXt's, which take host memory too.
-};
-
 /// A value of `cudaMemcpyKind` that names both sides.
 struct CopyKind {
   bool FromDevice, ToDevice;
@@ -55,7 +44,8 @@ struct CudaArgument {
 
 /// Pointers are without casts, and what a call doesn't have is null.
 struct CudaCall {
-  CudaAction Action = CudaAction::Launch;
+  /// Up to Blas. A Launch is by `<<<>>>` or by `cudaLaunchKernel`.
+  RoutineKind Action = RoutineKind::Launch;
   const clang::CallExpr *Node = nullptr;
   /// The routine's name, without cuBLAS's `_v2`. For a launch, the kernel's.
   llvm::StringRef Name;

@@ -112,6 +112,13 @@ inline llvm::SmallVector<DataItem> dataItems(const Directive &D) {
   return Result;
 }
 
+/// Each reads the kind, the body and the clauses of \p Node, if it is a kernel
+/// or a data directive of its model. Where it stands is left to the caller.
+std::optional<Directive> readOpenMP(const clang::Stmt &Node,
+                                    const clang::ASTContext &Context);
+std::optional<Directive> readOpenACC(const clang::Stmt &Node,
+                                     const clang::ASTContext &Context);
+
 } // namespace rowmap
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "rules/model/Program.h"
 #include "rules/core/Routines.h"
-#include "rules/model/Readers.h"
+#include "rules/model/Directive.h"
 #include "rules/model/SourceText.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/AST/StmtOpenMP.h"

@@ -1,6 +1,6 @@
 //===- Readers.cpp - From each model's AST to a Directive -----------------===//
 
-#include "rules/model/Readers.h"
+#include "rules/model/Directive.h"
 #include "rules/model/SourceText.h"
 #include "rules/model/parse/HiddenLengths.h"
 #include "rules/model/parse/PragmaTokens.h"

@@ -1,5 +1,4 @@
-//===- Converter.h - Turns clang-tidy's diagnostics into plain data -*- C++
-//-*-===//
+//===- Converter.h - clang-tidy's diagnostics as plain data -----*- C++ -*-===//
 
 #ifndef ROWMAP_DRIVER_CONVERTER_H
 #define ROWMAP_DRIVER_CONVERTER_H

@@ -1,5 +1,4 @@
-//===- SharedTables.h - Pairs the entries and exits of all files -*- C++
-//-*-===//
+//===- SharedTables.h - Pairs entries and exits across files ----*- C++ -*-===//
 //
 // One file may enter a table, and another exit it. So each analysis exports
 // facts about the tables that its file maps, and is run again with the facts

@@ -13,7 +13,7 @@ namespace rowmap {
 
 static bool isAllocationTarget(const Expr &Address, const UseIndex &Index) {
   const std::optional<CudaCall> Call = readCudaCall(Index.user(Address));
-  return Call && Call->Action == CudaAction::Allocate &&
+  return Call && Call->Action == RoutineKind::Allocate &&
          Call->Target == &Address;
 }
 
@@ -56,7 +56,7 @@ CudaEvents::CudaEvents(Unit &File)
     const CudaCall &Call = Event.Call;
     ByCall[Call.Node].push_back(&Event);
     SmallVector<unsigned> Blocks;
-    if (Call.Action == CudaAction::Allocate)
+    if (Call.Action == RoutineKind::Allocate)
       Blocks.push_back(Event.When.allocated());
     else
       for (const Expr *Pointer : {Call.Target, Call.Source})
@@ -105,7 +105,7 @@ ArrayRef<const CudaEvent *> CudaEvents::on(unsigned Block) const {
 
 const CudaEvent *CudaEvents::allocationOf(unsigned Block) const {
   for (const CudaEvent *Event : on(Block))
-    if (Event->Call.Action == CudaAction::Allocate)
+    if (Event->Call.Action == RoutineKind::Allocate)
       return Event;
   return nullptr;
 }
@@ -155,7 +155,7 @@ static bool hasPlainHeap(const Program &In) {
     IsPlain &= !Function->isReplaceableGlobalAllocationFunction();
     walk(Function->getBody(), [&](const Stmt &Node, const Stmt *) {
       const std::optional<CudaCall> Call = readCudaCall(Node);
-      IsPlain &= !Call || Call->Action != CudaAction::Register;
+      IsPlain &= !Call || Call->Action != RoutineKind::Register;
     });
   }
   return IsPlain;
@@ -190,7 +190,7 @@ bool CudaEvents::mayBePatched(const CudaEvent &Launch,
   return llvm::any_of(Owner.Blocks, [&](unsigned Block) {
     return llvm::any_of(on(Block), [&](const CudaEvent *Event) {
       const CudaCall &Call = Event->Call;
-      return Call.Action == CudaAction::Copy &&
+      return Call.Action == RoutineKind::Copy &&
              Event->When.pointee(*Call.Target).overlaps(Owner) &&
              !Call.Source->getType()
                   ->getPointeeOrArrayElementType()
@@ -240,7 +240,7 @@ bool CudaEvents::isHarmless(const CudaEvent &Upload) const {
   bool IsOnlyData = false;
   for (const CudaEvent *Later : after(Upload, Block)) {
     const CudaCall &Call = Later->Call;
-    if (Call.Action == CudaAction::Copy && Call.Node != Upload.Call.Node &&
+    if (Call.Action == RoutineKind::Copy && Call.Node != Upload.Call.Node &&
         Later->When.pointee(*Call.Target).overlaps(Block) &&
         Later->When.rows(*Call.Source).Where != Space::Host)
       return true;
@@ -342,7 +342,7 @@ bool isHostTableOfDeviceRows(const ProgramPoint &When, const Expr &Argument) {
 std::optional<CudaCall> rowCopyOf(const SlotAccess &Used,
                                   const UseIndex &Index) {
   std::optional<CudaCall> Call = readCudaCall(*Index.user(*Used.Slot));
-  if (!Call || Call->Action != CudaAction::Copy || Call->Height)
+  if (!Call || Call->Action != RoutineKind::Copy || Call->Height)
     return std::nullopt;
   return Call;
 }

@@ -19,15 +19,15 @@ static bool isOnlyTested(const Expr &Name, const UseIndex &Index) {
 }
 
 static DeviceUse::Kind roleIn(const CudaCall &Call, const Expr &Name) {
-  if (Call.Action == CudaAction::Allocate)
+  if (Call.Action == RoutineKind::Allocate)
     return Call.allocated() == &Name ? DeviceUse::Allocate : DeviceUse::Other;
   if (Call.Source == &Name)
     return DeviceUse::CopyFrom;
-  if (Call.Target != &Name || Call.Action == CudaAction::Register)
+  if (Call.Target != &Name || Call.Action == RoutineKind::Register)
     return DeviceUse::Other;
-  if (Call.Action == CudaAction::Copy)
+  if (Call.Action == RoutineKind::Copy)
     return DeviceUse::CopyTo;
-  return Call.Action == CudaAction::Free ? DeviceUse::Free : DeviceUse::Fill;
+  return Call.Action == RoutineKind::Free ? DeviceUse::Free : DeviceUse::Fill;
 }
 
 static DeviceUse classify(const DeclRefExpr &Name, const UseIndex &Index) {

@@ -53,10 +53,6 @@ bool Memory::overlaps(const Memory &Other) const {
   });
 }
 
-static Evaluator evaluator(const Snapshot &At) {
-  return {At.Heap, At.Now, At.Function};
-}
-
 const Stmt &ProgramPoint::node() const { return Taken->Node; }
 const FunctionDecl &ProgramPoint::function() const { return Taken->Function; }
 const Directive *ProgramPoint::kernel() const { return Taken->Now.Kernel; }
@@ -84,11 +80,11 @@ void ProgramPoint::dump(raw_ostream &Out) const {
 }
 
 Memory ProgramPoint::pointee(const Expr &Pointer) const {
-  return Taken->Heap.describe(Taken->Now, evaluator(*Taken).value(Pointer));
+  return Taken->Heap.describe(Taken->Now, Evaluator(*Taken).value(Pointer));
 }
 
 Memory ProgramPoint::rows(const Expr &Table, unsigned Depth) const {
-  Value Next = evaluator(*Taken).value(Table);
+  Value Next = Evaluator(*Taken).value(Table);
   for (; Depth; --Depth) {
     Next.IsElement = true;
     Next = Taken->Heap.loadSlot(Taken->Now, Next);
@@ -97,21 +93,21 @@ Memory ProgramPoint::rows(const Expr &Table, unsigned Depth) const {
 }
 
 Memory ProgramPoint::storage(const Expr &Object) const {
-  return Taken->Heap.describe(Taken->Now, evaluator(*Taken).place(Object));
+  return Taken->Heap.describe(Taken->Now, Evaluator(*Taken).place(Object));
 }
 
 std::optional<int64_t> ProgramPoint::number(const Expr &Integer) const {
-  return flow::constant(evaluator(*Taken).number(Integer));
+  return flow::constant(Evaluator(*Taken).number(Integer));
 }
 
 Space ProgramPoint::side(const Expr &DeviceNumber) const {
-  return flow::sideOf(evaluator(*Taken).number(DeviceNumber));
+  return flow::sideOf(Evaluator(*Taken).number(DeviceNumber));
 }
 
 bool ProgramPoint::isSame(const Expr &Here, const ProgramPoint &Other,
                           const Expr &There) const {
-  const Value A = evaluator(*Taken).value(Here);
-  const Value B = evaluator(*Other.Taken).value(There);
+  const Value A = Evaluator(*Taken).value(Here);
+  const Value B = Evaluator(*Other.Taken).value(There);
   if (flow::isNumberType(Here.getType()))
     return flow::same(A.Number, B.Number);
   if (A.Identity)

@@ -17,7 +17,7 @@ namespace {
 class Speller {
 public:
   Speller(const Snapshot &At, const Expr &Table)
-      : At(At), Heap(At.Heap), Eval(Heap, At.Now, At.Function),
+      : At(At), Heap(At.Heap), Eval(At),
         Here(Heap.In.sources().getExpansionLoc(At.Node.getBeginLoc())) {
     addFields(Table);
     addVariables();

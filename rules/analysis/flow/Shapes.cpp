@@ -10,10 +10,6 @@ namespace rowmap {
 
 using namespace flow;
 
-static Evaluator evaluator(const Snapshot &At) {
-  return {At.Heap, At.Now, At.Function};
-}
-
 /// What the slots of \p Table hold.
 static Value slotOf(const Snapshot &At, Value Table) {
   Table.IsElement = true;
@@ -23,7 +19,7 @@ static Value slotOf(const Snapshot &At, Value Table) {
 /// The same for each level of \p Table, the outermost first.
 static SmallVector<Value, 2> slotsOf(const Snapshot &At, const Expr &Table) {
   SmallVector<Value, 2> Levels;
-  Value Next = evaluator(At).value(Table);
+  Value Next = Evaluator(At).value(Table);
   for (unsigned Level = 1; Level < depthOf(Table.getType()); ++Level)
     Next = Levels.emplace_back(slotOf(At, Next));
   return Levels;
@@ -57,7 +53,7 @@ static const Term *bytesOf(Terms &Pool, const Value &Slot) {
 SmallVector<const Term *, 3> flow::countsOf(const Snapshot &At,
                                             const Expr &Pointer) {
   AbstractHeap &Heap = At.Heap;
-  Value Next = evaluator(At).value(Pointer);
+  Value Next = Evaluator(At).value(Pointer);
   SmallVector<const Term *, 3> Counts;
   for (QualType Element = elementOf(Pointer.IgnoreParenCasts()->getType());
        !Element.isNull(); Element = Element->getPointeeType()) {
@@ -82,7 +78,7 @@ SmallVector<const Term *, 3> flow::countsOf(const Snapshot &At,
 std::optional<bool> ProgramPoint::isFilled(const Expr &Table, const Expr *First,
                                            const Expr &Count) const {
   AbstractHeap &Heap = Taken->Heap;
-  Evaluator Eval = evaluator(*Taken);
+  Evaluator Eval(*Taken);
   const Value Slots = Eval.value(Table);
   const Term *Filled = slotOf(*Taken, Slots).Filled;
   const Term *Lower = First ? Eval.number(*First) : Heap.Pool.number(0);
@@ -107,13 +103,13 @@ bool ProgramPoint::isSlabLength(const Expr &Count, const Expr &Table) const {
   const SmallVector<const Term *, 3> Counts = countsOf(*Taken, Table);
   return Counts.size() == 2 &&
          areEqual(Heap.Pool.binary(BO_Mul, Counts[0], Counts[1]),
-                  evaluator(*Taken).number(Count));
+                  Evaluator(*Taken).number(Count));
 }
 
 bool ProgramPoint::mayLeaveRow() const {
   AbstractHeap &Heap = Taken->Heap;
   Terms &Pool = Heap.Pool;
-  Evaluator Eval = evaluator(*Taken);
+  Evaluator Eval(*Taken);
   const auto &Used = cast<Expr>(Taken->Node);
   Value Place = Used.isGLValue() ? Eval.place(Used) : Eval.value(Used);
   // A library's routine may go any way from the pointer that it is given.
@@ -176,7 +172,7 @@ bool ProgramPoint::mayHaveNullRows(const Expr &Table) const {
 
 bool ProgramPoint::isFull(const Expr &Table) const {
   AbstractHeap &Heap = Taken->Heap;
-  const Value Slots = evaluator(*Taken).value(Table);
+  const Value Slots = Evaluator(*Taken).value(Table);
   const Term *Bytes =
       Heap.Pool.binary(BO_Mul, slotsOf(*Taken, Table).front().Filled,
                        Heap.sizeOf(Heap.AST.VoidPtrTy));
@@ -214,14 +210,14 @@ bool ProgramPoint::isSizeOf(const Expr &Bytes, const Expr &Table,
     Element = elementOf(Element);
   return !Element.isNull() &&
          isMultiple(*Taken, Table, Levels, Taken->Heap.sizeOf(Element),
-                    evaluator(BytesAt ? *BytesAt->Taken : *Taken).number(Bytes),
+                    Evaluator(BytesAt ? *BytesAt->Taken : *Taken).number(Bytes),
                     Sizes::Count);
 }
 
 bool ProgramPoint::isCountOf(const Expr &Bytes, const Expr &Table,
                              unsigned Levels) const {
   return isMultiple(*Taken, Table, Levels, Taken->Heap.Pool.number(1),
-                    evaluator(*Taken).number(Bytes), Sizes::AreOne);
+                    Evaluator(*Taken).number(Bytes), Sizes::AreOne);
 }
 
 bool ProgramPoint::hasRowsInUnits(const Expr &Table, uint64_t Bytes) const {
@@ -236,7 +232,7 @@ bool ProgramPoint::hasRowsInUnits(const Expr &Table, uint64_t Bytes) const {
 
 Memory ProgramPoint::member(const Expr &Object, const FieldDecl &Field) const {
   AbstractHeap &Heap = Taken->Heap;
-  Evaluator Eval = evaluator(*Taken);
+  Evaluator Eval(*Taken);
   const QualType Element = elementOf(Object.getType());
   const Value Place = Element.isNull()
                           ? Eval.place(Object)
@@ -246,7 +242,7 @@ Memory ProgramPoint::member(const Expr &Object, const FieldDecl &Field) const {
 }
 
 bool ProgramPoint::hasNoRows(const Expr &Table) const {
-  const Value Slot = slotOf(*Taken, evaluator(*Taken).value(Table));
+  const Value Slot = slotOf(*Taken, Evaluator(*Taken).value(Table));
   return Slot.Targets.empty() && !Slot.MayBeOther;
 }
 

@@ -233,7 +233,7 @@ private:
     for (const DeclRefExpr *Use :
          Index.uses(*cast<VarDecl>(Declaration->getSingleDecl()))) {
       const std::optional<CudaCall> Launch = readCudaCall(*Index.user(*Use));
-      if (!Launch || Launch->Action != CudaAction::Launch)
+      if (!Launch || Launch->Action != RoutineKind::Launch)
         return false;
       IsLaunched |= enterKernel(*Launch, *Address.getSubExpr(), Level::Block);
     }
@@ -302,7 +302,7 @@ private:
     });
     if (Given == Call.Arguments.end())
       return false;
-    Result.IsOnStream |= Call.Stream || Call.Action == CudaAction::Blas;
+    Result.IsOnStream |= Call.Stream || Call.Action == RoutineKind::Blas;
     if (const FunctionDecl *Kernel = Link.definition(Call.Kernel);
         Kernel && Kernel->doesThisDeclarationHaveABody()) {
       noteFlags(Call);

@@ -29,7 +29,7 @@ public:
 
   std::vector<Finding> run() {
     for (const CudaEvent &Event : Events.all()) {
-      if (Event.Call.Action == CudaAction::Copy)
+      if (Event.Call.Action == RoutineKind::Copy)
         checkCopy(Event);
       for (const CudaArgument &Argument : Event.Call.Arguments)
         checkArgument(Event, *Argument.Value);

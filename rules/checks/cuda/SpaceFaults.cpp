@@ -63,9 +63,9 @@ public:
 private:
   void check(const CudaEvent &Event) {
     const CudaCall &Call = Event.Call;
-    if (Call.Action == CudaAction::Copy)
+    if (Call.Action == RoutineKind::Copy)
       checkKind(Event);
-    if (Call.Action == CudaAction::Free || Call.Action == CudaAction::Fill)
+    if (Call.Action == RoutineKind::Free || Call.Action == RoutineKind::Fill)
       checkTarget(Event);
     for (const PassedPointer &Given : Event.Passed)
       if (Given.Field && !isTableType(Given.Field->getType()))
@@ -113,7 +113,7 @@ private:
     const bool WantsPinned = Call.Memory == CudaMemory::Pinned;
     const bool IsDevice = Block.Where == Space::Device;
     const bool IsPinned = Block.Where == Space::Pinned && !WantsPinned &&
-                          Call.Action == CudaAction::Free;
+                          Call.Action == RoutineKind::Free;
     if (Block.Where != Space::Host && !(WantsPinned && IsDevice) && !IsPinned)
       return;
     Finding &Found = add(*Call.Target,
@@ -121,7 +121,7 @@ private:
                              " is " + memoryName(IsDevice) + ", not " +
                              (WantsPinned ? "pinned memory" : "device memory"));
     noteBlock(Found, Block, *Call.Target);
-    const StringRef Other = Call.Action == CudaAction::Fill ? "use 'memset'"
+    const StringRef Other = Call.Action == RoutineKind::Fill ? "use 'memset'"
                             : IsDevice ? "use 'cudaFree'"
                                        : "release it the way it was allocated";
     Found.leave({Call.Target->getBeginLoc(),

@@ -16,9 +16,9 @@ public:
 
   std::vector<Finding> run() {
     for (const CudaEvent &Event : Events.all()) {
-      if (Event.Call.Action == CudaAction::CopyToSymbol)
+      if (Event.Call.Action == RoutineKind::CopyToSymbol)
         checkSymbol(Event);
-      if (Event.Call.Action == CudaAction::Copy) {
+      if (Event.Call.Action == RoutineKind::Copy) {
         checkVectors(Event.Call);
         checkCopyBack(Event);
         checkElementsInTable(Event);
@@ -142,7 +142,7 @@ private:
     const auto Sets = [&](const CudaEvent *Other) {
       const CudaCall &Call = Other->Call;
       return Call.Source ||
-             (Call.Action == CudaAction::Fill &&
+             (Call.Action == RoutineKind::Fill &&
               !countsElementsOf(*Call.Bytes,
                                 innermost(Given.Argument->getType())));
     };

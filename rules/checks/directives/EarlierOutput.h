@@ -1,5 +1,4 @@
-//===- EarlierOutput.h - Faults in code that rowmap has rewritten -*- C++
-//-*-===//
+//===- EarlierOutput.h - Faults in rowmap's own output ----------*- C++ -*-===//
 
 #ifndef ROWMAP_CHECKS_DIRECTIVES_EARLIEROUTPUT_H
 #define ROWMAP_CHECKS_DIRECTIVES_EARLIEROUTPUT_H

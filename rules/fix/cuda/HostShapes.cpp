@@ -194,7 +194,7 @@ llvm::Error checkKernel(const HostTable &Host, const KernelUse &Use,
   const Memory Slots = When.pointee(*Table), Rows = leavesOf(When, *Table);
   for (const CudaEvent &Event : Events.all()) {
     const CudaCall &Copy = Event.Call;
-    if (Copy.Action != CudaAction::Copy)
+    if (Copy.Action != RoutineKind::Copy)
       continue;
     const Memory To = Event.When.pointee(*Copy.Target);
     const Memory From = Event.When.pointee(*Copy.Source);

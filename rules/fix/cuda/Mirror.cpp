@@ -95,9 +95,9 @@ private:
 
   SlotUse addressUse(const Expr &Address) const {
     const std::optional<CudaCall> Call = readCudaCall(Index.user(Address));
-    if (Call && Call->Action == CudaAction::Allocate)
+    if (Call && Call->Action == RoutineKind::Allocate)
       return SlotUse::Write;
-    if (!Call || Call->Action != CudaAction::Copy)
+    if (!Call || Call->Action != RoutineKind::Copy)
       return SlotUse::Other;
     return Call->Target == &Address ? SlotUse::CopiedTo : SlotUse::CopiedFrom;
   }

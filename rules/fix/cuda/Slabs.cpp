@@ -378,7 +378,7 @@ private:
       const std::optional<CudaCall> Call =
           readCudaCall(*Index.user(*Used.Slot));
       if (Used.Made->IsWrite || Depth != 2 || !Call ||
-          Call->Action == CudaAction::Free)
+          Call->Action == RoutineKind::Free)
         return Group.cantFollow(*Used.Slot);
       Slots.push_back(&Used);
     }

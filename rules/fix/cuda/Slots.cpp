@@ -118,8 +118,8 @@ Expected<SlotPlan> planSlots(const SlotAccess &First, Unit &File) {
     Outer = Index.parent(*Outer);
     Call = readCudaCall(*Outer);
   }
-  const bool HasStatus = Call && Call->Action != CudaAction::Blas &&
-                         Call->Action != CudaAction::Launch;
+  const bool HasStatus = Call && Call->Action != RoutineKind::Blas &&
+                         Call->Action != RoutineKind::Launch;
   Expected<Statement> Place = HasStatus ? Statement::around(*Outer, File)
                                         : Statement::alone(*Outer, File);
   if (!Place || (!HasStatus && !isa<Expr>(Place->node()))) {

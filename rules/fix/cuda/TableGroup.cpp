@@ -43,7 +43,7 @@ llvm::Error TableGroup::addBlocks(const ProgramPoint &When,
 
 llvm::Error TableGroup::addEvent(const CudaEvent &Event) {
   const CudaCall &Call = Event.Call;
-  if (Call.Action == CudaAction::Allocate) {
+  if (Call.Action == RoutineKind::Allocate) {
     if (Call.Name != "cudaMalloc" && Call.Name != "cudaMallocManaged")
       return refuse(Call.Node->getBeginLoc(),
                     Name + " comes from '" + Call.Name + "'",
@@ -57,9 +57,9 @@ llvm::Error TableGroup::addEvent(const CudaEvent &Event) {
       Blocks.insert_range(Given.Block.Blocks);
       Passed.push_back(&Given);
     }
-  if (Call.Action == CudaAction::CopyToSymbol)
+  if (Call.Action == RoutineKind::CopyToSymbol)
     return cantFollow(*Call.Node);
-  if (Call.Action != CudaAction::Copy && Call.Action != CudaAction::Fill)
+  if (Call.Action != RoutineKind::Copy && Call.Action != RoutineKind::Fill)
     return llvm::Error::success();
   if (Call.Height)
     return cantFollow(*Call.Node);
@@ -84,7 +84,7 @@ llvm::Error TableGroup::checkVariable() const {
 llvm::Error TableGroup::checkUntracedCopies() const {
   for (const CudaEvent &Event : Events.all()) {
     const CudaCall &Call = Event.Call;
-    if (Call.Action != CudaAction::Copy && Call.Action != CudaAction::Fill)
+    if (Call.Action != RoutineKind::Copy && Call.Action != RoutineKind::Fill)
       continue;
     const std::optional<CopyKind> Kind = Call.kind(File.program().context());
     for (const auto &[Pointer, MayBeDevice] :

@@ -1,5 +1,4 @@
-//===- AbstractHeap.h - Abstract memory, and the rules for using it -*- C++
-//-*-===//
+//===- AbstractHeap.h - Abstract memory, and its rules ----------*- C++ -*-===//
 //
 // An AbstractHeap numbers the blocks, cells and contexts of a program, and
 // reads and writes them in a State. It knows nothing of statements.

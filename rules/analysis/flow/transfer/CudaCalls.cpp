@@ -49,7 +49,7 @@ void Interpreter::passField(const Expr &Argument, const Value &Object,
 void Interpreter::callCuda(const CudaCall &Call) {
   const auto Pointer = [&](const Expr *E) { return eval().value(*E); };
   switch (Call.Action) {
-  case CudaAction::Allocate: {
+  case RoutineKind::Allocate: {
     constexpr Space Spaces[] = {Space::Device, Space::Managed, Space::Pinned};
     const Value Place =
         eval().dereference(Pointer(Call.Target), Heap.AST.VoidPtrTy);
@@ -63,14 +63,14 @@ void Interpreter::callCuda(const CudaCall &Call) {
         Call.Node);
     break;
   }
-  case CudaAction::Free:
+  case RoutineKind::Free:
     release(Pointer(Call.Target));
     break;
-  case CudaAction::Register:
+  case RoutineKind::Register:
     change(Pointer(Call.Target),
            [](BlockState &Status) { Status.IsPinned = true; });
     break;
-  case CudaAction::Copy: {
+  case RoutineKind::Copy: {
     // A table that is taken for a block is reported, and is then as if fixed.
     const QualType To = Call.Target->getType(), From = Call.Source->getType();
     if (isFlatTwin(To, From, Heap.AST) ||
@@ -80,20 +80,19 @@ void Interpreter::callCuda(const CudaCall &Call) {
               Call.Height ? nullptr : eval().number(*Call.Bytes));
     break;
   }
-  case CudaAction::Fill:
+  case RoutineKind::Fill:
     if (const QualType Type = pointeeOf(*Call.Target);
         Type.isNull() || !Type->isPointerType())
       overwrite(Pointer(Call.Target));
     break;
-  case CudaAction::CopyToSymbol:
+  case RoutineKind::CopyToSymbol:
     // Any kernel may now reach a table whose address is sent.
     if (const QualType Type = pointeeOf(*Call.Source);
         !Type.isNull() && (isTableType(Type) || Type->isRecordType()))
       clobberTables(Heap, Now, eval().dereference(Pointer(Call.Source), Type),
                     Type);
     break;
-  case CudaAction::Launch:
-  case CudaAction::Blas:
+  default: // A launch, or a cuBLAS routine.
     if (!Uses)
       Uses = std::make_unique<UseIndex>(Heap.In);
     for (const CudaArgument &Given : Call.Arguments) {
@@ -110,7 +109,7 @@ void Interpreter::callCuda(const CudaCall &Call) {
         Heap.makeStale(Now, hostRows(Heap, Now, Pointer(Given.Value), Table));
       const bool HoldsPointers =
           !Type.isNull() && (Type->isPointerType() || Type->isRecordType());
-      if (HoldsPointers ? Call.Action == CudaAction::Launch &&
+      if (HoldsPointers ? Call.Action == RoutineKind::Launch &&
                               kernelUse(*Given.Value, *Uses).MayWriteBlock
                         : !Type.isNull())
         Heap.clobber(Now, Pointer(Given.Value));

@@ -35,6 +35,8 @@ public:
   Evaluator(AbstractHeap &Heap, const State &Now,
             const clang::FunctionDecl &Function)
       : Heap(Heap), Pool(Heap.Pool), Now(Now), Function(Function) {}
+  explicit Evaluator(const Snapshot &At)
+      : Evaluator(At.Heap, At.Now, At.Function) {}
 
   /// For an lvalue, what it holds; for an array or a struct, its address.
   Value value(const clang::Expr &E);
