@@ -90,14 +90,11 @@ SmallVector<const Expr *, 1> tablesBehind(const Expr &Base,
   return Tables;
 }
 
-static constexpr StringRef CommentEnd = " the rows of ";
-
 std::string blockComment(DirectiveKind Kind) {
-  return ((Kind == DirectiveKind::Update     ? "Update"
-           : Kind == DirectiveKind::ExitData ? "Unmap"
-                                             : "Map") +
-          CommentEnd)
-      .str();
+  return std::string(Kind == DirectiveKind::Update     ? "Update"
+                     : Kind == DirectiveKind::ExitData ? "Unmap"
+                                                       : "Map") +
+         " the rows of ";
 }
 
 size_t endOfConditional(StringRef Text, size_t From) {
@@ -109,33 +106,43 @@ size_t endOfConditional(StringRef Text, size_t From) {
   return At == StringRef::npos ? At : At + Name.size();
 }
 
+/// What the block with \p Body does, by its comment. If that has been removed,
+/// an entry or an exit still has code that no other block has.
+static std::optional<DirectiveKind> kindOfBlock(StringRef Body, bool HasBrace) {
+  using enum DirectiveKind;
+  const StringRef Comment = Body.ltrim().substr(2).ltrim();
+  for (const DirectiveKind Kind : {EnterData, ExitData, Update})
+    if (Comment.starts_with(blockComment(Kind)))
+      return Kind;
+  constexpr std::pair<StringRef, DirectiveKind> Marks[] = {
+      {"const int is_new =", EnterData},
+      {"rowmap_enter(&", EnterData},
+      {"rowmap: error: the rows are one block", EnterData},
+      {"const int was_present =", ExitData},
+      {"rowmap_exit(&", ExitData}};
+  for (const auto &[Mark, Kind] : Marks)
+    if (HasBrace && Body.contains(Mark))
+      return Kind;
+  return std::nullopt;
+}
+
 static std::vector<GeneratedBlock> findBlocks(StringRef Text) {
+  constexpr StringRef Test = "ifdef _OPEN";
   std::vector<GeneratedBlock> Blocks;
-  for (size_t At = Text.find(CommentEnd); At != StringRef::npos;
-       At = Text.find(CommentEnd, At + 1)) {
-    StringRef Before = Text.take_front(At);
-    DirectiveKind Kind = DirectiveKind::EnterData;
-    if (Before.consume_back("Unmap"))
-      Kind = DirectiveKind::ExitData;
-    else if (Before.consume_back("Update"))
-      Kind = DirectiveKind::Update;
-    else if (!Before.consume_back("Map"))
-      continue;
-    Before = Before.rtrim()
-                 .drop_back(std::min<size_t>(2, Before.rtrim().size()))
-                 .rtrim();
-    const bool HasBrace = Before.consume_back("{");
-    Before = Before.rtrim();
+  for (size_t At = Text.find(Test); At != StringRef::npos;
+       At = Text.find(Test, At + 1)) {
+    StringRef Before = Text.take_front(At).rtrim(" \t");
     const size_t End = endOfConditional(Text, At);
-    if (End == StringRef::npos ||
-        (!Before.consume_back("ifdef _OPENMP") &&
-         !Before.consume_back("ifdef _OPENACC")) ||
-        !(Before = Before.rtrim(" \t")).consume_back("#"))
+    StringRef Body = Text.slice(At + Test.size(), End);
+    if (End == StringRef::npos || !Before.consume_back("#") ||
+        (!Body.consume_front("MP") && !Body.consume_front("ACC")))
       continue;
-    const bool CallsHeader = Text.slice(At, End).contains("rowmap_");
-    Blocks.push_back({unsigned(Before.size()), unsigned(End),
-                      CallsHeader ? Strategy::Table : Strategy::Rows, Kind,
-                      HasBrace});
+    const bool HasBrace = (Body = Body.ltrim()).consume_front("{");
+    if (const std::optional<DirectiveKind> Kind = kindOfBlock(Body, HasBrace))
+      Blocks.push_back(
+          {unsigned(Before.size()), unsigned(End),
+           Body.contains("rowmap_") ? Strategy::Table : Strategy::Rows, *Kind,
+           HasBrace});
   }
   return Blocks;
 }

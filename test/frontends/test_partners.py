@@ -1,6 +1,7 @@
 """A table that enters the device in one file and leaves it in another."""
 
 import os
+import re
 import unittest
 
 from harness import LLVM, STRATEGIES, Case, main
@@ -91,6 +92,40 @@ class Partners(Case):
         """Rewrites one file with `rows`, as if there were no others."""
         self.rowmap("--fix", "--strategy=rows", name, "--", "-fopenmp")
         self.assertIn("the rows of", self.read(name))
+
+    def test_update_of_the_bare_pointer_in_another_file_is_fixed(self):
+        self.project()
+        self.write("b/down.c", self.read("b/down.c").replace("from", "release") +
+                   "void fetch(void) {\n#pragma omp target update from(grid)\n}\n")
+        self.write("main.c", MAIN.replace("  down(3, 4);", "  void fetch(void);\n  fetch();\n  down(3, 4);"))
+        self.assert_one_fix_completes()
+
+    def test_rows_that_leave_through_a_local_keep_the_entry(self):
+        for naming in ("double *row = grid[i];", "double *row = 0;\n    row = grid[i];"):
+            with self.subTest(naming):
+                self.project()
+                self.write("b/down.c", "extern double **grid;\nvoid down(int n, int m) {\n"
+                           f"  for (int i = 0; i < n; i++) {{\n    {naming}\n"
+                           "#pragma omp target exit data map(from: row[0:m])\n  }\n"
+                           "#pragma omp target exit data map(release: grid[0:n])\n}\n")
+                self.assertIn("without their table", self.run_all("--fix", status=1))
+                self.assertEqual(self.read("a/up.c"), ENTRY)
+
+    def test_loops_are_known_without_their_comment(self):
+        def strip(name):
+            self.loops_in(name)
+            self.write(name, re.sub(r".*the rows of.*\n", "", self.read(name)))
+
+        self.project(SHORT)
+        strip("a/up.c")
+        self.run_all(status=1)
+        self.project()
+        strip("a/up.c")
+        strip("b/down.c")
+        before = self.snapshot()
+        self.run_all("--fix")
+        self.assertEqual(self.snapshot(), before)
+        self.assert_works(*FILES)
 
     def test_mix_of_strategies_is_completed(self):
         for loops, macro in (FILES[:2], FILES[1::-1]):

@@ -11,7 +11,7 @@ namespace rowmap {
 
 class FileFacts {
 public:
-  explicit FileFacts(const Program &In) : In(In), Vars(In), Tables(In) {
+  explicit FileFacts(Unit &File) : In(File.program()), Vars(In), Tables(File) {
     for (const Directive &D : In.directives()) {
       ByFunction[D.Function].push_back(&D);
       auto &Instances = ByPlace[D.location()];

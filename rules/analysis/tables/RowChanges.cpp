@@ -1,6 +1,7 @@
 //===- RowChanges.cpp - Where rows are re-pointed or freed ----------------===//
 
 #include "rules/analysis/tables/RowChanges.h"
+#include "rules/model/CudaCall.h"
 #include "clang/AST/ExprCXX.h"
 #include <set>
 
@@ -124,8 +125,7 @@ class RowHistory {
 public:
   /// \p UnseenExits counts the steps so far that may have ended any entry
   /// unseen.
-  void add(const TableEvent &Next, unsigned UnseenExits, ChangedEntries &Found,
-           const clang::ASTContext &Context);
+  void add(const TableEvent &Next, unsigned UnseenExits, ChangedEntries &Found);
 
   /// Ends the function, and gives the events that matter to its callers.
   std::vector<TableEvent> finish(ChangedEntries &Found) &&;
@@ -150,14 +150,14 @@ private:
 };
 
 void RowHistory::add(const TableEvent &Next, unsigned UnseenExits,
-                     ChangedEntries &Found, const ASTContext &Context) {
+                     ChangedEntries &Found) {
   if (const auto *Entry = std::get_if<TableEntry>(&Next)) {
     if (Open.size() < MostEvents)
       Open.push_back({Entry->Section, UnseenExits});
   } else if (const auto *Change = std::get_if<RowChange>(&Next)) {
     show(Next);
     for (OpenEntry &Own : Open)
-      if (!Own.Change && Change->concerns(*Own.Section, Context)) {
+      if (!Own.Change && Change->concerns(*Own.Section)) {
         Own.Change = *Change;
         Own.IsCertain = Own.UnseenExits == UnseenExits && !Change->InKernel &&
                         !mayBeCleanup(*Change);
@@ -165,9 +165,8 @@ void RowHistory::add(const TableEvent &Next, unsigned UnseenExits,
   } else if (const auto *New = std::get_if<TableReplacement>(&Next)) {
     show(Next);
     llvm::erase_if(Open, [&](const OpenEntry &Own) {
-      return !Own.IsCertain &&
-             Context.hasSimilarType(objectType(Own.Section->Base.Source),
-                                    New->Type);
+      return !Own.IsCertain && depthOf(objectType(Own.Section->Base.Source)) ==
+                                   depthOf(New->Type);
     });
   } else {
     if (Open.empty() && !std::exchange(HasExited, true))
@@ -189,12 +188,22 @@ std::vector<TableEvent> RowHistory::finish(ChangedEntries &Found) && {
 
 } // namespace
 
-bool RowChange::concerns(const Item &Section, const ASTContext &Context) const {
-  return llvm::any_of(
-      llvm::drop_begin(Section.Dimensions), [&](const Dimension &Level) {
-        return Level.followsPointer() &&
-               Context.hasSimilarType(Level.Indexed, Slot->getType());
-      });
+bool RowChange::concerns(const Item &Section) const {
+  // Types of different files can't be compared, but their depths can.
+  return !Section.crossesTable() ||
+         llvm::any_of(
+             llvm::drop_begin(Section.Dimensions), [&](const Dimension &Level) {
+               return Level.followsPointer() &&
+                      depthOf(Level.Indexed) == depthOf(Slot->getType());
+             });
+}
+
+/// \p Name as all linked files know it.
+static Path linked(Path Name, const Linkage &Link) {
+  for (const ValueDecl **Part : {&Name.Root, &Name.Field})
+    if (*Part)
+      *Part = cast<ValueDecl>(Link.canonical(**Part));
+  return Name;
 }
 
 Path RowChanges::Summary::leader(Path Name) const {
@@ -253,6 +262,7 @@ private:
 };
 
 void RowChanges::Reader::addChange(Path Name, RowChange Change) {
+  Name = linked(Name, In.linkage());
   Change.At = In.sources().getExpansionLoc(At);
   Change.InKernel |= Here.InKernel;
   if (Name.holder() && (!Here.IsLeaving || Change.InKernel)) {
@@ -262,6 +272,7 @@ void RowChanges::Reader::addChange(Path Name, RowChange Change) {
 }
 
 void RowChanges::Reader::addEvent(Path Name, TableEvent Event) {
+  Name = linked(Name, In.linkage());
   if (auto *Change = std::get_if<RowChange>(&Event)) {
     Change->At = In.sources().getExpansionLoc(At);
     Change->InKernel |= Here.InKernel;
@@ -278,30 +289,32 @@ void RowChanges::Reader::visitDirective(const Directive &D) {
     const Path Name = pathOf(Written.Entry->Base.Source);
     if (D.Kind == DirectiveKind::ExitData)
       addEvent(Name, TableExit());
-    if (D.Kind == DirectiveKind::EnterData && Written.Entry->crossesTable())
+    if (D.Kind == DirectiveKind::EnterData &&
+        (Written.Entry->crossesTable() ||
+         holdsTables(objectType(Written.Entry->Base.Source))))
       addEvent(Name, TableEntry{Written.Entry});
   }
 }
 
 void RowChanges::Reader::visitCall(const Stmt &Node) {
-  const auto IsLibrary = [&](const FunctionDecl *Callee) {
-    return Callee && In.sources().isInSystemHeader(Callee->getLocation());
-  };
   const auto [Callee, Arguments] = calleeOf(Node);
-  if (!Callee || Depth >= MaxCallDepth || IsLibrary(Callee)) {
-    const auto *Call = dyn_cast<CallExpr>(&Node);
-    UnseenExits += Call && !IsLibrary(Call->getDirectCallee());
+  if (Callee && In.sources().isInSystemHeader(Callee->getLocation()))
     return;
+  SmallVector<const FunctionDecl *, 1> Bodies;
+  if (Callee && Depth < MaxCallDepth)
+    Bodies = In.linkage().candidates(*Callee);
+  UnseenExits += Bodies.empty() && isa<CallExpr>(Node);
+  for (const FunctionDecl *Body : Bodies) {
+    At = Node.getBeginLoc();
+    const Summary &Inner = Owner.summarize(*Body, Depth + 1);
+    UnseenExits += Inner.MayExit;
+    for (const auto &[Name, Change] : Inner.Visible)
+      if (const auto Outer = inCaller(Name, Node, *Body, Arguments))
+        addChange(*Outer, Change);
+    for (const auto &[Name, Event] : Inner.Events)
+      if (const auto Outer = inCaller(Name, Node, *Body, Arguments))
+        addEvent(*Outer, Event);
   }
-  At = Node.getBeginLoc();
-  const Summary &Inner = Owner.summarize(*Callee, Depth + 1);
-  UnseenExits += Inner.MayExit;
-  for (const auto &[Name, Change] : Inner.Visible)
-    if (const auto Outer = inCaller(Name, Node, *Callee, Arguments))
-      addChange(*Outer, Change);
-  for (const auto &[Name, Event] : Inner.Events)
-    if (const auto Outer = inCaller(Name, Node, *Callee, Arguments))
-      addEvent(*Outer, Event);
 }
 
 void RowChanges::Reader::visit(const Stmt &Node, const Stmt *Parent) {
@@ -321,7 +334,8 @@ void RowChanges::Reader::visit(const Stmt &Node, const Stmt *Parent) {
   forEachAssignment(Node, [&](Path To, QualType Type, const Expr &Value) {
     if (!holdsTables(Type) || !To.holder())
       return;
-    const Path From = pathOf(&Value);
+    To = linked(To, In.linkage());
+    const Path From = linked(pathOf(&Value), In.linkage());
     if (!From.holder())
       return addEvent(To, TableReplacement{Type});
     Names.insert({To, From});
@@ -354,7 +368,7 @@ void RowChanges::Reader::replayEvents() {
     if (const auto *Change = std::get_if<RowChange>(&Next.Event);
         !Change || Owner.counts(*Change))
       Histories[Result.leader(Next.Name)].add(Next.Event, Next.UnseenExits,
-                                              Owner.Changed, In.context());
+                                              Owner.Changed);
   std::map<Path, std::vector<TableEvent>> Outward;
   for (auto &[Leader, History] : Histories)
     Outward[Leader] = std::move(History).finish(Owner.Changed);
@@ -374,7 +388,7 @@ const RowChanges::Summary &RowChanges::summarize(const FunctionDecl &Function,
 
 std::optional<RowChange> RowChanges::afterEntry(const Item &Section) {
   if (!std::exchange(HasReadAll, true))
-    for (const FunctionDecl *Function : In.functions())
+    for (const FunctionDecl *Function : In.linkage().functions())
       summarize(*Function, 0);
   const auto Found = Changed.find(&Section);
   return Found == Changed.end() ? std::nullopt : std::optional(Found->second);
@@ -384,15 +398,15 @@ std::optional<RowChange> RowChanges::find(const Item &Section,
                                           const FunctionDecl &Function,
                                           Span Where) {
   const Summary &Known = summarize(Function, 0);
-  const auto Found =
-      Known.Changes.find(Known.leader(pathOf(Section.Base.Source)));
+  const auto Found = Known.Changes.find(
+      Known.leader(linked(pathOf(Section.Base.Source), In.linkage())));
   if (Found == Known.Changes.end())
     return std::nullopt;
   for (auto Change = llvm::partition_point(
            Found->second,
            [&](const RowChange &C) { return C.At < Where.Begin; });
        Change != Found->second.end() && Where.contains(Change->At); ++Change)
-    if (counts(*Change) && Change->concerns(Section, In.context()))
+    if (counts(*Change) && Change->concerns(Section))
       return *Change;
   return std::nullopt;
 }
@@ -402,9 +416,9 @@ ArrayRef<RowChange> RowChanges::inKernels() {
     return *KernelChanges;
   KernelChanges.emplace();
   llvm::SetVector<const FunctionDecl *> Launchers;
-  for (const Directive &D : In.directives())
-    if (D.Kind == DirectiveKind::Kernel)
-      Launchers.insert(D.Function);
+  for (const Directive *D : In.linkage().directives())
+    if (D->Kind == DirectiveKind::Kernel)
+      Launchers.insert(D->Function);
   for (const FunctionDecl *Function : Launchers)
     for (const auto &[Name, Changes] : summarize(*Function, 0).Changes)
       llvm::copy_if(Changes, std::back_inserter(*KernelChanges),

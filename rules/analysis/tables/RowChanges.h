@@ -22,8 +22,9 @@ struct RowChange {
   /// swap.
   bool Moves = false;
 
-  /// Whether \p Section follows pointers of the slot's type.
-  bool concerns(const Item &Section, const clang::ASTContext &Context) const;
+  /// Whether \p Section follows pointers like the slot's, or will once it is
+  /// given rows.
+  bool concerns(const Item &Section) const;
 };
 
 struct TableEntry {
@@ -54,7 +55,7 @@ public:
   find(const Item &Section, const clang::FunctionDecl &Function, Span Where);
 
   /// Such a change after the `enter data` of \p Section and before its exit,
-  /// whichever functions of the file those are in.
+  /// whichever functions of the linked files those are in.
   std::optional<RowChange> afterEntry(const Item &Section);
 
   /// All the changes that kernels make.

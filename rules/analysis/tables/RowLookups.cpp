@@ -86,7 +86,9 @@ private:
         Found |= Operator->getOperator() == OO_Call;
       return;
     }
-    const FunctionDecl *Definition = calleeOf(Node).first;
+    const FunctionDecl *Named = calleeOf(Node).first;
+    const FunctionDecl *Definition =
+        Named && Named->hasBody() ? Named->getDefinition() : nullptr;
     if (Definition && !isVirtual(*Definition) &&
         !isa<CXXConstructorDecl>(Definition))
       Pending.insert(Definition->getBody());

@@ -3,6 +3,7 @@
 #include "rules/analysis/tables/TableFacts.h"
 #include "rules/analysis/tables/FileFacts.h"
 #include "rules/core/Routines.h"
+#include "clang/AST/ExprCXX.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/Path.h"
 #include <set>
@@ -73,6 +74,33 @@ static std::optional<TableRole> roleOf(const Directive &D, const Clause &List,
   llvm_unreachable("unknown directive");
 }
 
+/// The table that \p Row of \p D is read from, directly or through a local.
+static const Expr *tableOfRow(const Expr &Row, const Directive &D) {
+  const Expr *Table = nullptr;
+  const auto Try = [&](const Expr &Value) {
+    if (const auto *Slot =
+            dyn_cast<ArraySubscriptExpr>(Value.IgnoreParenCasts());
+        Slot && holdsTables(objectType(Slot->getBase())))
+      Table = Slot->getBase();
+  };
+  Try(Row);
+  const auto *Local = dyn_cast_or_null<VarDecl>(namedBy(&Row));
+  if (!Local || !Local->isLocalVarDecl())
+    return Table;
+  const Expr *First =
+      Local->hasInit() ? Local->getInit()->IgnoreParenCasts() : nullptr;
+  if (First)
+    Try(*First);
+  if (!isa_and_nonnull<CallExpr, CXXNewExpr>(First))
+    walk(D.Parent, [&](const Stmt &Node, const Stmt *) {
+      forEachAssignment(Node, [&](Path To, QualType, const Expr &Value) {
+        if (To == Path{Local})
+          Try(Value);
+      });
+    });
+  return Table;
+}
+
 void TableFacts::addDirective(const Directive &D, Unit &File) {
   TableUses &Tables = File.get<FileFacts>().Tables;
   const Unit::SilenceTest &Silenced = File.isSectionSilenced();
@@ -80,12 +108,12 @@ void TableFacts::addDirective(const Directive &D, Unit &File) {
     const Expr &Base = *Named->Base.Source;
     const SourceLocation At = Named->Whole.Source->getBeginLoc();
     if (!holdsTables(objectType(&Base))) {
-      const auto *Slot = dyn_cast<ArraySubscriptExpr>(&Base);
-      if (Slot && holdsTables(objectType(Slot->getBase())) &&
-          !D.isStructured() && D.Kind != DirectiveKind::Update)
+      if (D.isStructured() || D.Kind == DirectiveKind::Update)
+        continue;
+      if (const Expr *Table = tableOfRow(Base, D))
         add(D.Kind == DirectiveKind::EnterData ? TableRole::RowEntry
                                                : TableRole::RowExit,
-            *Slot->getBase(), D.Model, At);
+            *Table, D.Model, At);
       continue;
     }
     const bool IsDeep = withoutEmptyLevels(*Named, In.context()).crossesTable();
@@ -95,9 +123,7 @@ void TableFacts::addDirective(const Directive &D, Unit &File) {
     // An exit of what the file maps alone concerns no other file.
     if (!Role || (!IsDeep && IsEnteredAlone != (Role == TableRole::AloneEntry)))
       continue;
-    // Without the entry in sight, a pointer is updated for its own sake.
-    if (D.Kind == DirectiveKind::Update && Named->isBarePointer() &&
-        Family.DeepEntries.empty())
+    if (updatesOwnPointer(D, *Named) && Family.DeepEntries.empty())
       continue;
     add(*Role, Base, D.Model, At);
     // A short item that no name leads to from an entry may follow any.

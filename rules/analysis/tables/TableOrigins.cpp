@@ -75,9 +75,7 @@ calleeOf(const Stmt &Node) {
     Callee = Construct->getConstructor();
     Arguments = {Construct->getArgs(), Construct->getNumArgs()};
   }
-  const FunctionDecl *Definition = nullptr;
-  return {Callee && Callee->hasBody(Definition) ? Definition : nullptr,
-          Arguments};
+  return {Callee, Arguments};
 }
 
 bool holdsTables(QualType Type) {
@@ -118,9 +116,9 @@ void TableOrigins::readFlows(const FunctionDecl &Function) {
         Slabs[To.holder()].insert(From);
     });
     const auto [Callee, Arguments] = calleeOf(Node);
-    if (Callee)
+    if (const FunctionDecl *Body = nullptr; Callee && Callee->hasBody(Body))
       for (const auto [Parameter, Argument] :
-           llvm::zip(Callee->parameters(), Arguments))
+           llvm::zip(Body->parameters(), Arguments))
         if (holdsTables(Parameter->getType()))
           addFlow(Parameter, *Argument);
   });

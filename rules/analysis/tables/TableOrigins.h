@@ -36,8 +36,8 @@ void forEachAssignment(const clang::Stmt &Node,
                                                const clang::Expr &Value)>
                            Visit);
 
-/// The function that \p Node calls or constructs with, if its body is known,
-/// and the arguments for its parameters.
+/// The function that \p Node calls or constructs with, and the arguments for
+/// its parameters.
 std::pair<const clang::FunctionDecl *, llvm::ArrayRef<const clang::Expr *>>
 calleeOf(const clang::Stmt &Node);
 

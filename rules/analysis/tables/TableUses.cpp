@@ -1,6 +1,7 @@
 //===- TableUses.cpp - All that a file does with one table ----------------===//
 
 #include "rules/analysis/tables/TableUses.h"
+#include "clang/AST/Attr.h"
 #include <set>
 
 using namespace clang;
@@ -18,6 +19,12 @@ Item withoutEmptyLevels(Item Section, const ASTContext &Context) {
   return Section;
 }
 
+bool updatesOwnPointer(const Directive &D, const Item &Named) {
+  const auto *Variable = dyn_cast_or_null<VarDecl>(namedBy(Named.Base.Source));
+  return D.Kind == DirectiveKind::Update && Named.isBarePointer() && Variable &&
+         Variable->getMostRecentDecl()->hasAttr<OMPDeclareTargetDeclAttr>();
+}
+
 /// Whether \p D also names the rows of the table that \p Shallow names.
 static bool alsoNamesRows(const Directive &D, const Item &Shallow,
                           const ASTContext &Context) {
@@ -27,9 +34,17 @@ static bool alsoNamesRows(const Directive &D, const Item &Shallow,
   });
 }
 
-TableUses::TableUses(const Program &In)
-    : In(In), Origins(In), Changes(In, RowChanges::Moves::DontCount),
-      ChangesAndMoves(In, RowChanges::Moves::Count) {
+namespace {
+template <RowChanges::Moves Counted>
+struct SharedChanges : RowChanges, SpansFiles {
+  explicit SharedChanges(const Program &In) : RowChanges(In, Counted) {}
+};
+} // namespace
+
+TableUses::TableUses(Unit &File)
+    : In(File.program()), Origins(In),
+      Changes(File.get<SharedChanges<RowChanges::Moves::DontCount>>()),
+      ChangesAndMoves(File.get<SharedChanges<RowChanges::Moves::Count>>()) {
   std::vector<TableUse> All;
   for (const Directive &D : In.directives())
     for (const DataItem &Written : dataItems(D)) {
@@ -139,8 +154,10 @@ std::optional<RowChange> TableUses::findChange(RowChanges &Among,
                                                const Directive &D,
                                                const Item &Section,
                                                const Item *Written) {
-  if (D.Kind == DirectiveKind::EnterData && Written && Written->crossesTable())
-    return Among.afterEntry(*Written);
+  if (D.Kind == DirectiveKind::EnterData && Written)
+    if (auto Change = Among.afterEntry(*Written);
+        Change || Written->crossesTable())
+      return Change;
   return Among.find(Section, *D.Function, lifetime(D, Section));
 }
 

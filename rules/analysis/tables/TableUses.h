@@ -9,6 +9,7 @@
 #define ROWMAP_ANALYSIS_TABLES_TABLEUSES_H
 
 #include "rules/analysis/tables/RowChanges.h"
+#include "rules/model/Unit.h"
 #include "llvm/ADT/EquivalenceClasses.h"
 
 namespace rowmap {
@@ -32,6 +33,10 @@ struct TableUse {
   }
 };
 
+/// Whether \p D updates \p Named for the pointer's own sake, as a global that
+/// lives on the device often is.
+bool updatesOwnPointer(const Directive &D, const Item &Named);
+
 struct TableFamily {
   /// In the order of Program::directives().
   std::vector<TableUse> Uses;
@@ -48,7 +53,7 @@ struct TableFamily {
 
 class TableUses {
 public:
-  explicit TableUses(const Program &In);
+  explicit TableUses(Unit &File);
 
   const std::map<TableOrigins::Origin, TableFamily> &families() const {
     return Families;
@@ -85,7 +90,7 @@ private:
 
   const Program &In;
   TableOrigins Origins;
-  RowChanges Changes, ChangesAndMoves;
+  RowChanges &Changes, &ChangesAndMoves;
   llvm::EquivalenceClasses<TableOrigins::Origin> Classes;
   std::map<TableOrigins::Origin, TableFamily> Families;
 };

@@ -3,7 +3,6 @@
 #include "rules/checks/directives/FaultyItems.h"
 #include "rules/analysis/tables/Slabs.h"
 #include "rules/fix/directives/Sharing.h"
-#include "clang/AST/Attr.h"
 #include "llvm/ADT/MapVector.h"
 
 using namespace clang;
@@ -79,9 +78,7 @@ bool ItemFinder::standsForRows(const TableUse &Use, const TableFamily &Family,
     if (Family.HasPointerEntry || (Use.On->Kind == DirectiveKind::Kernel &&
                                    (!Variable || !Variable->hasLocalStorage())))
       return false;
-    // A global on the device is often updated before its table is mapped.
-    return IsInside || !Variable || Use.On->Kind != DirectiveKind::Update ||
-           !Variable->getMostRecentDecl()->hasAttr<OMPDeclareTargetDeclAttr>();
+    return IsInside || !updatesOwnPointer(*Use.On, Own);
   }
   if (!Family.HasTableEntry)
     return true;
@@ -98,11 +95,9 @@ const LocatedFact *ItemFinder::untracedEntry(const TableUse &Use,
                                              const TableFamily &Family) {
   const Directive &D = *Use.On;
   const Item &Own = Use.item();
-  // A pointer alone is updated for its own sake.
   if (D.isStructured() || D.Kind == DirectiveKind::EnterData || Use.IsDeep ||
       Family.HasTableEntry || Family.HasPointerEntry ||
-      D.Function->isDependentContext() ||
-      (D.Kind == DirectiveKind::Update && Own.isBarePointer()))
+      D.Function->isDependentContext() || updatesOwnPointer(D, Own))
     return nullptr;
   const TableFact Subject = Known.identify(*Own.Base.Source, Dialect);
   if (Known.isEnteredAlone(Subject))

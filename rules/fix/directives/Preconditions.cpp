@@ -181,19 +181,36 @@ static Error checkMoves(const Directive &D, const Request &Wanted,
                         FileFacts &File) {
   const Item &Section = Wanted.Section;
   const TableFamily &Family = File.Tables.familyOf(*Section.Base.Source);
+  const Linkage &Link = File.In.linkage();
   llvm::DenseSet<const Directive *> Repointing;
-  for (const TableUse &Use : Family.Uses) {
-    const Clause &List = *Use.Written.List;
-    if (copiesIn(List.Type) &&
-        (Use.On->Kind == DirectiveKind::Update || List.Always))
-      return Error::success();
-    if (Use.IsDeep && !List.Present)
-      Repointing.insert(Use.On);
-  }
+  bool IsSent = false;
+  const auto Add = [&](const Directive &On, const Clause &List, bool IsDeep) {
+    IsSent |= copiesIn(List.Type) &&
+              (On.Kind == DirectiveKind::Update || List.Always);
+    if (IsDeep && !List.Present)
+      Repointing.insert(&On);
+  };
+  for (const TableUse &Use : Family.Uses)
+    Add(*Use.On, *Use.Written.List, Use.IsDeep);
+  // Families end with the file, so in others any table may be this one.
+  for (const Directive *On : Link.directives())
+    if (&Link.fileOf(On->location()) != &File.In)
+      for (const auto &[List, Entry] : dataItems(*On))
+        if (holdsTables(objectType(Entry->Base.Source)))
+          Add(*On, *List, Entry->crossesTable());
+  if (IsSent)
+    return Error::success();
   const auto Move =
       File.Tables.moveWhileMapped(D, Section, Wanted.Written.Entry);
   if (!Move)
     return Error::success();
+  // Where another file has had the table, rows are sent through the header.
+  if (&Link.fileOf(Move->Cause->getExprLoc()) != &File.In)
+    for (const Directive *On : File.directivesOf(*D.Function))
+      for (const auto &[List, Entry] : dataItems(*On))
+        if (On->Kind == DirectiveKind::Update && copiesIn(List->Type) &&
+            Move->At < On->location() && namesRow(*Entry, Section))
+          return Error::success();
   const SourceManager &Sources = File.In.sources();
   const auto MayFollow = [&](const Directive &Kernel) {
     const SourceLocation At = Sources.getExpansionLoc(Kernel.location());
@@ -202,7 +219,7 @@ static Error checkMoves(const Directive &D, const Request &Wanted,
            (!spanOf(*Kernel.Function->getBody(), Sources).contains(Move->At) ||
             Move->At < At || loopAround(At, *Kernel.Function, Sources));
   };
-  if (llvm::none_of(File.In.directives(), MayFollow))
+  if (llvm::none_of(llvm::make_pointee_range(Link.directives()), MayFollow))
     return Error::success();
   return refuse(Move->Cause->getExprLoc(),
                 "the rows of '" + Section.Base.Text +
