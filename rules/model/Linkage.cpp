@@ -17,6 +17,10 @@ void Linkage::add(const Program &File) {
          "linked files are parsed one after another, into one SourceManager");
   Files.push_back(&File);
   llvm::append_range(Functions, File.functions());
+  ReplacesNew |= llvm::any_of(File.functions(), [](const FunctionDecl *F) {
+    return F->getDeclName().isAnyOperatorNew() &&
+           F->isReplaceableGlobalAllocationFunction();
+  });
   for (const Directive &D : File.directives())
     ByNode[D.Node] = Directives.emplace_back(&D);
 }
@@ -36,18 +40,13 @@ static bool isShared(const NamedDecl &D) {
   return D.isExternallyVisible();
 }
 
-/// The USR of \p D; empty if it has none. That of a C function has no types, so
-/// they are added: a namesake with other parameters is another program's.
-static SmallString<128> identityOf(const Decl &D) {
+/// The types of the parameters, which the USR of a C function lacks.
+static SmallString<128> signatureOf(const FunctionDecl &Function) {
   SmallString<128> Text;
-  if (index::generateUSRForDecl(&D, Text))
-    return {};
-  if (const auto *Function = dyn_cast<FunctionDecl>(&D);
-      Function && Function->isExternC())
-    for (const ParmVarDecl *Parameter : Function->parameters())
-      index::generateUSRForType(
-          Parameter->getType().getCanonicalType().getUnqualifiedType(),
-          D.getASTContext(), Text);
+  for (const ParmVarDecl *Parameter : Function.parameters())
+    index::generateUSRForType(
+        Parameter->getType().getCanonicalType().getUnqualifiedType(),
+        Function.getASTContext(), Text);
   return Text;
 }
 
@@ -57,10 +56,10 @@ const Decl *Linkage::canonical(const Decl &D) const {
   if (Files.size() == 1 || !Named)
     return Own;
   const auto [Slot, IsNew] = Canonical.try_emplace(Own, Own);
-  if (IsNew && isShared(*Named))
-    if (const SmallString<128> Identity = identityOf(*Own->getMostRecentDecl());
-        !Identity.empty())
-      Slot->second = ByUSR.try_emplace(Identity, Own).first->second;
+  if (SmallString<128> USR;
+      IsNew && isShared(*Named) &&
+      !index::generateUSRForDecl(Own->getMostRecentDecl(), USR))
+    Slot->second = ByUSR.try_emplace(USR, Own).first->second;
   return Slot->second;
 }
 
@@ -138,7 +137,7 @@ const Decl *Linkage::choose(SmallVector<const Decl *, 1> Definitions,
 
 SmallVector<const FunctionDecl *, 1>
 Linkage::candidates(const FunctionDecl &Callee) const {
-  if (const FunctionDecl *Own = Callee.getDefinition())
+  if (const FunctionDecl *Own = Callee.getDefinition(); Own && !Own->isWeak())
     return {Own};
   // A project's stand-in for a library's routine is for builds without it.
   if (Callee.getBuiltinID() || Files.front()->sources().isInSystemHeader(
@@ -146,8 +145,14 @@ Linkage::candidates(const FunctionDecl &Callee) const {
     return {};
   SmallVector<const FunctionDecl *, 1> All;
   for (const ValueDecl *Next : declarations(Callee))
-    if (const FunctionDecl *Body = cast<FunctionDecl>(Next)->getDefinition())
+    // A namesake with other parameters is another program's.
+    if (const FunctionDecl *Body = cast<FunctionDecl>(Next)->getDefinition();
+        Body && (!Callee.isExternC() || !Callee.hasPrototype() ||
+                 signatureOf(*Body) == signatureOf(Callee)))
       All.push_back(Body);
+  if (const auto IsWeak = std::mem_fn(&FunctionDecl::isWeak);
+      !llvm::all_of(All, IsWeak))
+    llvm::erase_if(All, IsWeak);
   return All;
 }
 
@@ -156,7 +161,7 @@ const FunctionDecl *Linkage::definition(const FunctionDecl *Callee,
   if (!Callee)
     return nullptr;
   const FunctionDecl *Own = Callee->getDefinition();
-  return Own ? Own : choose(candidates(*Callee), Main);
+  return Own && !Own->isWeak() ? Own : choose(candidates(*Callee), Main);
 }
 
 const VarDecl *Linkage::definition(const VarDecl &Global,

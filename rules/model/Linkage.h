@@ -23,6 +23,7 @@ struct UnlinkedFiles {
   std::function<bool(llvm::StringRef Name)> MayUse;
   /// \p Class is empty unless it is a member.
   std::function<bool(llvm::StringRef Class, llvm::StringRef Name)> MayDefine;
+  bool Exist = false;
 };
 
 /// The base of an analysis that covers all files of a linkage.
@@ -56,7 +57,7 @@ public:
                                         const clang::ASTContext &Context) const;
 
   /// The bodies that a call of \p Callee may run: its own file's, or else those
-  /// of all others.
+  /// of all others. A weak one gives way to any other.
   llvm::SmallVector<const clang::FunctionDecl *, 1>
   candidates(const clang::FunctionDecl &Callee) const;
   /// The one that it surely runs, or null. If \p Main has the program's `main`,
@@ -68,6 +69,11 @@ public:
 
   /// Whether a file that isn't linked may call \p Function.
   bool mayBeCalledElsewhere(const clang::FunctionDecl &Function) const;
+  bool hasUnlinkedFiles() const { return Others.Exist; }
+  /// Whether the program has a global `operator new` of its own.
+  bool replacesNew() const {
+    return ReplacesNew || (Others.MayDefine && Others.MayDefine("", "new"));
+  }
 
 private:
   void index(const clang::DeclContext &Scope) const;
@@ -80,6 +86,7 @@ private:
   std::vector<const clang::FunctionDecl *> Functions;
   std::vector<const Directive *> Directives;
   llvm::DenseMap<const clang::Stmt *, const Directive *> ByNode;
+  bool ReplacesNew = false;
 
   // These are filled on demand, and never for a single file.
   mutable llvm::StringMap<const clang::Decl *> ByUSR;

@@ -4,6 +4,7 @@
 #include "rules/core/Routines.h"
 #include "rules/model/Directive.h"
 #include "rules/model/SourceText.h"
+#include "clang/AST/Attr.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/AST/StmtOpenMP.h"
 #include "clang/Basic/SourceManager.h"
@@ -31,7 +32,28 @@ public:
     if (!Function)
       return DynamicRecursiveASTVisitor::TraverseDecl(D);
     add(*Function);
+    if (const auto *Alias = Function->getAttr<AliasAttr>())
+      Aliased.push_back(Alias->getAliasee());
     return true;
+  }
+
+  bool VisitDeclRefExpr(DeclRefExpr *Ref) override {
+    if (const auto *Function = dyn_cast<FunctionDecl>(Ref->getDecl()))
+      Named.push_back(Function);
+    return true;
+  }
+
+  /// The functions that are named outside any body, or by an alias.
+  std::vector<const FunctionDecl *> exposed() && {
+    for (const FunctionDecl *Function : Found)
+      // The alias gives a mangled name, which holds the plain one.
+      if (Function->getIdentifier() &&
+          llvm::any_of(Aliased, [&](StringRef Symbol) {
+            return Function->isExternC() ? Symbol == Function->getName()
+                                         : Symbol.contains(Function->getName());
+          }))
+        Named.push_back(Function);
+    return std::move(Named);
   }
 
   bool TraverseLambdaExpr(LambdaExpr *Lambda) override {
@@ -76,6 +98,8 @@ private:
 
   std::vector<const FunctionDecl *> &Found;
   llvm::DenseSet<const FunctionDecl *> Seen;
+  std::vector<const FunctionDecl *> Named;
+  std::vector<StringRef> Aliased;
 };
 
 } // namespace
@@ -243,6 +267,7 @@ Program::Program(ASTContext &Context, Preprocessor &PP, Linkage &Shared,
       Reader.read(Node, Parent);
     });
   }
+  Exposed = std::move(Finder).exposed();
   HasMain = llvm::any_of(Functions, std::mem_fn(&FunctionDecl::isMain));
   Linked.add(*this);
 }

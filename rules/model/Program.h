@@ -40,6 +40,11 @@ public:
     return Functions;
   }
 
+  /// The functions that a global's initialiser or an alias names.
+  llvm::ArrayRef<const clang::FunctionDecl *> exposedFunctions() const {
+    return Exposed;
+  }
+
   /// The directives of all functions(), each function's in source order.
   const std::deque<Directive> &directives() const { return Directives; }
 
@@ -65,7 +70,7 @@ private:
   Linkage &Linked;
   clang::SourceLocation Begin;
   bool HasMain = false;
-  std::vector<const clang::FunctionDecl *> Functions;
+  std::vector<const clang::FunctionDecl *> Functions, Exposed;
   std::deque<Directive> Directives;
   std::vector<const clang::CallExpr *> DataRoutineCalls;
   std::vector<RewrittenUse> Rewritten;

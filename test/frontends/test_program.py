@@ -91,7 +91,7 @@ class Program(Case):
         self.run_all(status=0)
 
     def test_a_file_that_two_targets_compile_alike_is_one(self):
-        self.project(PLAIN, more=[("make.c", "gcc -fopenmp -g"), ("bump.c", "clang -fopenmp -g")])
+        self.project(PLAIN, more=[("make.c", "gcc -fopenmp -g -fPIC -Dlib_EXPORTS"), ("bump.c", "clang -fopenmp -g")])
         self.run_all("--fix", status=0)
         self.assertIn("ROWMAP_ENTER", self.read("bump.c"))
 
@@ -111,7 +111,7 @@ class Program(Case):
         self.assertIn("bump.c:2:", shown)
 
     def test_extents_are_named_as_each_file_can(self):
-        for size in ("#define M 4", "enum { M = 4 };", "extern int M;"):
+        for size in ("#define M 4", "enum { M = 4 };", "extern int M;", "static const int M = 4;"):
             with self.subTest(size):
                 self.project({
                     "include/size.h": size + "\n",
@@ -122,11 +122,86 @@ class Program(Case):
                 self.run_all("--fix", status=0)
                 self.assertIn("a, 0, n, 0, M);", self.read("bump.c"))
 
-    def test_a_macro_that_differs_between_files_is_not_written(self):
-        self.project(PLAIN | {"make.c": "#define M 4\n" + MAKE.replace("calloc(m", "calloc(M"),
-                              "bump.c": "#define M 2\n" + KERNEL})
+    def test_a_number_of_another_file_is_not_copied(self):
+        for size, length in (("#define M 4", "M"), ("enum { M = 4 };", "M"), ("", "8")):
+            with self.subTest(size):
+                self.project(PLAIN | {"make.c": size + "\n" + MAKE.replace("calloc(m", f"calloc({length}"),
+                                      "bump.c": "#define M 2\n" + KERNEL.replace("j < m", "j < M"),
+                                      "main.c": MAIN.replace("bump(a, 3, 4)", "bump(a, 3, 2)")})
+                self.assert_refused("not fixed")
+
+    def assert_refused(self, reason):
+        before = self.snapshot()
+        self.assertIn(reason, self.run_all("--fix", status=1))
+        self.assertEqual(self.snapshot(), before)
+
+    def test_rows_that_another_file_changes_are_not_mapped(self):
+        swap = "double *t = a[0]; a[0] = a[1]; a[1] = t;"
+        changes = {"reordered": swap, "freed": "free(a[0]); a[0] = 0;",
+                   "a kernel changes": "\n#pragma omp target\n{" + swap + "}\n"}
+        use = "  change(a);\n#pragma omp target\n  a[2][3] = 1;\n"
+        for reason, body in changes.items():
+            change = {"change.c": "#include <stdlib.h>\nvoid change(double **a) {" + body + "}\n"}
+            # After a kernel has stored rows, nothing proves that 'a[0:3]' is too little.
+            for section in ("a[0:3][0:4]", "a[0:3]")[:1 if "kernel" in reason else 2]:
+                with self.subTest(reason=reason, section=section):
+                    region = f"#pragma omp target data map(tofrom: {section})\n{{\n{use}}}"
+                    text = MAIN.replace("  bump(a, 3, 4);", region).replace(
+                        "bump(double **, int, int)", "change(double **)")
+                    self.project(change | {"make.c": MAKE, "main.c": text})
+                    self.assert_refused(reason)
+        with self.subTest("between an entry and its exit"):
+            text = ENDS["main.c"].replace("  up(a, 3, 4);", "  up(a, 3, 4);\n  change(a);")
+            self.project(ENDS | {"change.c": "void change(double **a) {" + swap + "}\n",
+                                 "main.c": "void change(double **);\n" + text})
+            self.assert_refused("reordered")
+
+    def test_a_caller_that_is_hard_to_see_keeps_the_fix_away(self):
+        other = DEVICE_MAKE.replace("make", "other") + "void f(void) { %s(other(1, 1), 1, 1); }\n"
+        signature = "(double **, int, int)"
+        hidden = {
+            "hook": {"bump.c": KERNEL + f"void (*hook){signature} = bump;\n",
+                     "other.c": f"extern void (*hook){signature};\n" + other % "hook"},
+            "alias": {"bump.c": KERNEL + f'void bump_{signature} __attribute__((alias("bump")));\n',
+                      "other.c": f"void bump_{signature};\n" + other % "bump_"},
+            "included": {"other.inc": f"void bump{signature};\n" + other % "bump",
+                         "other.c": '#include "other.inc"\n'},
+        }
+        for kind, files in hidden.items():
+            with self.subTest(kind):
+                self.project(PLAIN | files)
+                self.assert_refused("not fixed")
+        with self.subTest("Fortran"):
+            self.project(PLAIN | {"f.f90": "subroutine f\nend subroutine\n"}, more=[("f.f90", "gfortran")])
+            self.assert_refused("not fixed")
+
+    def test_a_weak_definition_gives_way(self):
+        weak = DEVICE_MAKE.replace("double **make", "__attribute__((weak)) double **make")
+        self.project(PLAIN | {"main.c": weak + MAIN})
+        self.assertIn("make.c:5:", self.run_all("--fix", status=0))
+        self.assert_works(*PLAIN)
+
+    def test_a_declaration_without_a_prototype_is_followed(self):
+        self.project(PLAIN | {"main.c": MAIN.replace("make(int, int)", "make()")})
         self.run_all("--fix", status=0)
         self.assert_works(*PLAIN)
+
+    def test_a_header_kernel_is_fixed_although_a_file_never_calls_it(self):
+        self.project({"bump.h": "static inline " + KERNEL, "make.c": '#include "bump.h"\n' + MAKE,
+                      "main.c": '#include "bump.h"\n' + MAIN})
+        self.run_all("--fix", status=0)
+        self.assert_works("make.c", "main.c")
+
+    def test_operators_outside_classes_are_followed(self):
+        self.project({"size.h": "struct Size { int n, m; };\ndouble **operator+(Size);\n"})
+        self.write("make.cpp", '#include "size.h"\ndouble **operator+(Size s) {\n'
+                   "  auto a = new double *[s.n];\n"
+                   "  for (int i = 0; i < s.n; i++)\n    a[i] = new double[s.m];\n  return a;\n}\n")
+        self.write("main.cpp", '#include "size.h"\n' + KERNEL + "int main() { bump(+Size{3, 4}, 3, 4); }\n")
+        self.write("new.cpp", "void *pool(unsigned long);\n"
+                   "void *operator new[](unsigned long size) { return pool(size); }\n")
+        self.rowmap("main.cpp", "make.cpp", "--", "-fopenmp", status=1)
+        self.rowmap("main.cpp", "make.cpp", "new.cpp", "--", "-fopenmp", status=0)
 
     def test_a_large_program_gives_the_same_for_any_number_of_jobs(self):
         count = 60

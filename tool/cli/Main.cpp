@@ -172,7 +172,7 @@ Request parseCommandLine(ArrayRef<const char *> Args) {
   });
   if (!cl::ParseCommandLineOptions(Own.size(), Own.data(), Overview, &errs()))
     ExitOnErr(createStringError(
-        "wrong arguments; flags for the compiler go after '--'"));
+        "wrong arguments: see --help; flags for the compiler go after '--'"));
   for (const cl::opt<std::string> *Option :
        {&Given.BuildDir, &Given.Copy, &Given.ExportFixes, &Given.HeaderDir,
         &Given.Explain})

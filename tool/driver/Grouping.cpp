@@ -51,13 +51,17 @@ void NameGraph::connect(unsigned Id) {
 }
 
 NameGraph::NameGraph(std::vector<Source> Given) : Sources(std::move(Given)) {
-  for (const auto [Index, Next] : enumerate(Sources)) {
-    if (!Next.Own)
-      continue;
-    add(*Next.Own, Index);
+  for (const auto [Index, Next] : enumerate(Sources))
     for (const Outline *Header : Next.Headers)
-      if (Readers[Header].push_back(Index); Readers[Header].size() == 1)
-        add(*Header, std::nullopt);
+      Readers[Header].push_back(Index);
+  for (const auto [Index, Next] : enumerate(Sources)) {
+    if (Next.Own)
+      add(*Next.Own, Index);
+    // A header that one source reads is a part of that source.
+    for (const Outline *Header : Next.Headers)
+      if (const ArrayRef<unsigned> All = Readers[Header]; All.front() == Index)
+        add(*Header,
+            All.size() == 1 ? std::optional<unsigned>(Index) : std::nullopt);
   }
   SetVector<unsigned> Offloading;
   for (const unsigned Id : seq(Nodes.size())) {

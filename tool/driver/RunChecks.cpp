@@ -14,6 +14,7 @@
 #include "clang/AST/StmtOpenMP.h"
 #include "clang/Frontend/FrontendAction.h"
 #include "clang/Frontend/TextDiagnosticPrinter.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace llvm;
 using namespace clang;
@@ -118,11 +119,23 @@ public:
     if (!D || SM.isInSystemHeader(D->getLocation()) ||
         (isa<FunctionDecl>(D) && D->isTemplated()))
       return true;
+    const auto *Function = dyn_cast<FunctionDecl>(D);
+    const SaveAndRestore Inside(
+        IsUncalled, Function
+                        ? Function->isInlined() && !Function->isReferenced() &&
+                              !SM.isInMainFile(D->getLocation())
+                        : IsUncalled);
     return DynamicRecursiveASTVisitor::TraverseDecl(D);
   }
 
   bool VisitStmt(Stmt *S) override {
-    if (!isa<OMPExecutableDirective, OpenACCConstructStmt>(S))
+    // A file has no say on a header's construct that it never runs. On an entry
+    // or an exit it has, since it may hold the other end.
+    if (!isa<OMPExecutableDirective, OpenACCConstructStmt>(S) ||
+        (IsUncalled &&
+         !isa<OMPTargetEnterDataDirective, OMPTargetExitDataDirective,
+              OMPTargetUpdateDirective, OpenACCEnterDataConstruct,
+              OpenACCExitDataConstruct, OpenACCUpdateConstruct>(S)))
       return true;
     SourceLocation Begin = SM.getExpansionLoc(S->getBeginLoc());
     unsigned From = SM.getFileOffset(Begin);
@@ -137,6 +150,7 @@ private:
   const SourceManager &SM;
   ReadFiles &Names;
   Analysis &Out;
+  bool IsUncalled = false;
 };
 
 class CheckAction : public ASTFrontendAction {

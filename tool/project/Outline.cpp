@@ -169,6 +169,14 @@ private:
     }
   }
 
+  /// It goes by the types of its operands, or by the keyword `new`.
+  static void nameFreeOperator(Words Rest, Entity &Made) {
+    for (const auto [Before, Token] : zip(Rest, drop_begin(Rest)))
+      if (Token == "new" || (isName(Token) && !isPlainWord(Token) &&
+                             is_contained({"(", ",", "const", "::"}, Before)))
+        Made.Names.push_back(nameId(Token));
+  }
+
   void nameFunction(Words Head, StringRef Class, Entity &Made) const {
     const Words Declarator = Head.take_until(
         [](StringRef T) { return T == "(" || T == "operator"; });
@@ -180,8 +188,10 @@ private:
                                                                          : 1))
       Class = *std::next(Colons);
     Made.Qualifier = Class.empty() ? 0 : nameId(Class);
-    if (IsOperator)
+    if (IsOperator && !Class.empty())
       Made.Names = {Made.Qualifier};
+    else if (IsOperator)
+      nameFreeOperator(Head.drop_front(Declarator.size()), Made);
     else
       addNames(Head, {"("}, Made);
     Made.PassesData |= !Class.empty();

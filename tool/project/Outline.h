@@ -30,7 +30,7 @@ struct Entity {
 
   Kind What = Kind::Other;
   /// The names by which code may reach it. Constructors, destructors and
-  /// operators go by their class's.
+  /// operators go by their class's, or their operands'.
   llvm::SmallVector<NameId, 1> Names;
   /// For a function, the class or namespace that its text gives it; or 0.
   NameId Qualifier = 0;

@@ -137,8 +137,12 @@ JobScan Scanner::scan(const Job &J, const Settings &S) {
       Out.Headers.push_back(&File->Entities);
   }
   Out.IsCxx = (*Invocation)->getLangOpts().CPlusPlus;
-  Out.Meaning = hash_combine(hash_combine_range(Setup->Flags.Args),
-                             hash_combine_range(Out.Files));
+  Out.Meaning = hash_combine_range(Out.Files);
+  // A static and a shared library of one source differ in no more than these.
+  for (const StringRef Arg : Setup->Flags.Args)
+    if (Arg != "-D" && !Arg.starts_with_insensitive("-fpi") &&
+        !Arg.ends_with("_EXPORTS"))
+      Out.Meaning = hash_combine(Out.Meaning, Arg);
   return Out;
 }
 

@@ -168,14 +168,17 @@ DataFlow::DataFlow(const Program &In) {
       Unrun.insert(Function);
   Unrun.insert_range(Runner.Skipped);
   CalledUnseen.insert_range(Calls.Ambiguous);
+  for (const Program *File : Link.files())
+    for (const FunctionDecl *Function : File->exposedFunctions())
+      CalledUnseen.insert_range(Link.candidates(*Function));
   CallGraph::close(Unrun, Calls.Callees);
   CalledUnseen.insert_range(Unrun);
 
   const bool IsProgram =
       llvm::any_of(Link.files(), std::mem_fn(&Program::hasMain));
   const bool KnowsAllCallees =
-      IsProgram && !Calls.Indirect.empty() && !Runner.HasUnresolved &&
-      Runner.Skipped.empty() &&
+      IsProgram && !Link.hasUnlinkedFiles() && !Calls.Indirect.empty() &&
+      !Runner.HasUnresolved && Runner.Skipped.empty() &&
       llvm::all_of(Calls.Indirect, [&](const CallExpr *Call) {
         return Runner.Resolved.contains(Call);
       });

@@ -13,6 +13,14 @@ using namespace flow;
 
 namespace {
 
+/// \p Given; but unknown if it is a bare number and \p IsBarred.
+Bound unlessNumber(const Bound &Given, bool IsBarred) {
+  return IsBarred && !Given.dependsOnRow() &&
+                 llvm::none_of(Given.text(), isLetter)
+             ? Bound()
+             : Given;
+}
+
 /// Writes terms in the names that hold their values at one point.
 class Speller {
 public:
@@ -25,6 +33,14 @@ public:
 
   /// Unknown if no names hold the parts of \p T.
   Bound spell(const Term *T);
+  /// Whether no call in this file leads to the allocation of \p Made.
+  bool isMadeElsewhere(const Memory &Made) const {
+    return Made.Allocation && isElsewhere(Made.Allocation->getBeginLoc()) &&
+           llvm::all_of(Heap.calls(Heap.block(Made.Blocks.front()).Context),
+                        [&](const Stmt *Call) {
+                          return isElsewhere(Call->getBeginLoc());
+                        });
+  }
 
 private:
   struct Name {
@@ -37,8 +53,9 @@ private:
   void addVariables();
   void addMembers(const std::string &Prefix, const Value &Object, QualType Type,
                   unsigned Depth);
-  const ValueDecl &inThisFile(const ValueDecl &Named) const {
-    return Heap.Link.declarationIn(Named, At.Function.getASTContext());
+  const ValueDecl &inThisFile(const ValueDecl &Named) const;
+  bool isElsewhere(SourceLocation Where) const {
+    return &Heap.Link.fileOf(Where) != &Heap.Link.fileOf(Here);
   }
   bool isVisible(const ValueDecl &Named);
   std::optional<Name> lookUp(const ValueDecl *Named);
@@ -144,6 +161,26 @@ void Speller::addMembers(const std::string &Prefix, const Value &Object,
   }
 }
 
+const ValueDecl &Speller::inThisFile(const ValueDecl &Named) const {
+  ASTContext &Ours = At.Function.getASTContext();
+  const SourceManager &Sources = Ours.getSourceManager();
+  // Each file has a copy of its own of a header's constant.
+  if (isa<VarDecl>(Named) && Named.getType().isConstQualified() &&
+      Named.getIdentifier() && isElsewhere(Named.getLocation()))
+    for (const DeclContext *Scope = At.Function.getParent(); Scope;
+         Scope = Scope->getParent())
+      if (Scope->isFileContext())
+        for (const NamedDecl *Copy :
+             Scope->lookup(&Ours.Idents.get(Named.getName())))
+          if (isa<VarDecl>(Copy) &&
+              Sources.getFileEntryForID(
+                  Sources.getFileID(Copy->getLocation())) ==
+                  Sources.getFileEntryForID(
+                      Sources.getFileID(Named.getLocation())))
+            return *cast<VarDecl>(Copy);
+  return Heap.Link.declarationIn(Named, Ours);
+}
+
 bool Speller::isVisible(const ValueDecl &Named) {
   if (!Named.getIdentifier())
     return false;
@@ -206,8 +243,8 @@ std::string Speller::holderOf(const Term *T) {
 
 /// Spells \p T, whose variable is out of scope or has changed, as the value
 /// that the variable was given. A bare number won't do if it is one caller's
-/// argument or a variable's first value: an edit of that would leave the fix
-/// behind.
+/// argument, a variable's first value or another file's constant: an edit of
+/// that would leave the fix behind.
 Bound Speller::withoutName(const Term &T) {
   const auto *Own = static_cast<const ValueDecl *>(T.Key);
   const bool IsParameter = isa<ParmVarDecl>(Own);
@@ -219,9 +256,9 @@ Bound Speller::withoutName(const Term &T) {
   const bool IsVariable = isa<VarDecl, FieldDecl>(Own) && !IsParameter &&
                           !Own->getType().isConstQualified();
   const Bound Given = spell(T.Left);
-  const bool IsNumber =
-      !Given.dependsOnRow() && llvm::none_of(Given.text(), isLetter);
-  return (IsCallers || IsVariable) && IsNumber ? Bound() : Given;
+  return unlessNumber(Given,
+                      IsCallers || IsVariable ||
+                          (!IsParameter && isElsewhere(Own->getLocation())));
 }
 
 /// Whether \p Name is a macro that means the same at \p There and at \p Here.
@@ -291,7 +328,9 @@ Bound Speller::spell(const Term *T) {
   case TermKind::Size:
     return Bound(T->Datum < 0 ? "" : std::to_string(T->Datum));
   case TermKind::Macro:
-    return spell(T->Left);
+    return unlessNumber(
+        spell(T->Left),
+        isElsewhere(static_cast<const Expr *>(T->Key)->getBeginLoc()));
   case TermKind::Named:
     return withoutName(*T);
   case TermKind::Row:
@@ -318,13 +357,16 @@ Shape ProgramPoint::shape(const Expr &Pointer, const ProgramPoint *SpelledAt,
   Speller Names(SpelledAt ? *SpelledAt->Taken : *Taken,
                 Beside ? *Beside : Pointer);
   Shape Result = shapeOf(Pointer.IgnoreParenCasts()->getType());
+  unsigned Depth = 0;
   for (const auto [Level, Count] :
        llvm::zip(Result.levels(), countsOf(*Taken, Pointer))) {
+    const Memory Made = rows(Pointer, Depth++);
     // A loop's counter has moved on since the row was allocated, and only a
     // row has an index.
     const bool IsRow = Level != &Result;
     if (Count && !(IsRow ? Count->HasCounter : Count->HasRow))
-      Level->Length = Names.spell(Count);
+      Level->Length =
+          unlessNumber(Names.spell(Count), Names.isMadeElsewhere(Made));
   }
   return Result;
 }

@@ -121,7 +121,7 @@ Expected<Options> parseOptions(ArrayRef<const char *> Args) {
   cl::getRegisteredOptions().erase("version"); // it would be LLVM's
   if (!cl::ParseCommandLineOptions(Line.size(), Line.data(), Overview, &errs()))
     return createStringError(
-        "wrong arguments; flags for the compiler go after '--'");
+        "wrong arguments: see --help; flags for the compiler go after '--'");
   if (Error E = checkValues(P))
     return E;
   if (Error E = checkCombination(P))

@@ -298,7 +298,7 @@ void Interpreter::allocate(const CXXNewExpr &New) {
   const FunctionDecl *Allocator = New.getOperatorNew();
   const bool IsPlain = Allocator &&
                        Allocator->isReplaceableGlobalAllocationFunction() &&
-                       !Allocator->isDefined();
+                       !Allocator->isDefined() && !Heap.Link.replacesNew();
   const QualType Type = New.getAllocatedType();
   if (IsPlain) {
     const Term *Bytes = Heap.sizeOf(Type);

@@ -296,7 +296,11 @@ Trace Interpreter::runAlone(const FunctionDecl &Function) {
   Frame Root{Function, Heap.context(0, *Function.getBody(), Function)};
   Now = {};
   Now.Epoch = Pool.fresh();
-  Now.IsPristine = Function.isMain();
+  Now.IsPristine =
+      Function.isMain() &&
+      llvm::none_of(Heap.Link.functions(), [](const FunctionDecl *F) {
+        return F->hasAttr<ConstructorAttr>();
+      });
   Now.Main =
       Function.isMain() ? &Heap.Link.fileOf(Function.getLocation()) : nullptr;
   Seen = &Result;
