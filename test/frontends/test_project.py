@@ -118,7 +118,7 @@ class Project(Case):
         self.addCleanup(os.close, terminal)
         command = [ROWMAP, "-p", self.dir / "build"]
         subprocess.run(command, stdout=subprocess.DEVNULL, stderr=terminal, check=False)
-        self.assertIn(b"[2/2] analysing", os.read(screen, 4096))
+        self.assertIn(b"[3/3] analysing", os.read(screen, 4096))
 
 
 class Databases(Case):

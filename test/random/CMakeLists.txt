@@ -1,6 +1,6 @@
 # A fixed batch of each family of random programs.
 foreach(batch "sections;1-24" "openacc;1-12" "dataflow;1-41"
-    "dataflow-split;1-41")
+    "dataflow-split;1-41;--once")
   list(GET batch 0 family)
   add_test(NAME random.${family}
     COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/run.py ${batch}

@@ -18,7 +18,8 @@ SPLIT_VARIANTS = ("one-file", "findings")
 PROGRAMS_PER_FILE = 100
 # The refusals in docs/checks that these programs can meet. They are counted; any other is a failure.
 REFUSALS = ("are reordered while they are mapped, and no update tells the device",
-            "each trip of the loop enters another piece")
+            "each trip of the loop enters another piece",
+            "the rows leave the device without their table")
 STOP = re.compile(r"^\S+:\d+: rowmap: error: (.*)", re.MULTILINE)
 GOOD_OUTCOMES = ("agrees", "fails as planted", "same", "reported", "refused", "declines", "stops")
 

@@ -95,13 +95,15 @@ void runEach(
     const ProcessPool &Pool, StringRef Activity, ArrayRef<Batch> Due,
     Worker Work,
     function_ref<void(const Batch &, Expected<std::vector<Analysis>>)> Take) {
-  Progress Line(Activity, Due.size());
+  Progress Line(Activity, sum_of(map_range(Due, [](const Batch &Jobs) {
+                  return Jobs.size();
+                })));
   const size_t Most = hardware_concurrency(Pool.Width).compute_thread_count();
   std::vector<Child> Running;
   auto FinishOne = [&] {
     const Child Ready = takeReady(Running);
     Take(*Ready.Jobs, finish(Ready, Pool.Seconds));
-    Line.advance();
+    Line.advance(Ready.Jobs->size());
   };
   for (const Batch &Jobs : Due) {
     if (Running.size() == Most)

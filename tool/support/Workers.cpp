@@ -20,10 +20,10 @@ Progress::~Progress() {
     errs() << ClearLine;
 }
 
-void Progress::advance() {
+void Progress::advance(unsigned Steps) {
   if (IsShown)
-    errs() << (ClearLine + "[" + Twine(++Done) + "/" + Twine(Count) + "] " +
-               Activity)
+    errs() << (ClearLine + "[" + Twine(Done += Steps) + "/" + Twine(Count) +
+               "] " + Activity)
                   .str();
 }
 

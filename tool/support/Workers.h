@@ -18,7 +18,7 @@ public:
   Progress(llvm::StringRef Activity, unsigned Count);
   Progress(const Progress &) = delete;
   ~Progress();
-  void advance();
+  void advance(unsigned Steps = 1);
 
 private:
   llvm::StringRef Activity;

@@ -15,7 +15,6 @@ namespace rowmap {
 
 using flow::CallGraph;
 using flow::Evaluator;
-using flow::Snapshot;
 using flow::Value;
 
 StringRef libraryName(const CallExpr &Call) {
@@ -156,8 +155,17 @@ DataFlow::DataFlow(const Program &In) {
       Run(Function);
   // What `main` had no budget left for is still run, as in a file by itself.
   Runner.extendBudget(WorkPerFile * (Link.files().size() - 1));
-  // A caller mostly stands after its callees.
-  llvm::for_each(llvm::reverse(Link.functions()), Run);
+  // Callers go first, since they know more of a function's arguments.
+  CallGraph::Functions Visited;
+  const auto Visit = [&](const auto &Self, const FunctionDecl *Function) {
+    if (!Visited.insert(Function).second)
+      return;
+    for (const FunctionDecl *Caller : Calls.Callers.lookup(Function))
+      Self(Self, Caller);
+    Run(Function);
+  };
+  for (const FunctionDecl *Function : llvm::reverse(Link.functions()))
+    Visit(Visit, Function);
 
   // What a function that wasn't run passes on is unknown.
   CallGraph::Functions Unrun;

@@ -112,6 +112,16 @@ bool isSeenOutside(Path Name, const FunctionDecl &Function) {
          Variable->getParentFunctionOrMethod() != &Function;
 }
 
+/// Whether \p Node is in the loops of an earlier fix, which only attach rows.
+bool isGenerated(const Stmt &Node, const Linkage &Link) {
+  const SourceLocation At = Node.getBeginLoc();
+  return llvm::any_of(
+      Link.fileOf(At).rewrittenUses(), [&](const RewrittenUse &Use) {
+        return Use.Inside &&
+               Span{Use.Block.getBegin(), Use.Block.getEnd()}.contains(At);
+      });
+}
+
 /// Many programs end by freeing their rows, with no exit before.
 bool mayBeCleanup(const RowChange &Change) {
   const auto *Assignment = dyn_cast<BinaryOperator>(Change.Cause);
@@ -327,6 +337,8 @@ void RowChanges::Reader::visit(const Stmt &Node, const Stmt *Parent) {
   if (D)
     visitDirective(*D);
   for (const RowChange &Change : directChanges(Node)) {
+    if (Here.InKernel && isGenerated(Node, In.linkage()))
+      break;
     At = Node.getBeginLoc();
     addChange(pathOf(Change.Slot), Change);
     addEvent(pathOf(Change.Slot), Change);

@@ -1,6 +1,7 @@
 //===- FaultyItems.cpp - The items that must change together --------------===//
 
 #include "rules/checks/directives/FaultyItems.h"
+#include "rules/analysis/flow/DataFlow.h"
 #include "rules/analysis/tables/Slabs.h"
 #include "rules/fix/directives/Sharing.h"
 #include "llvm/ADT/MapVector.h"
@@ -31,11 +32,22 @@ void addSlotsInUse(Item &Section, const Directive &Kernel, FileFacts &File) {
   }
 }
 
+/// Whether each table that reaches \p Use was surely entered without its rows.
+/// The analysis knows no table that was entered with them.
+bool isMappedByHand(const TableUse &Use, const DataFlow &Flow) {
+  const ArrayRef<ProgramPoint> Points = Flow.at(*Use.On->Node);
+  return !Points.empty() && llvm::all_of(Points, [&](const ProgramPoint &When) {
+    const Memory Table = When.pointee(*Use.item().Base.Source);
+    return Table.Copy == Presence::Mapped && Table.MappedBy &&
+           !Table.HasEscaped && Flow.comesOnlyFromHere(Table, When);
+  });
+}
+
 class ItemFinder {
 public:
-  ItemFinder(Model Dialect, const TableFacts &Known, FileFacts &File)
-      : Dialect(Dialect), Known(Known), File(File), Context(File.In.context()) {
-  }
+  ItemFinder(Model Dialect, Unit &Owner)
+      : Dialect(Dialect), Owner(Owner), Known(Owner.get<TableFacts>()),
+        File(Owner.get<FileFacts>()), Context(File.In.context()) {}
 
   std::vector<ItemGroup> run();
 
@@ -51,6 +63,7 @@ private:
                                               const TableFamily &Family);
 
   const Model Dialect;
+  Unit &Owner;
   const TableFacts &Known;
   FileFacts &File;
   const ASTContext &Context;
@@ -102,7 +115,9 @@ const LocatedFact *ItemFinder::untracedEntry(const TableUse &Use,
   const TableFact Subject = Known.identify(*Own.Base.Source, Dialect);
   if (Known.isEnteredAlone(Subject))
     return nullptr;
-  return Known.find(Subject, std::mem_fn(&TableFact::entersRows));
+  const LocatedFact *Entry =
+      Known.find(Subject, std::mem_fn(&TableFact::entersRows));
+  return Entry && !isMappedByHand(Use, Owner.get<DataFlow>()) ? Entry : nullptr;
 }
 
 /// The entry whose rows \p Use means, although it stops short of them.
@@ -244,8 +259,7 @@ std::vector<ItemGroup> ItemFinder::run() {
 } // namespace
 
 std::vector<ItemGroup> findFaultyItems(Model Dialect, Unit &File) {
-  return ItemFinder(Dialect, File.get<TableFacts>(), File.get<FileFacts>())
-      .run();
+  return ItemFinder(Dialect, File).run();
 }
 
 } // namespace rowmap

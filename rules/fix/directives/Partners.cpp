@@ -177,8 +177,8 @@ llvm::Error checkFollowersOfRows(ArrayRef<Rewrite> Rewrites,
   for (const Rewrite &Next : Rewrites)
     for (const Request &Wanted : Next.Requests) {
       const Directive &D = *Next.Target;
-      if (D.Kind != DirectiveKind::EnterData &&
-          (D.Kind != DirectiveKind::DataRegion ||
+      if (D.Kind == DirectiveKind::Kernel || D.Kind == DirectiveKind::Update ||
+          (D.Kind != DirectiveKind::EnterData &&
            !Wanted.Section.crossesTable()))
         continue;
       const Expr &Table = *Wanted.Section.Base.Source;
@@ -189,7 +189,11 @@ llvm::Error checkFollowersOfRows(ArrayRef<Rewrite> Rewrites,
       for (const TableFact &Entry : Entries)
         if (const LocatedFact *Short =
                 Known.find(Entry, [&](const TableFact &F) {
-                  return F.isShort() && !F.IsPaired &&
+                  const bool IsSame =
+                      !F.Holder.empty() && F.Holder == Entry.Holder;
+                  return F.isShort() &&
+                         (!F.IsPaired ||
+                          (IsSame && !Known.isEnteredAlone(F))) &&
                          (Entry.Role == TableRole::Entry || !F.isExit());
                 })) {
           const Note Why = noteOn(

@@ -226,10 +226,9 @@ void Planner::addLevels(TablePlan &Table, const Item &Section) {
     const std::string Noun = IsRow    ? "row"
                              : I == 1 ? "plane"
                                       : "plane" + std::to_string(I);
-    Made.Name =
-        I == 0
-            ? Saver.pointer(Section.Base, Made.Type, Stem + "_table")
-            : Names.local({Noun, Stem + "_" + Noun, Stem + "_" + Noun + "_"});
+    const std::string Longer = (Twine(Stem) + "_" + Noun).str();
+    Made.Name = I == 0 ? Saver.pointer(Section.Base, Made.Type, Stem + "_table")
+                       : Names.local({Noun, Longer, Longer + "_"});
   }
 }
 

@@ -232,12 +232,14 @@ cudaError_t cudaMemcpyBatchAsync(void *const *, const void *const *,
                                  size_t, cudaStream_t);
 
 /* CUDA 13 gave these a location in place of a device's number. */
-ROWMAP_OVERLOAD cudaError_t
-cudaMemPrefetchAsync(const void *, size_t, struct cudaMemLocation, unsigned,
-                     cudaStream_t ROWMAP_DEFAULT(0));
+#if defined(__cplusplus) || defined(__clang__)
+ROWMAP_OVERLOAD
+cudaError_t cudaMemPrefetchAsync(const void *, size_t, struct cudaMemLocation,
+                                 unsigned, cudaStream_t ROWMAP_DEFAULT(0));
 ROWMAP_OVERLOAD cudaError_t cudaMemAdvise(const void *, size_t,
                                           enum cudaMemoryAdvise,
                                           struct cudaMemLocation);
+#endif
 
 cudaError_t cudaMemcpy(void *, const void *, size_t, enum cudaMemcpyKind);
 cudaError_t cudaMemcpyAsync(void *, const void *, size_t, enum cudaMemcpyKind,

@@ -81,8 +81,9 @@ std::optional<size_t> CodeCursor::match(ArrayRef<StringRef> Pattern, size_t At,
       return match(Pattern.drop_front(Closing + 1), At, Bound);
     }
     if (!Wanted.starts_with("@")) {
-      if (At == Words.size() || Words[At++] != Wanted)
+      if (At == Words.size() || Words[At] != Wanted)
         return std::nullopt;
+      ++At;
       continue;
     }
     const auto Known = Bound.find(Wanted.ltrim('@'));
