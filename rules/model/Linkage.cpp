@@ -96,10 +96,11 @@ Linkage::declarations(const ValueDecl &D) const {
 
 const ValueDecl &Linkage::declarationIn(const ValueDecl &D,
                                         const ASTContext &Context) const {
-  for (const ValueDecl *Next : declarations(D))
+  const SmallVector<const ValueDecl *, 1> All = declarations(D);
+  for (const ValueDecl *Next : All)
     if (&Next->getASTContext() == &Context)
       return *Next;
-  return D;
+  return *All.front();
 }
 
 /// The name by which a scan of tokens knows \p D, after that of its class.

@@ -2,6 +2,7 @@
 
 #include "tool/driver/Grouping.h"
 #include "tool/project/FileScan.h"
+#include "llvm/Support/FormatVariadic.h"
 #include <deque>
 #include <gmock/gmock.h>
 
@@ -93,8 +94,9 @@ TEST_F(Grouping, SplitsALargeProgramAndKnowsWhatIsLeftOut) {
   std::vector<std::string> Files = {"double **make(void) {}", "int main() {"};
   for (const char Letter : llvm::StringRef("abcdefghij")) {
     const std::string Name(2, Letter);
-    Files.push_back("void " + Name + "(double **a)" + Offloads);
-    Files.push_back("void drive_" + Name + "(void) { " + Name + "(make()); }");
+    Files.push_back(llvm::formatv("void {0}(double **a){1}", Name, Offloads));
+    Files.push_back(
+        llvm::formatv("void drive_{0}(void) {{ {0}(make()); }", Name));
     Files[1] += "drive_" + Name + "();";
   }
   Files[1] += "}";
