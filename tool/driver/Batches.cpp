@@ -115,19 +115,19 @@ ProjectAnalysis::analyzeBatch(const Batch &Together,
     }
   }
   pool().restartClock();
+  if (Linked.size() < 2)
+    return Results;
   // Nothing tells whom a file without an outline calls, such as one in Fortran.
   const bool HasOpaque =
-      Linked.size() > 1 &&
       any_of(Scans, [](const JobScan &Scan) { return !Scan.Own; });
-  if (Linked.size() > 1)
-    In.link(Linked,
-            {[&](StringRef Name) {
-               return HasOpaque || Names->isUsedOutside(LinkedSources, Name);
-             },
-             [&](StringRef Class, StringRef Name) {
-               return Names->isDefinedOutside(LinkedSources, Class, Name);
-             },
-             LinkedSources.size() < Scans.size()});
+  In.link(Linked, {[&](StringRef Name) {
+                     return HasOpaque ||
+                            Names->isUsedOutside(LinkedSources, Name);
+                   },
+                   [&](StringRef Class, StringRef Name) {
+                     return Names->isDefinedOutside(LinkedSources, Class, Name);
+                   },
+                   LinkedSources.size() < Scans.size()});
   return Results;
 }
 

@@ -360,13 +360,13 @@ Shape ProgramPoint::shape(const Expr &Pointer, const ProgramPoint *SpelledAt,
   unsigned Depth = 0;
   for (const auto [Level, Count] :
        llvm::zip(Result.levels(), countsOf(*Taken, Pointer))) {
-    const Memory Made = rows(Pointer, Depth++);
     // A loop's counter has moved on since the row was allocated, and only a
     // row has an index.
     const bool IsRow = Level != &Result;
     if (Count && !(IsRow ? Count->HasCounter : Count->HasRow))
-      Level->Length =
-          unlessNumber(Names.spell(Count), Names.isMadeElsewhere(Made));
+      Level->Length = unlessNumber(Names.spell(Count),
+                                   Names.isMadeElsewhere(rows(Pointer, Depth)));
+    ++Depth;
   }
   return Result;
 }

@@ -31,8 +31,8 @@ bool isStoredPointer(const Expr &Value) {
 
 /// `a[i]`, if \p E is its address.
 const Expr *addressed(const Expr &E) {
-  const auto *Unary = dyn_cast<UnaryOperator>(E.IgnoreParenCasts());
-  return Unary && Unary->getOpcode() == UO_AddrOf ? Unary->getSubExpr() : &E;
+  const UnaryOperator *Address = asOperator(E.IgnoreParenCasts(), UO_AddrOf);
+  return Address ? Address->getSubExpr() : &E;
 }
 
 /// The changes that \p Node makes itself.

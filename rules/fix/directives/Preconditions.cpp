@@ -180,6 +180,10 @@ static std::optional<Span> loopAround(SourceLocation At,
 static Error checkMoves(const Directive &D, const Request &Wanted,
                         FileFacts &File) {
   const Item &Section = Wanted.Section;
+  const auto Move =
+      File.Tables.moveWhileMapped(D, Section, Wanted.Written.Entry);
+  if (!Move)
+    return Error::success();
   const TableFamily &Family = File.Tables.familyOf(*Section.Base.Source);
   const Linkage &Link = File.In.linkage();
   llvm::DenseSet<const Directive *> Repointing;
@@ -199,10 +203,6 @@ static Error checkMoves(const Directive &D, const Request &Wanted,
         if (holdsTables(objectType(Entry->Base.Source)))
           Add(*On, *List, Entry->crossesTable());
   if (IsSent)
-    return Error::success();
-  const auto Move =
-      File.Tables.moveWhileMapped(D, Section, Wanted.Written.Entry);
-  if (!Move)
     return Error::success();
   // Where another file has had the table, rows are sent through the header.
   if (&Link.fileOf(Move->Cause->getExprLoc()) != &File.In)
