@@ -14,19 +14,22 @@
  * record of each entry says what is there, so an exit need not repeat it. What
  * can't be done right stops the program with "FILE:LINE: rowmap: error: ...".
  *
+ * Objects that hold pointers are copied deeply in the same way.
+ *
  * The header suits every C and C++ standard, needs no library, and may be used
  * from any thread. Its macros do nothing in a build without OpenMP or OpenACC,
  * and where the device is the host or shares its memory.
  *
  * With -DROWMAP_PORTABLE it uses only what those two standards promise.
  *
- * Each part below uses only the parts before it. The first is the interface.
+ * Each part below uses only the parts before it. The first two are the
+ * interface.
  *
  *===----------------------------------------------------------------------===*/
 
 #ifndef ROWMAP_H
 #define ROWMAP_H
-#define ROWMAP_VERSION 2
+#define ROWMAP_VERSION 3
 /* NOLINTBEGIN(readability-identifier-naming) */
 
 /* Spares users the warnings of their own style, and about their own names. */
@@ -36,6 +39,8 @@
 
 /* clang-format off */
 #include "parts/macros.h"
+#include "parts/walks.h"
+#include "parts/containers.h"
 #if defined(_OPENMP) || defined(_OPENACC)
 #include "parts/sections.h"
 #include "parts/data.h"
@@ -48,11 +53,21 @@
 #include "parts/shortcuts.h"
 #include "parts/transfers.h"
 #include "parts/pools.h"
+#include "parts/pieces.h"
+#include "parts/levels.h"
+#include "parts/links.h"
 #include "parts/slots.h"
 #include "parts/records.h"
 #include "parts/state.h"
 #include "parts/rows.h"
+#include "parts/references.h"
 #include "parts/directives.h"
+#include "parts/images.h"
+#include "parts/reach.h"
+#include "parts/objects.h"
+#include "parts/departures.h"
+#include "parts/deep_copies.h"
+#include "parts/calls.h"
 #endif
 /* clang-format on */
 

@@ -44,6 +44,45 @@ static int variable_length_elements_are_not_read(int k) {
 static int variable_length_elements_are_not_read(int k) { return k; }
 #endif
 
+struct list {
+  int count;
+  const char *name;
+  int *const *items;
+  void *bytes;
+  int (*pairs[2])[2];
+};
+
+static ROWMAP_INLINE void list_shape(const struct list *list) {
+  ROWMAP_INDICES(i, j);
+  ROWMAP_FOLLOW_STRING(list->name);
+  ROWMAP_FOLLOW(list->bytes, 0, 4);
+  ROWMAP_EACH (i, list->items, 0, list->count)
+    ROWMAP_FOLLOW(list->items[i], 0, 2u);
+  ROWMAP_FOR (j, 2) {
+    ROWMAP_FOLLOW(list->pairs[j], 0, 1);
+  }
+}
+
+static int objects_are_taken(int *const *items) {
+  static struct list blank;
+  struct list one = blank, *lists = &one;
+  one.count = 2;
+  one.name = "a";
+  one.items = items;
+  ROWMAP_ENTER_DATA(to, ROWMAP_OBJECTS(lists, 0, 1, k, list_shape(&lists[k])));
+  {
+    ROWMAP_ENTER(deep, to, ROWMAP_OBJECT(one, list_shape(&one)));
+#ifdef _OPENMP
+#pragma omp target map(alloc : one)
+#endif
+    one.items[0][0] = (unsigned char)one.name[0];
+    ROWMAP_EXIT(deep, from);
+  }
+  ROWMAP_UPDATE(from, ROWMAP_OBJECT(one));
+  ROWMAP_EXIT_DATA(release, ROWMAP_OBJECTS(lists, 0, 1));
+  return lists->items[0][0] == 'a';
+}
+
 int main(void) {
   int first[2] = {1, 2}, second[2] = {3, 4}, *table[2], **a = table;
   rowmap_section rows;
@@ -69,5 +108,5 @@ int main(void) {
     ROWMAP_EXIT(again, from);
   }
   return !(second[0] == 4 && second[1] == 6 && types_are_taken(2, 2) &&
-           variable_length_elements_are_not_read(5));
+           objects_are_taken(a) && variable_length_elements_are_not_read(5));
 }

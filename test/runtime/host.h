@@ -19,7 +19,8 @@ typedef struct {
 } window;
 
 static inline window whole(int rows, int columns) {
-  return (window){0, rows, 0, columns};
+  const window all = {0, rows, 0, columns};
+  return all;
 }
 
 static inline double initial(int i, int j) { return i * 1000.0 + j; }

@@ -12,6 +12,7 @@ import signal
 import subprocess
 import tempfile
 import unittest
+from itertools import product
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -174,11 +175,56 @@ class Lifecycle(HeaderTest):
         self.assertEqual((counts["kernels"], counts["allocations"]), (1, 0))
 
 
+class Objects(HeaderTest):
+    def check(self, program, source, stops):
+        self.assertGreater(self.passes_guarded(program, "right_programs")["kernels"], 0)
+        self.passes(program, "without_a_second_copy", OMP_TARGET_OFFLOAD="DISABLED")
+        for scenario, message in stops.items():
+            with self.subTest(scenario):
+                self.stops([program, scenario], source, message)
+
+    def test_structs(self):
+        for runtime, (compiler, offload) in RUNTIMES.items():
+            with self.subTest(runtime):
+                self.check(self.build("objects.c", *offload, compiler=compiler), "objects.c", {
+                    "repointed_then_sent": "was re-pointed",
+                    "repointed_then_released": "was re-pointed",
+                    "repointed_then_entered": "was re-pointed",
+                    "kernel_changes_a_pointer": "has changed a pointer",
+                    "released_by_a_directive": "released by a directive that rowmap has not",
+                    "more_than_was_entered": "elements that are not on the device",
+                    "longer_than_a_shared_target": "extends beyond what is mapped",
+                    "walk_skips_a_level": "lies in nothing that it has named",
+                    "negative_length": "out of range",
+                    "sorted_on_the_host_only": "swapped on the host only",
+                })
+
+    def test_containers(self):
+        builds = {name: (compiler, *flags) for name, (compiler, flags) in RUNTIMES.items()}
+        builds["libc++"] = (*builds["LLVM"], "-stdlib=libc++")
+        for name, (compiler, *flags) in builds.items():
+            with self.subTest(name):
+                compiler = "g++" if compiler == "gcc" else f"{compiler}++"
+                quiet = "-Wno-openmp-mapping" if compiler != "g++" else "-w"
+                # The linker takes the shape function of the file without offload.
+                library = [flag for flag in flags if flag.startswith("-stdlib")]
+                serial = self.build("containers.cpp", "-c", "-DONLY_THE_SHAPE", *library,
+                                    compiler=compiler, output="shape.o")
+                program = self.build("containers.cpp", *flags, quiet, serial, compiler=compiler)
+                self.check(program, "containers.cpp", {
+                    "resized": "resized or replaced",
+                    "string_grew": "resized or replaced",
+                    "beyond_a_vector": "more elements than a container has",
+                    "another_layout": "layout is not that of",
+                })
+
+
 class Sanitizers(HeaderTest):
     """The programs of the other suites, under AddressSanitizer and UBSan."""
 
     FLAGS = ("-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-g1")
-    PROGRAMS = (("counting.c",), ("sharing.c",), ("shapes.c",), ("lifecycle.c", "right_programs"))
+    PROGRAMS = (("counting.c",), ("sharing.c",), ("shapes.c",), ("lifecycle.c", "right_programs"),
+                ("objects.c", "right_programs"))
 
     def execute(self, *command, **environment):
         # The programs don't free their tables.
@@ -328,6 +374,24 @@ class Dialects(HeaderTest):
             '#include "rules/runtime/rowmap.h"\nint main(void) { return 0; }\n'
         )
         self.passes(self.build(source, "-std=c89", "-UROWMAP_SHOW_WARNINGS"))
+
+    def test_walks_draw_no_warning(self):
+        source = self.folder / "walk.c"
+        source.write_text(
+            '#include "rules/runtime/rowmap.h"\n'
+            "struct s { long n; const char **names; void *bytes; };\n"
+            "static inline void shape(const struct s *s) {\n"
+            "  ROWMAP_EACH(i, s->names, 0, s->n) ROWMAP_FOLLOW_STRING(s->names[i]);\n"
+            "  ROWMAP_FOLLOW(s->bytes, 0, s->n);\n}\n"
+            "void f(struct s *a) { ROWMAP_ENTER(deep, to, ROWMAP_OBJECTS(a, 0, 2, k, shape(&a[k])));\n"
+            "  ROWMAP_UPDATE(to, ROWMAP_OBJECT(*a)); ROWMAP_EXIT(deep, from); }\n"
+        )
+        strict = ["-UROWMAP_SHOW_WARNINGS", "-Wconversion", "-Wsign-conversion", "-Wcast-qual"]
+        for compiler, language, model in product(
+            (CLANG, "gcc"), ("-xc", "-xc++"), ("-fopenmp", "-fno-openmp")
+        ):
+            with self.subTest(compiler, language=language, model=model):
+                self.build(source, "-fsyntax-only", language, model, *strict, compiler=compiler)
 
     def test_clang(self):
         self.check(CLANG, "-fopenmp", f"-Wl,-rpath,{LLVM.parent / 'lib'}")

@@ -13,7 +13,7 @@ build=(
 )
 test=(
   clang-format-22 dpkg-dev file gfortran git pre-commit
-  libclang-rt-22-dev libgmock-dev libgtest-dev
+  libc++-22-dev libc++abi-22-dev libclang-rt-22-dev libgmock-dev libgtest-dev
 )
 lint=(clang-format-22 git mypy shellcheck)
 

@@ -13,7 +13,11 @@ enum {
   ROWMAP_SMALL = 2 << 20,
   /** A larger one goes in chunks, through a buffer for two. */
   ROWMAP_CHUNK = 16 << 20,
-  ROWMAP_PAGE = 4096
+  ROWMAP_PAGE = 4096,
+  /** Rows of different sizes keep their addresses' remainders by at least the
+   *  first, and by at most the second unless their type says more. */
+  ROWMAP_MIN_ALIGNMENT = 16,
+  ROWMAP_MAX_ALIGNMENT = 64
 };
 
 /** A section in bytes. Level 0 holds the addresses of slots of the outermost
@@ -23,10 +27,22 @@ typedef struct {
   int depth;
 } rowmap_box;
 
+/** A flag of the header's own: the entry or exit is that of a construct. */
+#define ROWMAP_CONSTRUCT 256
+/** Another, with ROWMAP_FROM: write nothing where the host has those bytes. */
+#define ROWMAP_IF_CHANGED 512
+
+/** A row's size, its offset in the packed form, and the unused bytes before. */
+typedef struct {
+  rowmap_int size, offset, padding;
+} rowmap_extent;
+
 /** A set of disjoint host ranges of `size` bytes, in order of address. They
  *  are called rows even where they are the inner tables of a `T ***`. */
 typedef struct {
   rowmap_int *at, count, size;
+  /** Where the sizes differ, one for each row. Then `size` is 0. */
+  rowmap_extent *extents;
 } rowmap_rows;
 
 /** A node of an interval tree, and the first member of what the tree holds. */
@@ -40,13 +56,14 @@ typedef struct {
   rowmap_int count;
 } rowmap_list;
 
-/** One device block, in which a set of rows lies without gaps. So rows that
+/** One device block, in which a set of rows lies closely. So rows that
  *  are adjacent on the host are adjacent on the device. */
 typedef struct {
   rowmap_node node; /* from the first row to the last */
   rowmap_rows rows;
-  rowmap_int block;
-  struct rowmap_record *owner; /* null once that has left */
+  rowmap_int block, size, allocation;
+  struct rowmap_record *owner; /* if that is a table, until it leaves */
+  int is_owned;
   int *holds;    /* records that use each row; null while only the owner does */
   int published; /* whether the runtime knows the rows */
   int is_mapping; /* whether the block is an ordinary mapping, which counts */
@@ -55,9 +72,14 @@ typedef struct {
 
 /** A row and its device copy, in a pool or else in a mapping of the user's. */
 typedef struct {
-  rowmap_int host, copy;
+  rowmap_int host, copy, size;
   rowmap_pool *pool;
 } rowmap_place;
+
+typedef struct {
+  rowmap_place *items;
+  rowmap_int count;
+} rowmap_places;
 
 /** The rows at one level of a record. Level 0 has one: the outermost table. */
 typedef struct {
@@ -65,6 +87,7 @@ typedef struct {
   rowmap_pool *own;    /* those that were new to the device */
   rowmap_place *loans; /* those that were there already, in order of address */
   rowmap_int loan_count;
+  int published;
 
   /* Where the rows are tables: all of them, and three lists of their slots. */
   rowmap_rows tables;
@@ -73,7 +96,13 @@ typedef struct {
   rowmap_int *before;    /* what the device had until then, or null */
 } rowmap_level;
 
-/** An entered section, with its reference count. */
+/** Where something was entered. */
+typedef struct {
+  const char *name, *file;
+  int line;
+} rowmap_source;
+
+/** An entered table, with its reference count. */
 typedef struct rowmap_record {
   rowmap_node node; /* its slots of the outermost table */
   rowmap_box box;
@@ -84,14 +113,64 @@ typedef struct rowmap_record {
   rowmap_int references;
   rowmap_int regions;     /* how many of those OpenACC's constructs hold */
   rowmap_int attachments; /* and how many have attached the table's holder */
-  int published, table_was_present;
+  int table_was_present;
   /** Whether the host has re-pointed a slot since the entry. */
   int rearranged;
   /** Whether the macros count the references to its table. */
   int owns_table;
-  const char *name, *file;
-  int line;
+  rowmap_source source;
 } rowmap_record;
+
+/** A word of an object that a walk has named, and the target that it leads to.
+ */
+typedef struct rowmap_link {
+  rowmap_int slot, value; /* its address, and what the host last had there */
+  rowmap_int begin, size;
+  rowmap_int wanted, on_device; /* what the device should have, and has */
+  rowmap_int visit;             /* the last search that passed it */
+  char role, is_constant, is_row;
+  char is_written, is_anchored, is_leaving;
+  char was_attached; /* whether the device had its value before the entry */
+} rowmap_link;
+
+/** Consecutive links of one object. */
+typedef struct {
+  rowmap_node node; /* from the first slot to the last */
+  struct rowmap_object *object;
+  rowmap_link *links;
+  rowmap_int count;
+} rowmap_patch;
+
+/** An entered section of objects, with its reference count. */
+typedef struct rowmap_object {
+  rowmap_node node; /* the root, which is what the section names itself */
+  rowmap_level targets;
+  rowmap_link *links; /* in order of slot */
+  rowmap_link
+      *origins; /* as entered, in order of value, once one has changed */
+  rowmap_int link_count;
+  rowmap_patch patches[3];
+  rowmap_int table, serial;
+  rowmap_int references, regions, attachments; /* as for a table */
+  /** A later entry that names more extends a record, and counts on its base. */
+  struct rowmap_object *base, *extension;
+  /** The next in a ring of the objects that have swapped targets. */
+  struct rowmap_object *partner;
+  int is_table, has_ended;
+  rowmap_source source;
+} rowmap_object;
+
+/** A link and its object. */
+typedef struct {
+  rowmap_int slot;
+  rowmap_link *link;
+  rowmap_object *object;
+} rowmap_use;
+
+typedef struct {
+  rowmap_use *items;
+  rowmap_int count;
+} rowmap_uses;
 
 /** A staging buffer. */
 typedef struct {
@@ -103,7 +182,7 @@ typedef struct {
 /** All that is known of one device. */
 typedef struct {
   int locked; /* guards all of the following */
-  rowmap_node *records, *pools;
+  rowmap_node *records, *objects, *patches, *pools;
   rowmap_int record_count, serial;
   rowmap_buffer buffers[2]; /* for small transfers, and for large ones */
   void *driver;
@@ -140,6 +219,9 @@ typedef struct {
    *  that attaches or detaches the device's copy of that pointer. */
   void (*apply_through)(rowmap_action action, void *holder, rowmap_int offset,
                         size_t size);
+  /** Attaches or detaches the pointer at `holder`, and changes no count. If it
+   *  `attaches`, the byte that it points to is present. */
+  void (*attach)(void *holder, int attaches);
 } rowmap_backend;
 
 /** Stands for any object that has a pointer to a table as a member. */

@@ -20,6 +20,16 @@ ROWMAP_FN int rowmap_has_copy(rowmap_int host) {
   return rowmap_is_present(host) && rowmap_device_address(host) != host;
 }
 
+/** The device's copy of a range, or 0 unless that is there in one piece. */
+ROWMAP_FN rowmap_int rowmap_whole_copy(rowmap_int host, rowmap_int size) {
+  const rowmap_int last = host + size - 1;
+  rowmap_int copy;
+  if (!rowmap_is_present(host) || !rowmap_is_present(last))
+    return 0;
+  copy = rowmap_device_address(host);
+  return rowmap_device_address(last) - last == copy - host ? copy : 0;
+}
+
 /** Returns whether the runtime accepted the association. */
 ROWMAP_FN int rowmap_associate(rowmap_int host, rowmap_int copy,
                                rowmap_int size) {

@@ -4,9 +4,6 @@
  * counts, and one on each record of its rows. So a kernel in any file finds the
  * table, and the runtime's own maps of it move nothing. */
 
-/** An internal flag: the entry or exit is that of a construct. */
-enum { ROWMAP_CONSTRUCT = 256 };
-
 /** The items of one directive that name parts of one table. */
 typedef struct {
   rowmap_section *items;
@@ -16,47 +13,6 @@ typedef struct {
   /** All flags that any of them has. */
   int flags;
 } rowmap_group;
-
-/** What this thread has gathered for the directive that it is at. */
-static __thread struct {
-  rowmap_section *items;
-  rowmap_int item_count, *lengths, length_count;
-} rowmap_pending __attribute__((__unused__));
-
-ROWMAP_FN void rowmap_add_length(rowmap_int length) {
-  ROWMAP_APPEND(rowmap_int, rowmap_pending.lengths, rowmap_pending.length_count,
-                length);
-}
-
-/** Returns `section` with one more dimension, of elements of `size` bytes. */
-ROWMAP_FN rowmap_section rowmap_add_level(rowmap_section section,
-                                          rowmap_int lower, rowmap_int length,
-                                          rowmap_int size) {
-  const int k = section.depth;
-  if (length == ROWMAP_WHOLE_LENGTH)
-    return section;
-  if (k && section.length[k - 1] != ROWMAP_ENTERED) {
-    section.lower[k - 1] *= section.element_size / ROWMAP_SLOT;
-    section.length[k - 1] *= section.element_size / ROWMAP_SLOT;
-  }
-  if (length == ROWMAP_JAGGED_LENGTH) {
-    section.lengths = rowmap_pending.lengths;
-    rowmap_pending.lengths = NULL;
-    rowmap_pending.length_count = 0;
-    length = ROWMAP_ENTERED;
-  }
-  section.lower[k] = lower;
-  section.length[k] = length;
-  section.element_size = size;
-  ++section.depth;
-  return section;
-}
-
-/** Whether the pointer that `section` starts from is on the device itself, as a
- *  global or a member may be. An array is its own holder. */
-ROWMAP_FN int rowmap_has_device_holder(const rowmap_section *section) {
-  return section->holder != section->table && rowmap_has_copy(section->holder);
-}
 
 /** Whether item `index` of `group` takes no reference of its own. As for a true
  *  array, a directive counts each name once, except in GCC's OpenMP, which
@@ -72,46 +28,6 @@ ROWMAP_FN int rowmap_is_repeated(const rowmap_group *group, rowmap_int index) {
     return !rowmap_has_device_holder(item);
 #endif
   return 0;
-}
-
-/** Retains or releases the slots [begin, end) through the holder of `section`.
- *  A region may have swapped that with another, which is undone meanwhile. */
-ROWMAP_FN void rowmap_apply_through(rowmap_action action,
-                                    const rowmap_section *section,
-                                    rowmap_int begin, rowmap_int end) {
-  char *holder = rowmap_pointer(section->holder);
-  const rowmap_int value = rowmap_load(section->holder);
-  if (value != section->table)
-    __builtin_memcpy(holder, &section->table, sizeof value);
-  rowmap_now.backend->apply_through(action, holder, begin - section->table,
-                                    (size_t)(end - begin));
-  if (value != section->table)
-    __builtin_memcpy(holder, &value, sizeof value);
-}
-
-/** Whether the device has the slots of `box`. Stops if it has only some. */
-ROWMAP_FN int rowmap_has_table(const rowmap_box *box) {
-  const rowmap_int first = box->begin[0], last = box->end[0] - 1;
-  const int has_first = rowmap_has_copy(first);
-  if (has_first != rowmap_has_copy(last) ||
-      (has_first &&
-       rowmap_device_address(last) - rowmap_device_address(first) !=
-           last - first))
-    rowmap_stop("this names rows of which only some are on the device, or that "
-                "were mapped apart; enter them all in one section first");
-  return has_first;
-}
-
-/** For a table that the device lacks: stops if `flags` say that it is present,
- *  unless that is because the device shares the host's memory. */
-ROWMAP_FN void rowmap_check_absent(int flags) {
-  rowmap_int probe = 0;
-  if (!(flags & ROWMAP_PRESENT))
-    return;
-  rowmap_apply(ROWMAP_DO_RETAIN, (rowmap_int)&probe, ROWMAP_SLOT);
-  if (rowmap_has_copy((rowmap_int)&probe))
-    rowmap_stop("the directive says 'present', but the table is not");
-  rowmap_apply(ROWMAP_DO_RELEASE, (rowmap_int)&probe, ROWMAP_SLOT);
 }
 
 /** A section of no rows counts on a table that is there, as its first slot
@@ -137,7 +53,7 @@ ROWMAP_FN rowmap_int rowmap_enter_rows(const rowmap_group *group,
     rowmap_record *record = (rowmap_record *)records.items[i];
     /* Zeros first, so that they overwrite no other item's data. */
     if (group->flags & ROWMAP_ZERO && !record->references)
-      rowmap_clear(record);
+      rowmap_clear_pool(record->levels[record->box.depth - 1].own);
     for (j = 0; j < group->count; ++j) {
       const rowmap_box part =
           group->count > 1 ? rowmap_box_of(&group->items[j]) : *box;
@@ -157,17 +73,6 @@ ROWMAP_FN rowmap_int rowmap_enter_rows(const rowmap_group *group,
   return records.count;
 }
 
-/** Row `index` among those of a jagged section. Each has a record of its own.
- */
-ROWMAP_FN rowmap_box rowmap_jagged_row(const rowmap_section *section,
-                                       rowmap_int index) {
-  rowmap_section row = *section;
-  row.lower[0] += index;
-  row.length[0] = 1;
-  row.length[1] = row.lengths[index];
-  return rowmap_box_of(&row);
-}
-
 ROWMAP_FN void rowmap_enter_group(rowmap_group *group) {
   const rowmap_box *hull = &group->hull;
   rowmap_section *first = group->items;
@@ -182,27 +87,13 @@ ROWMAP_FN void rowmap_enter_group(rowmap_group *group) {
     if (rowmap_is_repeated(group, i))
       continue;
     ++names;
-    if (rowmap_has_device_holder(&group->items[i])) {
-      ++attachments;
-      rowmap_apply_through(ROWMAP_DO_RETAIN, &group->items[i], hull->begin[0],
-                           hull->end[0]);
-    } else {
-      rowmap_now.backend->retain(rowmap_pointer(first->table),
-                                 hull->begin[0] - first->table,
-                                 (size_t)(hull->end[0] - hull->begin[0]));
-    }
+    attachments +=
+        rowmap_retain_table(&group->items[i], hull->begin[0], hull->end[0]);
   }
   if (!rowmap_has_copy(hull->begin[0]))
     return;
   rowmap_watch_exit();
-  if (first->lengths) {
-    if (!first->table_was_present)
-      rowmap_send_table(hull);
-    for (i = 0; i < first->length[0]; ++i) {
-      const rowmap_box row = rowmap_jagged_row(first, i);
-      rowmap_enter_rows(group, &row, 1, attachments);
-    }
-  } else if (!rowmap_enter_rows(group, hull, names, attachments)) {
+  if (!rowmap_enter_rows(group, hull, names, attachments)) {
     if (!first->table_was_present)
       rowmap_send_table(hull);
     else if (hull->depth == 1 && group->flags & ROWMAP_TO &&
@@ -210,20 +101,6 @@ ROWMAP_FN void rowmap_enter_group(rowmap_group *group) {
       rowmap_apply(ROWMAP_DO_UPDATE_TO, hull->begin[0],
                    hull->end[0] - hull->begin[0]);
   }
-}
-
-/** Drops one reference on the slots [begin, end) with `action`. */
-ROWMAP_FN void rowmap_release_table(const rowmap_section *section,
-                                    rowmap_int begin, rowmap_int end,
-                                    int detaches, rowmap_action action) {
-  if (detaches && rowmap_has_device_holder(section)) {
-    if (action != ROWMAP_DO_RELEASE)
-      rowmap_apply(ROWMAP_DO_RETAIN, begin, end - begin);
-    rowmap_apply_through(ROWMAP_DO_RELEASE, section, begin, end);
-    if (action == ROWMAP_DO_RELEASE)
-      return;
-  }
-  rowmap_apply(action, begin, end - begin);
 }
 
 /** Copies `rows`, of a table that is on the device without a record. An array
@@ -238,7 +115,7 @@ ROWMAP_FN void rowmap_copy_unrecorded(const rowmap_section *section,
 /** The rows of an absent table, if they start on the device all the same: their
  *  slab, or another table of them, may have been entered. */
 ROWMAP_FN rowmap_rows rowmap_rows_without_table(const rowmap_box *box) {
-  rowmap_rows rows = {NULL, 0, 0};
+  rowmap_rows rows = {NULL, 0, 0, NULL};
   if (box->depth > 1)
     rows = rowmap_unrecorded_rows(box);
   if (rows.count && rowmap_has_copy(rows.at[0]))
@@ -266,7 +143,7 @@ ROWMAP_FN void rowmap_exit_unrecorded(const rowmap_section *section) {
   rowmap_box box = rowmap_box_of(section);
   const int flags = section->flags, fetches = flags & ROWMAP_FROM;
   rowmap_action action = rowmap_drop_action(flags);
-  rowmap_rows rows = {NULL, 0, 0};
+  rowmap_rows rows = {NULL, 0, 0, NULL};
   rowmap_int i;
   int k;
   if (box.begin[0] == box.end[0])
@@ -343,21 +220,6 @@ ROWMAP_FN rowmap_int rowmap_shift(const rowmap_node *record) {
   return table->copy - table->host;
 }
 
-/** Updates the records of `section`. Returns whether it has any. */
-ROWMAP_FN int rowmap_update_section(const rowmap_section *section,
-                                    int direction) {
-  rowmap_box box = rowmap_box_of(section);
-  rowmap_int i;
-  int found = 0;
-  if (!section->lengths)
-    return rowmap_update_records(&box, direction);
-  for (i = 0; i < section->length[0]; ++i) {
-    box = rowmap_jagged_row(section, i);
-    found |= rowmap_update_records(&box, direction);
-  }
-  return found;
-}
-
 ROWMAP_FN void rowmap_exit_group(rowmap_group *group) {
   rowmap_box *fetches;
   rowmap_list found;
@@ -389,9 +251,8 @@ ROWMAP_FN void rowmap_exit_group(rowmap_group *group) {
       ends = 1;
       rowmap_prepare_copy(record, &fetches[count]);
     }
-    if (item->flags & ROWMAP_ALWAYS ||
-        (ends && (item->lengths || group->flags & ROWMAP_DELETE)))
-      rowmap_update_section(item, ROWMAP_FROM);
+    if (item->flags & ROWMAP_ALWAYS || (ends && group->flags & ROWMAP_DELETE))
+      rowmap_update_records(&fetches[count], ROWMAP_FROM);
     else
       ++count;
   }
@@ -429,7 +290,7 @@ ROWMAP_FN void rowmap_update_group(rowmap_group *group) {
   if (box->begin[0] == box->end[0])
     return;
   has_table = box->depth && rowmap_has_table(box);
-  if (rowmap_update_section(section, direction))
+  if (rowmap_update_records(box, direction))
     return;
   if (!box->depth) {
     rowmap_use_unrecorded_pointer(section);
@@ -452,108 +313,4 @@ ROWMAP_FN void rowmap_update_group(rowmap_group *group) {
   rows = rowmap_unrecorded_rows(box);
   rowmap_copy_unrecorded(section, rows, direction);
   free(rows.at);
-}
-
-/** Adds `item` to `group`, if it names a part of the same table. */
-ROWMAP_FN int rowmap_join_group(rowmap_group *group,
-                                const rowmap_section *item) {
-  const rowmap_box box = rowmap_box_of(item);
-  rowmap_box *hull = &group->hull;
-  if (item->lengths || group->items->lengths || box.depth != hull->depth ||
-      (item->table != group->items->table &&
-       (!box.depth || box.end[0] <= hull->begin[0] ||
-        hull->end[0] <= box.begin[0])))
-    return 0;
-  rowmap_widen(hull, &box);
-  group->flags |= item->flags;
-  return 1;
-}
-
-/** Calls `operation` for each group among the `count` sections of `items`. */
-ROWMAP_FN void rowmap_for_each_group(rowmap_section *items, rowmap_int count,
-                                     void (*operation)(rowmap_group *)) {
-  rowmap_int first, i;
-  rowmap_group group;
-  for (first = 0; first < count; first += group.count) {
-    rowmap_now.section = group.items = &items[first];
-    group.count = 1;
-    if (!group.items->table)
-      continue;
-    group.hull = rowmap_box_of(group.items);
-    group.flags = group.items->flags;
-    for (i = first + 1; i < count; ++i) {
-      const rowmap_section item = items[i];
-      if (!rowmap_join_group(&group, &item))
-        continue;
-      __builtin_memmove(&items[first + group.count + 1],
-                        &items[first + group.count],
-                        (size_t)(i - first - group.count) * sizeof item);
-      items[first + group.count++] = item;
-    }
-    operation(&group);
-  }
-}
-
-/** Adds `section` to the directive, and carries that out unless more follow. */
-ROWMAP_FN void rowmap_submit(rowmap_section section, int flags,
-                             void (*operation)(rowmap_group *)) {
-  rowmap_int i;
-  rowmap_now.section = &section;
-  section.flags = flags;
-  ROWMAP_APPEND(rowmap_section, rowmap_pending.items, rowmap_pending.item_count,
-                section);
-  if (flags & ROWMAP_MORE)
-    return;
-  if (rowmap_start(&section)) {
-    if (flags & ROWMAP_CONSTRUCT && section.device != ROWMAP_DEVICE)
-      rowmap_stop("the region ends on another device than it began on");
-    rowmap_for_each_group(rowmap_pending.items, rowmap_pending.item_count,
-                          operation);
-    rowmap_finish();
-  }
-  for (i = 0; i < rowmap_pending.item_count; ++i)
-    free(rowmap_pending.items[i].lengths);
-  free(rowmap_pending.items);
-  rowmap_pending.items = NULL;
-  rowmap_pending.item_count = 0;
-}
-
-ROWMAP_FN rowmap_section rowmap_on_device(int model, int device,
-                                          rowmap_section section) {
-  section.model = model;
-  section.device = device;
-  return section;
-}
-
-ROWMAP_FN void rowmap_enter_data(int model, int device, int flags,
-                                 rowmap_section section) {
-  rowmap_submit(rowmap_on_device(model, device, section), flags,
-                rowmap_enter_group);
-}
-
-ROWMAP_FN void rowmap_exit_data(int model, int device, int flags,
-                                rowmap_section section) {
-  rowmap_submit(rowmap_on_device(model, device, section), flags,
-                rowmap_exit_group);
-}
-
-ROWMAP_FN void rowmap_update_data(int model, int device, int flags,
-                                  rowmap_section section) {
-  rowmap_submit(rowmap_on_device(model, device, section), flags & ~ROWMAP_MORE,
-                rowmap_update_group);
-}
-
-/** Returns what the end of the construct needs, whose statement may change the
- *  default device and any operand. */
-ROWMAP_FN rowmap_section rowmap_begin(int model, int device, int flags,
-                                      rowmap_section section) {
-  section = rowmap_on_device(model, device, section);
-  section.device = rowmap_resolve(&section);
-  rowmap_submit(section, flags | ROWMAP_CONSTRUCT, rowmap_enter_group);
-  section.lengths = NULL;
-  return section;
-}
-
-ROWMAP_FN void rowmap_end(rowmap_section section, int flags) {
-  rowmap_submit(section, flags | ROWMAP_CONSTRUCT, rowmap_exit_group);
 }

@@ -2,7 +2,8 @@
 
 /* A SECTION is a table, then a lower bound and a length for each dimension:
  * `a, 0, n, 0, m` for a[0:n][0:m]. An exit or update may leave out dimensions
- * at the end, or all of them, to mean "as entered".
+ * at the end, or all of them, to mean "as entered". The next part has the
+ * sections of objects.
  *
  * A TYPE is one word of the clause, and then any flags, each after a `|`.
  *
@@ -63,18 +64,14 @@ enum {
   ROWMAP_EXIT_DATA_ON(ROWMAP_DEFAULT_DEVICE, __VA_ARGS__)
 #define ROWMAP_UPDATE(...) ROWMAP_UPDATE_ON(ROWMAP_DEFAULT_DEVICE, __VA_ARGS__)
 #define ROWMAP_ENTER_ON(on, name, type, ...)                                   \
-  ROWMAP_OMP(                                                                  \
-      ROWMAP_BEGIN(ROWMAP_OPENMP, on, name, ROWMAP_OMP_##type, __VA_ARGS__))
+  ROWMAP_OMP_BEGIN(on, name, ROWMAP_OMP_##type, __VA_ARGS__)
 #define ROWMAP_EXIT(name, type) ROWMAP_OMP(rowmap_end(name, ROWMAP_OMP_##type))
 #define ROWMAP_ENTER_DATA_ON(on, type, ...)                                    \
-  ROWMAP_OMP(                                                                  \
-      ROWMAP_RUN(enter, ROWMAP_OPENMP, on, ROWMAP_OMP_##type, __VA_ARGS__))
+  ROWMAP_OMP_RUN(enter, on, ROWMAP_OMP_##type, __VA_ARGS__)
 #define ROWMAP_EXIT_DATA_ON(on, type, ...)                                     \
-  ROWMAP_OMP(                                                                  \
-      ROWMAP_RUN(exit, ROWMAP_OPENMP, on, ROWMAP_OMP_##type, __VA_ARGS__))
+  ROWMAP_OMP_RUN(exit, on, ROWMAP_OMP_##type, __VA_ARGS__)
 #define ROWMAP_UPDATE_ON(on, type, ...)                                        \
-  ROWMAP_OMP(                                                                  \
-      ROWMAP_RUN(update, ROWMAP_OPENMP, on, ROWMAP_OMP_##type, __VA_ARGS__))
+  ROWMAP_OMP_RUN(update, on, ROWMAP_OMP_##type, __VA_ARGS__)
 /** Names the value of an integer operand that must be evaluated only once. */
 #define ROWMAP_LET(name, ...) ROWMAP_OMP(ROWMAP_DECLARE(name, __VA_ARGS__))
 
@@ -87,19 +84,15 @@ enum {
 #define ROWMAP_ACC_UPDATE(...)                                                 \
   ROWMAP_ACC_UPDATE_ON(ROWMAP_DEFAULT_DEVICE, __VA_ARGS__)
 #define ROWMAP_ACC_ENTER_ON(on, name, type, ...)                               \
-  ROWMAP_ACC(                                                                  \
-      ROWMAP_BEGIN(ROWMAP_OPENACC, on, name, ROWMAP_ACC_##type, __VA_ARGS__))
+  ROWMAP_ACC_BEGIN(on, name, ROWMAP_ACC_##type, __VA_ARGS__)
 #define ROWMAP_ACC_EXIT(name, type)                                            \
   ROWMAP_ACC(rowmap_end(name, ROWMAP_ACC_##type))
 #define ROWMAP_ACC_ENTER_DATA_ON(on, type, ...)                                \
-  ROWMAP_ACC(                                                                  \
-      ROWMAP_RUN(enter, ROWMAP_OPENACC, on, ROWMAP_ACC_##type, __VA_ARGS__))
+  ROWMAP_ACC_RUN(enter, on, ROWMAP_ACC_##type, __VA_ARGS__)
 #define ROWMAP_ACC_EXIT_DATA_ON(on, type, ...)                                 \
-  ROWMAP_ACC(                                                                  \
-      ROWMAP_RUN(exit, ROWMAP_OPENACC, on, ROWMAP_ACC_##type, __VA_ARGS__))
+  ROWMAP_ACC_RUN(exit, on, ROWMAP_ACC_##type, __VA_ARGS__)
 #define ROWMAP_ACC_UPDATE_ON(on, type, ...)                                    \
-  ROWMAP_ACC(                                                                  \
-      ROWMAP_RUN(update, ROWMAP_OPENACC, on, ROWMAP_ACC_##type, __VA_ARGS__))
+  ROWMAP_ACC_RUN(update, on, ROWMAP_ACC_##type, __VA_ARGS__)
 #define ROWMAP_ACC_LET(name, ...) ROWMAP_ACC(ROWMAP_DECLARE(name, __VA_ARGS__))
 
 /* The rest of this part is how those are made. */
@@ -108,13 +101,21 @@ enum {
  */
 #if defined(_OPENMP) || defined(ROWMAP_BOTH_MODELS)
 #define ROWMAP_OMP(...) __VA_ARGS__
+#define ROWMAP_OMP_BEGIN(...) ROWMAP_BEGIN(ROWMAP_OPENMP, __VA_ARGS__)
+#define ROWMAP_OMP_RUN(verb, ...) ROWMAP_RUN(verb, ROWMAP_OPENMP, __VA_ARGS__)
 #else
 #define ROWMAP_OMP(...) (void)0
+#define ROWMAP_OMP_BEGIN ROWMAP_SKIP
+#define ROWMAP_OMP_RUN ROWMAP_SKIP
 #endif
 #if defined(_OPENACC) || defined(ROWMAP_BOTH_MODELS)
 #define ROWMAP_ACC(...) __VA_ARGS__
+#define ROWMAP_ACC_BEGIN(...) ROWMAP_BEGIN(ROWMAP_OPENACC, __VA_ARGS__)
+#define ROWMAP_ACC_RUN(verb, ...) ROWMAP_RUN(verb, ROWMAP_OPENACC, __VA_ARGS__)
 #else
 #define ROWMAP_ACC(...) (void)0
+#define ROWMAP_ACC_BEGIN ROWMAP_SKIP
+#define ROWMAP_ACC_RUN ROWMAP_SKIP
 #endif
 
 #define ROWMAP_OMP_to ROWMAP_TO
@@ -135,7 +136,7 @@ enum {
   const int rowmap_on_##name = (int)(on);                                      \
   const rowmap_section name = rowmap_begin(                                    \
       model, rowmap_on_##name, flags,                                          \
-      rowmap_on_##name == ROWMAP_NO_DEVICE ? rowmap_base(0, 0, "", "", 0)      \
+      rowmap_on_##name == ROWMAP_NO_DEVICE ? rowmap_no_section()               \
                                            : ROWMAP_SECTION(__VA_ARGS__))
 #define ROWMAP_RUN(verb, model, on, flags, ...)                                \
   do {                                                                         \
@@ -145,11 +146,21 @@ enum {
                            ROWMAP_SECTION(__VA_ARGS__));                       \
   } while (0)
 
+/* Without the model, a walk is still mentioned, so that its functions count as
+ * used. Only a section of objects has two arguments. */
+#define ROWMAP_SKIP(a, b, c, ...)                                              \
+  (void)(0 ? ROWMAP_SKIP_WITH(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, \
+                              0, 0, 0, ROWMAP_FIRST(__VA_ARGS__, _), 0, _)     \
+           : 0)
+#define ROWMAP_SKIP_WITH(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q,    \
+                         mention, ...)                                         \
+  mention
+
 /* ROWMAP_SECTION counts the dimensions. Each ROWMAP_LEVELS_k adds one to the
  * section `s`, where `p` has the type of what that dimension indexes. */
 #define ROWMAP_SECTION(...)                                                    \
   ROWMAP_SECTION_WITH(ROWMAP_COUNT(__VA_ARGS__, 8, _, 7, _, 6, _, 5, _, 4, _,  \
-                                   3, _, 2, _, 1, _, 0, _),                    \
+                                   3, _, 2, _, 1, OBJECTS, 0, _),              \
                       __VA_ARGS__, _)
 #define ROWMAP_COUNT(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, count, \
                      ...)                                                      \
@@ -161,6 +172,7 @@ enum {
 #define ROWMAP_LEVEL(s, p, lower, length)                                      \
   rowmap_add_level(s, (ptrdiff_t)(lower), (ptrdiff_t)(length),                 \
                    (ptrdiff_t)ROWMAP_ELEMENT_SIZE(p))
+#define ROWMAP_LEVELS_OBJECTS(s, mention, section, ...) section
 #define ROWMAP_LEVELS_0(s, ...) s
 #define ROWMAP_LEVELS_1(s, p, lower, length, ...)                              \
   ROWMAP_LEVELS_0(ROWMAP_LEVEL(s, p, lower, length), (p)[0], __VA_ARGS__)

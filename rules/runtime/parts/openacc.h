@@ -70,12 +70,19 @@ ROWMAP_FN void rowmap_acc_apply_through(rowmap_action action, void *holder,
   }
 }
 
+ROWMAP_FN void rowmap_acc_attach(void *holder, int attaches) {
+  if (attaches)
+    acc_attach((void **)holder);
+  else
+    acc_detach((void **)holder);
+}
+
 ROWMAP_FN const rowmap_backend *rowmap_acc_backend(void) {
   static const rowmap_backend backend = {
-      rowmap_acc_resolve,   rowmap_acc_is_present,   rowmap_acc_device_address,
-      rowmap_acc_allocate,  rowmap_acc_deallocate,   rowmap_acc_copy,
-      rowmap_acc_associate, rowmap_acc_disassociate, rowmap_acc_apply,
-      rowmap_acc_retain,    rowmap_acc_apply_through};
+      rowmap_acc_resolve,   rowmap_acc_is_present,    rowmap_acc_device_address,
+      rowmap_acc_allocate,  rowmap_acc_deallocate,    rowmap_acc_copy,
+      rowmap_acc_associate, rowmap_acc_disassociate,  rowmap_acc_apply,
+      rowmap_acc_retain,    rowmap_acc_apply_through, rowmap_acc_attach};
   return &backend;
 }
 

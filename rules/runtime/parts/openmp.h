@@ -125,12 +125,22 @@ ROWMAP_FN void rowmap_omp_apply_through(rowmap_action action, void *holder,
 }
 /* NOLINTEND(bugprone-branch-clone) */
 
+ROWMAP_FN void rowmap_omp_attach(void *holder, int attaches) {
+  char *target = ((rowmap_holder *)holder)->table;
+  if (!attaches && target && rowmap_omp_is_present(target))
+    rowmap_omp_apply(ROWMAP_DO_RETAIN, target, 1);
+  rowmap_omp_apply_through(attaches ? ROWMAP_DO_RETAIN : ROWMAP_DO_RELEASE,
+                           holder, 0, 1);
+  if (attaches)
+    rowmap_omp_apply(ROWMAP_DO_RELEASE, target, 1);
+}
+
 ROWMAP_FN const rowmap_backend *rowmap_omp_backend(void) {
   static const rowmap_backend backend = {
-      rowmap_omp_resolve,   rowmap_omp_is_present,   rowmap_omp_device_address,
-      rowmap_omp_allocate,  rowmap_omp_deallocate,   rowmap_omp_copy,
-      rowmap_omp_associate, rowmap_omp_disassociate, rowmap_omp_apply,
-      rowmap_omp_retain,    rowmap_omp_apply_through};
+      rowmap_omp_resolve,   rowmap_omp_is_present,    rowmap_omp_device_address,
+      rowmap_omp_allocate,  rowmap_omp_deallocate,    rowmap_omp_copy,
+      rowmap_omp_associate, rowmap_omp_disassociate,  rowmap_omp_apply,
+      rowmap_omp_retain,    rowmap_omp_apply_through, rowmap_omp_attach};
   return &backend;
 }
 

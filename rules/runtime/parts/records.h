@@ -16,14 +16,14 @@ ROWMAP_FN int rowmap_is_chosen(const rowmap_level *level, rowmap_place row,
     return choice == ROWMAP_ALL_ROWS;
   if (choice == ROWMAP_NEW_ROWS)
     return pool == level->own;
-  return rowmap_holds(pool, (row.copy - pool->block) / pool->rows.size) <= 0;
+  return rowmap_holds(pool, rowmap_find(&pool->rows, row.host, 0)) <= 0;
 }
 
 /** Copies the chosen rows among those that `box` names of `record`. */
 ROWMAP_FN void rowmap_copy(const rowmap_record *record, const rowmap_box *box,
                            int direction, rowmap_choice choice) {
   const rowmap_level *level = &record->levels[record->box.depth - 1];
-  rowmap_place start = {0, 0, NULL};
+  rowmap_place start = {0, 0, 0, NULL};
   rowmap_rows named, batch;
   rowmap_box part;
   rowmap_int near = 0, i;
@@ -52,43 +52,6 @@ ROWMAP_FN void rowmap_copy(const rowmap_record *record, const rowmap_box *box,
   free(named.at);
 }
 
-/** Gives back a level's references on mappings of the user's, with `from` for
- *  the rows in `fetched` and `action` for the others. The runtime copies only
- *  what a mapping's last reference names, so there all its rows go together. */
-ROWMAP_FN void rowmap_return_loans(const rowmap_level *level,
-                                   const rowmap_rows *fetched,
-                                   rowmap_action action) {
-  rowmap_place span = {0, 0, NULL};
-  rowmap_int span_end = 0, next = 0, near = 0, i;
-  for (i = 0; i < level->loan_count; ++i) {
-    rowmap_int host = level->loans[i].host;
-    next = rowmap_find(fetched, host, next);
-    if (!level->loans[i].pool &&
-        (next == fetched->count || fetched->at[next] >= host + level->size))
-      rowmap_apply(action, host, level->size);
-  }
-  for (i = 0; i < fetched->count; ++i) {
-    rowmap_place row = rowmap_locate(level, fetched->at[i], &near);
-    if (row.pool || !rowmap_is_present(row.host))
-      continue;
-    if (span.host && row.copy - row.host == span.copy - span.host &&
-        rowmap_may_continue(&row, span.copy)) {
-      rowmap_apply(ROWMAP_DO_FETCH_AND_RELEASE, row.host, fetched->size);
-      if (rowmap_is_present(row.host)) {
-        span_end = row.host + fetched->size;
-        continue;
-      }
-      row.host = 0;
-    }
-    if (span.host)
-      rowmap_give_back_span(span.host, span_end - span.host);
-    span = row;
-    span_end = row.host + fetched->size;
-  }
-  if (span.host)
-    rowmap_give_back_span(span.host, span_end - span.host);
-}
-
 /** Makes `hull` the least box that holds it and `box`. */
 ROWMAP_FN void rowmap_widen(rowmap_box *hull, const rowmap_box *box) {
   int k;
@@ -114,17 +77,9 @@ ROWMAP_FN void rowmap_end_record(rowmap_record *record,
     rowmap_detach(&record->levels[k]);
   for (k = 1; k <= last; ++k) {
     rowmap_level *level = &record->levels[k];
-    rowmap_rows fetched = {NULL, 0, 0};
+    rowmap_rows fetched = {NULL, 0, 0, NULL};
     rowmap_box part;
-    if (level->own) {
-      level->own->owner = NULL;
-      rowmap_drop_holds(level->own, level->own->node.begin,
-                        level->own->node.end, &shrinking);
-    }
-    for (i = 0; i < level->loan_count; ++i)
-      if (level->loans[i].pool)
-        rowmap_drop_holds(level->loans[i].pool, level->loans[i].host,
-                          level->loans[i].host + level->size, &shrinking);
+    rowmap_drop_level(level, &shrinking);
     for (i = 0; k == last && i < count; ++i)
       rowmap_copy(record, &fetches[i], ROWMAP_FROM, ROWMAP_LEAVING_ROWS);
     if (k == last && count && level->loans) {
@@ -137,9 +92,7 @@ ROWMAP_FN void rowmap_end_record(rowmap_record *record,
     rowmap_return_loans(level, &fetched, rowmap_drop_action(flags));
     free(fetched.at);
   }
-  for (i = 0; i < shrinking.count; ++i)
-    rowmap_shrink((rowmap_pool *)shrinking.items[i]);
-  rowmap_list_free(shrinking);
+  rowmap_shrink_all(shrinking);
   for (k = 0; k <= last; ++k) {
     free(record->levels[k].loans);
     free(record->levels[k].tables.at);
@@ -153,13 +106,32 @@ ROWMAP_FN void rowmap_end_record(rowmap_record *record,
 }
 
 ROWMAP_FN __attribute__((__noreturn__)) void
-rowmap_stop_for_release(const rowmap_record *record) {
-  rowmap_complain(record->name, record->file, record->line);
-  fputs("the table was entered here with its rows, and then released by a "
+rowmap_stop_for_release(rowmap_source source) {
+  rowmap_complain(source);
+  fputs("it was entered here with what it points to, and then released by a "
         "directive that rowmap has not rewritten; run rowmap on all of the "
         "program's files together\n",
         stderr);
   abort();
+}
+
+/** Whether a directive has released the ordinary mapping that `pool` is. */
+ROWMAP_FN int rowmap_is_lost(const rowmap_pool *pool) {
+  return pool && pool->is_mapping && !rowmap_is_present(pool->node.begin);
+}
+
+/** Stops if an object in [begin, end) has left the device. */
+ROWMAP_FN void rowmap_check_objects(rowmap_int begin, rowmap_int end) {
+  const rowmap_list found =
+      rowmap_overlapping(ROWMAP_STATE.objects, begin, end);
+  rowmap_int i;
+  for (i = 0; i < found.count; ++i) {
+    const rowmap_object *object = (rowmap_object *)found.items[i];
+    if (!rowmap_is_present(object->node.begin) ||
+        rowmap_is_lost(object->targets.own))
+      rowmap_stop_for_release(object->source);
+  }
+  rowmap_list_free(found);
 }
 
 /** Ends the records in [begin, end) whose table has left the device, and
@@ -169,16 +141,17 @@ ROWMAP_FN int rowmap_prune(rowmap_int begin, rowmap_int end, int is_expected) {
   rowmap_list found = rowmap_overlapping(ROWMAP_STATE.records, begin, end);
   rowmap_int i;
   int pruned = 0;
+  rowmap_check_objects(begin, end);
   for (i = 0; i < found.count; ++i) {
     rowmap_record *record = (rowmap_record *)found.items[i];
     const rowmap_pool *rows = record->levels[record->box.depth - 1].own;
     if (rowmap_is_present(record->node.begin)) {
-      if (rows && rows->is_mapping && !rowmap_is_present(rows->node.begin))
-        rowmap_stop_for_release(record);
+      if (rowmap_is_lost(rows))
+        rowmap_stop_for_release(record->source);
       continue;
     }
     if (record->owns_table && !is_expected)
-      rowmap_stop_for_release(record);
+      rowmap_stop_for_release(record->source);
     rowmap_end_record(record, NULL, 0, ROWMAP_RELEASE);
     pruned = 1;
   }
@@ -197,72 +170,24 @@ ROWMAP_FN int rowmap_is_shared(const rowmap_rows *set) {
     if (!rowmap_intersect(*set, pool->rows))
       continue;
     shared = 1;
-    pruned = pool->owner ? rowmap_prune(pool->owner->node.begin,
-                                        pool->owner->node.end, 0)
-                         : rowmap_prune(0, ROWMAP_HUGE, 0);
+    if (pool->owner)
+      pruned = rowmap_prune(pool->owner->node.begin, pool->owner->node.end, 0);
+    else if (!pool->is_owned)
+      pruned = rowmap_prune(0, ROWMAP_HUGE, 0);
   }
   rowmap_list_free(pools);
   return pruned ? rowmap_is_shared(set) : shared;
-}
-
-/** Adds the row at `host` to the loans of `level` if the user has mapped it. */
-ROWMAP_FN void rowmap_borrow_mapped(rowmap_level *level, rowmap_int host) {
-  rowmap_place loan = {0, 0, NULL};
-  if (!rowmap_is_present(host))
-    return;
-  if (!rowmap_is_present(host + level->size - 1))
-    rowmap_fail("a row of", level->size,
-                "bytes extends beyond what is mapped of it");
-  rowmap_apply(ROWMAP_DO_RETAIN, host, level->size);
-  loan.host = host;
-  loan.copy = rowmap_device_address(host);
-  ROWMAP_APPEND(rowmap_place, level->loans, level->loan_count, loan);
-}
-
-/** The same for all rows of `set`, by bisection. */
-ROWMAP_FN void rowmap_borrow_all_mapped(rowmap_level *level, rowmap_rows set) {
-  const rowmap_int few = 64, half = set.count / 2;
-  rowmap_int i;
-  if (set.count <= few) {
-    for (i = 0; i < set.count; ++i)
-      rowmap_borrow_mapped(level, set.at[i]);
-  } else if (!rowmap_surely_absent(set)) {
-    rowmap_borrow_all_mapped(level, rowmap_set(set.at, half, set.size));
-    rowmap_borrow_all_mapped(
-        level, rowmap_set(set.at + half, set.count - half, set.size));
-  }
 }
 
 /** Gives each row at level `k` a device copy: the one it has, or a new one. */
 ROWMAP_FN void rowmap_place_rows(rowmap_record *record, int k) {
   rowmap_rows set = rowmap_named_rows(&record->box, k);
   rowmap_level *level = &record->levels[k];
-  rowmap_int lent = 0, i;
   level->offset = record->box.begin[k];
   level->size = set.size;
   if (k < record->box.depth - 1)
     level->tables = rowmap_named_rows(&record->box, k);
-  if (set.count && rowmap_is_shared(&set)) {
-    for (i = 0; i < set.count; ++i) {
-      rowmap_place loan = rowmap_borrow(set.at[i], set.size);
-      if (loan.pool)
-        ROWMAP_APPEND(rowmap_place, level->loans, level->loan_count, loan);
-      else
-        rowmap_borrow_mapped(level, loan.host);
-    }
-  } else {
-    rowmap_borrow_all_mapped(level, set);
-  }
-  for (i = 0; level->loans && i < set.count; ++i)
-    if (lent < level->loan_count && level->loans[lent].host == set.at[i])
-      ++lent;
-    else
-      set.at[i - lent] = set.at[i];
-  set.count -= lent;
-  if (set.count)
-    level->own = rowmap_new_pool(record, set);
-  else
-    free(set.at);
+  rowmap_place_set(level, set, record, set.count && rowmap_is_shared(&set));
 }
 
 /** Makes a record, with no references yet, of `box` in the slots [begin, end).
@@ -281,9 +206,7 @@ ROWMAP_FN rowmap_record *rowmap_new_record(const rowmap_box *box,
   record->mapping_end = box->end[0];
   record->table = section->table;
   record->table_was_present = section->table_was_present;
-  record->name = section->name;
-  record->file = section->file;
-  record->line = section->line;
+  record->source = rowmap_here();
   record->serial = ++ROWMAP_STATE.serial;
   ROWMAP_STATE.records = rowmap_insert(ROWMAP_STATE.records, &record->node);
   ++ROWMAP_STATE.record_count;
@@ -292,6 +215,7 @@ ROWMAP_FN rowmap_record *rowmap_new_record(const rowmap_box *box,
   table->size = end - begin;
   table->loans = ROWMAP_NEW(rowmap_place, table->loan_count = 1);
   table->loans->host = begin;
+  table->loans->size = end - begin;
   table->loans->copy = rowmap_device_address(begin);
   for (k = 1; k < box->depth; ++k)
     rowmap_place_rows(record, k);
@@ -305,14 +229,9 @@ ROWMAP_FN rowmap_record *rowmap_new_record(const rowmap_box *box,
 
 /** Tells the runtime where the rows of `record` are. */
 ROWMAP_FN void rowmap_publish_record(rowmap_record *record) {
-  rowmap_int i;
   int k;
-  for (k = 1; !record->published && k < record->box.depth; ++k) {
-    rowmap_publish(record->levels[k].own);
-    for (i = 0; i < record->levels[k].loan_count; ++i)
-      rowmap_publish(record->levels[k].loans[i].pool);
-  }
-  record->published = 1;
+  for (k = 1; k < record->box.depth; ++k)
+    rowmap_publish_level(&record->levels[k]);
 }
 
 /** The oldest record at `slot` that encloses `box`, or null. A slot has several

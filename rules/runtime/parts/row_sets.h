@@ -6,17 +6,47 @@ ROWMAP_FN rowmap_rows rowmap_set(rowmap_int *at, rowmap_int count,
   set.at = at;
   set.count = count;
   set.size = size;
+  set.extents = NULL;
   return set;
 }
 
+ROWMAP_FN void rowmap_free_set(rowmap_rows set) {
+  free(set.at);
+  free(set.extents);
+}
+
+/** The rows [first, end) of `set`. */
+ROWMAP_FN rowmap_rows rowmap_subset(rowmap_rows set, rowmap_int first,
+                                    rowmap_int end) {
+  set.at += first;
+  set.count = end - first;
+  if (set.extents)
+    set.extents += first;
+  return set;
+}
+
+ROWMAP_FN rowmap_int rowmap_row_size(const rowmap_rows *set, rowmap_int index) {
+  return set->extents ? set->extents[index].size : set->size;
+}
+
+ROWMAP_FN rowmap_int rowmap_row_end(const rowmap_rows *set, rowmap_int index) {
+  return set->at[index] + rowmap_row_size(set, index);
+}
+
+/** Where a row starts in the packed form of `set`. */
+ROWMAP_FN rowmap_int rowmap_row_offset(const rowmap_rows *set,
+                                       rowmap_int index) {
+  return set->extents ? set->extents[index].offset : index * set->size;
+}
+
 ROWMAP_FN rowmap_int rowmap_set_end(const rowmap_rows *set) {
-  return set->at[set->count - 1] + set->size;
+  return rowmap_row_end(set, set->count - 1);
 }
 
 ROWMAP_FN int rowmap_is_first_after(const rowmap_rows *set, rowmap_int index,
-                                    rowmap_int start) {
-  return (!index || set->at[index - 1] <= start) &&
-         (index == set->count || set->at[index] > start);
+                                    rowmap_int address) {
+  return (!index || rowmap_row_end(set, index - 1) <= address) &&
+         (index == set->count || rowmap_row_end(set, index) > address);
 }
 
 /** The index of the first row that ends after `address`, or else the count.
@@ -25,17 +55,19 @@ ROWMAP_FN rowmap_int rowmap_find(const rowmap_rows *set, rowmap_int address,
                                  rowmap_int near) {
   const rowmap_int *at = set->at, start = address - set->size;
   rowmap_int left, last = set->count - 1;
-  near += near < set->count && at[near] <= start;
-  if (rowmap_is_first_after(set, near, start))
+  near = rowmap_min(near, set->count);
+  near += near < set->count && rowmap_row_end(set, near) <= address;
+  if (rowmap_is_first_after(set, near, address))
     return near;
   if (last > 0) {
     near = last - (at[last] - start - 1) / (at[last] - at[last - 1]);
-    if (near >= 0 && near <= last && rowmap_is_first_after(set, near, start))
+    if (near >= 0 && near <= last && rowmap_is_first_after(set, near, address))
       return near;
   }
   for (left = set->count; left > 1; left -= left / 2)
     at += at[left / 2] <= start ? left / 2 : 0;
-  return at - set->at + (*at <= start);
+  near = at - set->at;
+  return near + (rowmap_row_end(set, near) <= address);
 }
 
 /** Whether a row of `a` overlaps a row of `b`. */
@@ -47,7 +79,7 @@ ROWMAP_FN int rowmap_intersect(rowmap_rows a, rowmap_rows b) {
   ROWMAP_TEAM(parallel for firstprivate(a, b, j) reduction(| : meet) num_threads(rowmap_threads(a.count * ROWMAP_SLOT)))
   for (i = 0; i < a.count; ++i) {
     j = rowmap_find(&b, a.at[i], j);
-    meet |= j < b.count && b.at[j] < a.at[i] + a.size;
+    meet |= j < b.count && b.at[j] < rowmap_row_end(&a, i);
   }
   return meet;
 }

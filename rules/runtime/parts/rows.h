@@ -69,18 +69,6 @@ ROWMAP_FN rowmap_list rowmap_cover(const rowmap_box *box) {
   return all;
 }
 
-/** Sets the rows that came to the device with `record` to zero. */
-ROWMAP_FN void rowmap_clear(const rowmap_record *record) {
-  const rowmap_pool *pool = record->levels[record->box.depth - 1].own;
-  const rowmap_int size = pool ? pool->rows.count * pool->rows.size : 0;
-  char *zeros = ROWMAP_NEW(char, ROWMAP_SMALL);
-  rowmap_int at;
-  for (at = 0; at < size; at += ROWMAP_SMALL)
-    rowmap_memcpy((rowmap_int)zeros, pool->block + at,
-                  rowmap_min(ROWMAP_SMALL, size - at), ROWMAP_TO);
-  free(zeros);
-}
-
 /** Does for `record` what an entry of `box` with `flags` does, apart from
  *  counting. A record without references is new. */
 ROWMAP_FN void rowmap_fill(rowmap_record *record, const rowmap_box *box,

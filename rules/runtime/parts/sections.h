@@ -10,14 +10,15 @@
 #include <omp.h>
 #endif
 #endif
-#ifdef _OPENACC
+#if defined(_OPENACC) && defined(__cplusplus)
+extern "C++" { /* since it has overloads */
+#include <openacc.h>
+}
+#elif defined(_OPENACC)
 #include <openacc.h>
 #endif
-#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-#define ROWMAP_FN static __inline__ __attribute__((__unused__))
 
 #define ROWMAP_MAX_DEPTH 8
 #define ROWMAP_HUGE ((ptrdiff_t)(~(size_t)0 >> 1))
@@ -42,11 +43,15 @@ typedef struct {
   /** For a jagged table, the length of each row. */
   ptrdiff_t *lengths;
   int model, flags;
-} rowmap_section;
 
-/** Unlike `sizeof *row`, doesn't evaluate a pointer to a variable-length array.
- */
-#define ROWMAP_ELEMENT_SIZE(row) (sizeof *(0 ? (row) : 0))
+  /* For objects: what the walk found, and if it can't be done, the reason. */
+  int is_object, has_walk;
+  struct rowmap_link *links;
+  ptrdiff_t link_count, alignment;
+  const char *fault;
+  /** The record that a construct holds, and where its entry notes that. */
+  ptrdiff_t serial, *record;
+} rowmap_section;
 
 /** A section of no dimensions yet. */
 ROWMAP_FN rowmap_section rowmap_base(ptrdiff_t table, ptrdiff_t holder,
@@ -59,6 +64,23 @@ ROWMAP_FN rowmap_section rowmap_base(ptrdiff_t table, ptrdiff_t holder,
   section.name = name;
   section.file = file;
   section.line = line;
+  return section;
+}
+
+ROWMAP_FN rowmap_section rowmap_no_section(void) {
+  return rowmap_base(0, 0, "", "", 0);
+}
+
+/** The section root[lower:length], of objects of `size` bytes. */
+ROWMAP_FN rowmap_section rowmap_objects(ptrdiff_t root, ptrdiff_t holder,
+                                        ptrdiff_t lower, ptrdiff_t length,
+                                        ptrdiff_t size, const char *name,
+                                        const char *file, int line) {
+  rowmap_section section = rowmap_base(root, holder, name, file, line);
+  section.lower[0] = lower;
+  section.length[0] = length;
+  section.element_size = size;
+  section.depth = section.is_object = 1;
   return section;
 }
 

@@ -126,7 +126,8 @@ ROWMAP_FN void rowmap_detach(rowmap_level *level) {
     if (table.pool || !rowmap_is_present(table.host))
       continue;
     for (j = i * width; j < (i + 1) * width; ++j)
-      if (!level->before || level->before[j] != level->on_device[j]) {
+      if ((!level->before || level->before[j] != level->on_device[j]) &&
+          !rowmap_is_linked(table.host + (j - i * width) * ROWMAP_SLOT)) {
         changed |= level->on_device[j] != level->on_host[j];
         level->on_device[j] = level->on_host[j];
       }

@@ -1,15 +1,15 @@
 /*===-- The state of each device ------------------------------------------===*/
 
 /** An entry of the list of the devices in use. */
-typedef struct rowmap_link {
+typedef struct rowmap_entry {
   int model, device;
   rowmap_state *state;
-  struct rowmap_link *next;
-} rowmap_link;
+  struct rowmap_entry *next;
+} rowmap_entry;
 
 typedef struct {
   int locked;
-  rowmap_link *first;
+  rowmap_entry *first;
 } rowmap_registry;
 
 /* The linker merges these into one for all files, and for all libraries that
@@ -18,14 +18,11 @@ typedef struct {
 extern "C" {
 #endif
 extern __attribute__((
-    __visibility__("default"))) rowmap_registry rowmap_registry_2;
+    __visibility__("default"))) rowmap_registry rowmap_registry_3;
 /* NOLINTNEXTLINE(misc-definitions-in-headers) */
-__attribute__((__weak__)) rowmap_registry rowmap_registry_2;
+__attribute__((__weak__)) rowmap_registry rowmap_registry_3;
 
 /* By its symbol, since <sched.h> would bring names such as `time` along. */
-#define ROWMAP_QUOTE(text) #text
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): it joins two strings */
-#define ROWMAP_SYMBOL(prefix, name) __asm__(ROWMAP_QUOTE(prefix) name)
 int rowmap_yield(void) ROWMAP_SYMBOL(__USER_LABEL_PREFIX__, "sched_yield");
 #ifdef __cplusplus
 }
@@ -42,27 +39,27 @@ ROWMAP_FN void rowmap_unlock(int *locked) {
 
 ROWMAP_FN rowmap_state *rowmap_state_of_device(void) {
   const int model = rowmap_now.section->model;
-  rowmap_link *link;
-  rowmap_lock(&rowmap_registry_2.locked);
-  link = rowmap_registry_2.first;
-  while (link && (link->model != model || link->device != ROWMAP_DEVICE))
-    link = link->next;
-  if (!link) {
+  rowmap_entry *entry;
+  rowmap_lock(&rowmap_registry_3.locked);
+  entry = rowmap_registry_3.first;
+  while (entry && (entry->model != model || entry->device != ROWMAP_DEVICE))
+    entry = entry->next;
+  if (!entry) {
     rowmap_state *fresh = ROWMAP_NEW(rowmap_state, 1);
     if (model ==
         ROWMAP_OPENMP) /* Clang 19 maps globals at its first directive. */
       rowmap_apply(ROWMAP_DO_RETAIN, 0, 0);
-    link = ROWMAP_NEW(rowmap_link, 1);
-    link->model = model;
-    link->device = ROWMAP_DEVICE;
-    link->state = rowmap_agree_on_state(fresh);
-    link->next = rowmap_registry_2.first;
-    rowmap_registry_2.first = link;
-    if (link->state != fresh)
+    entry = ROWMAP_NEW(rowmap_entry, 1);
+    entry->model = model;
+    entry->device = ROWMAP_DEVICE;
+    entry->state = rowmap_agree_on_state(fresh);
+    entry->next = rowmap_registry_3.first;
+    rowmap_registry_3.first = entry;
+    if (entry->state != fresh)
       free(fresh);
   }
-  rowmap_unlock(&rowmap_registry_2.locked);
-  return link->state;
+  rowmap_unlock(&rowmap_registry_3.locked);
+  return entry->state;
 }
 
 /** The number of the device of `section`, or ROWMAP_NO_DEVICE for the host. */
@@ -87,33 +84,41 @@ ROWMAP_FN int rowmap_start(const rowmap_section *section) {
 ROWMAP_FN void rowmap_finish(void) { rowmap_unlock(&ROWMAP_STATE.locked); }
 
 /** Whether the whole device was reset, which takes the rows away too. */
-ROWMAP_FN int rowmap_was_reset(const rowmap_record *record) {
-  const rowmap_pool *pool = record->levels[1].own;
+ROWMAP_FN int rowmap_was_reset(const rowmap_pool *pool) {
   return pool && pool->published && !rowmap_is_present(pool->rows.at[0]);
 }
 
 /** Stops if a table was released behind the header's back. */
 ROWMAP_FN void rowmap_check_at_exit(void) {
   rowmap_section section = rowmap_base(0, 0, "", __FILE__, __LINE__);
-  const rowmap_link *link;
+  const rowmap_entry *entry;
   rowmap_int i;
-  for (link = rowmap_registry_2.first; link; link = link->next) {
+  for (entry = rowmap_registry_3.first; entry; entry = entry->next) {
     rowmap_list all;
-    section.model = link->model;
-    section.device = link->device;
+    section.model = entry->model;
+    section.device = entry->device;
     /* A thread that calls exit() may hold the lock. */
-    if (!link->state->records || rowmap_resolve(&section) != link->device ||
-        __atomic_exchange_n(&link->state->locked, 1, __ATOMIC_ACQUIRE))
+    if (!entry->state->record_count ||
+        rowmap_resolve(&section) != entry->device ||
+        __atomic_exchange_n(&entry->state->locked, 1, __ATOMIC_ACQUIRE))
       continue;
-    all = rowmap_overlapping(link->state->records, 0, ROWMAP_HUGE);
+    all = rowmap_overlapping(entry->state->records, 0, ROWMAP_HUGE);
     for (i = 0; i < all.count; ++i) {
       const rowmap_record *record = (rowmap_record *)all.items[i];
       if (record->owns_table && !rowmap_is_present(record->node.begin) &&
-          !rowmap_was_reset(record))
-        rowmap_stop_for_release(record);
+          !rowmap_was_reset(record->levels[1].own))
+        rowmap_stop_for_release(record->source);
     }
     rowmap_list_free(all);
-    rowmap_unlock(&link->state->locked);
+    all = rowmap_overlapping(entry->state->objects, 0, ROWMAP_HUGE);
+    for (i = 0; i < all.count; ++i) {
+      const rowmap_object *object = (rowmap_object *)all.items[i];
+      if (!rowmap_is_present(object->node.begin) &&
+          !rowmap_was_reset(object->targets.own))
+        rowmap_stop_for_release(object->source);
+    }
+    rowmap_list_free(all);
+    rowmap_unlock(&entry->state->locked);
   }
 }
 

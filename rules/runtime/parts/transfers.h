@@ -23,40 +23,69 @@ ROWMAP_FN const rowmap_buffer *rowmap_staging(rowmap_int size) {
   return buffer;
 }
 
+/** Copies from `host` to `buffer`, or with ROWMAP_FROM back. */
+ROWMAP_FN void rowmap_copy_bytes(char *host, char *buffer, rowmap_int size,
+                                 int direction) {
+  if (direction & ROWMAP_TO)
+    __builtin_memcpy(buffer, host, (size_t)size);
+  else if (!(direction & ROWMAP_IF_CHANGED) ||
+           __builtin_memcmp(host, buffer, (size_t)size) != 0)
+    __builtin_memcpy(host, buffer, (size_t)size);
+}
+
+/** The last row of `set` that starts at or before `at` in its packed form. */
+ROWMAP_FN rowmap_int rowmap_row_at(const rowmap_rows *set, rowmap_int at) {
+  const rowmap_extent *extent = set->extents;
+  rowmap_int left;
+  if (!extent)
+    return at / set->size;
+  for (left = set->count; left > 1; left -= left / 2)
+    extent += extent[left / 2].offset <= at ? left / 2 : 0;
+  return extent - set->extents;
+}
+
 /** Gathers (ROWMAP_TO) or scatters (ROWMAP_FROM) the `size` bytes that start
  *  `at` bytes into the packed form of `set`. The processor can't foresee where
  *  the next rows are, so it is told. */
 ROWMAP_FN void rowmap_pack(rowmap_rows set, rowmap_int at, rowmap_int size,
                            char *buffer, int direction) {
-  rowmap_int index = at / set.size, skip = at % set.size, bytes;
-  for (; size > 0; buffer += bytes, size -= bytes, skip = 0) {
-    char *host = rowmap_pointer(set.at[index++] + skip);
-    rowmap_int ahead = set.at[rowmap_min(index + 16, set.count - 1)];
+  rowmap_int index = rowmap_row_at(&set, at), offset;
+  for (; index < set.count &&
+         (offset = rowmap_row_offset(&set, index)) < at + size;
+       ++index) {
+    const rowmap_int begin = rowmap_max(offset, at);
+    const rowmap_int end =
+        rowmap_min(offset + rowmap_row_size(&set, index), at + size);
+    const rowmap_int ahead = set.at[rowmap_min(index + 16, set.count - 1)];
     __builtin_prefetch(rowmap_pointer(ahead));
-    __builtin_prefetch(rowmap_pointer(ahead + 64));
-    __builtin_prefetch(rowmap_pointer(ahead + 127));
-    bytes = rowmap_min(set.size - skip, size);
-    if (direction == ROWMAP_TO)
-      __builtin_memcpy(buffer, host, (size_t)bytes);
-    else
-      __builtin_memcpy(host, buffer, (size_t)bytes);
+    if (end - begin > 64) {
+      __builtin_prefetch(rowmap_pointer(ahead + 64));
+      __builtin_prefetch(rowmap_pointer(ahead + 127));
+    }
+    if (begin < end)
+      rowmap_copy_bytes(rowmap_pointer(set.at[index] + begin - offset),
+                        buffer + (begin - at), end - begin, direction);
   }
 }
 
 /** Copies between the rows of `set` and their packed form at `copy`. While one
  *  thread copies a chunk, the others gather the next or scatter the last. */
-ROWMAP_FN void rowmap_transfer(rowmap_rows set, rowmap_int copy,
-                               int direction) {
-  const rowmap_int size = set.count * set.size, chunk = ROWMAP_CHUNK;
+ROWMAP_FN void rowmap_transfer(rowmap_rows set, rowmap_int copy, int flags) {
+  const rowmap_int chunk = ROWMAP_CHUNK, last = set.count - 1;
+  const rowmap_int size =
+      last < 0 ? 0
+               : rowmap_row_offset(&set, last) + rowmap_row_size(&set, last);
+  const int direction = flags & (ROWMAP_TO | ROWMAP_FROM);
+  const int compares = flags == (ROWMAP_FROM | ROWMAP_IF_CHANGED);
   const int threads = rowmap_threads(size);
   const rowmap_buffer *staging = NULL;
   if (!size)
     return;
-  if (rowmap_set_end(&set) - set.at[0] == size)
+  if (!set.extents && rowmap_set_end(&set) - set.at[0] == size)
     set = rowmap_set(set.at, 1, size);
-  if (set.count > 1 || threads > 1)
+  if (set.count > 1 || threads > 1 || compares)
     staging = rowmap_staging(size);
-  if (!staging || (set.count == 1 && !staging->pinned)) {
+  if (!staging || (set.count == 1 && !staging->pinned && !compares)) {
     rowmap_memcpy(set.at[0], copy, size, direction);
     return;
   }
@@ -76,7 +105,7 @@ ROWMAP_FN void rowmap_transfer(rowmap_rows set, rowmap_int copy,
   for (at = rowmap_max(packed, 0); at < end; at += ROWMAP_PIECE) {
     void *piece = staging->start + at % (2 * chunk);
     rowmap_int bytes = rowmap_min(ROWMAP_PIECE, end - at);
-    rowmap_pack(set, at, bytes, (char *)piece, direction);
+    rowmap_pack(set, at, bytes, (char *)piece, flags);
   }
     }
   }
@@ -87,4 +116,14 @@ ROWMAP_FN void rowmap_transfer_range(const void *host, rowmap_int copy,
                                      rowmap_int size, int direction) {
   rowmap_int address = (rowmap_int)host;
   rowmap_transfer(rowmap_set(&address, 1, size), copy, direction);
+}
+
+/** Sets `size` bytes of the device's memory to zero. */
+ROWMAP_FN void rowmap_clear_range(rowmap_int copy, rowmap_int size) {
+  char *zeros = ROWMAP_NEW(char, ROWMAP_SMALL);
+  rowmap_int at;
+  for (at = 0; at < size; at += ROWMAP_SMALL)
+    rowmap_memcpy((rowmap_int)zeros, copy + at,
+                  rowmap_min(ROWMAP_SMALL, size - at), ROWMAP_TO);
+  free(zeros);
 }
