@@ -2,8 +2,10 @@ target_sources(rowmap_rules PRIVATE
   cuda/CudaEvents.cpp
   cuda/DeviceVariable.cpp
   flow/DataFlow.cpp
-  flow/Extents.cpp
+  flow/MemberLengths.cpp
+  flow/Objects.cpp
   flow/Shapes.cpp
+  flow/Speller.cpp
   flow/domain/AbstractHeap.cpp
   flow/domain/Cells.cpp
   flow/domain/Dump.cpp
@@ -26,6 +28,9 @@ target_sources(rowmap_rules PRIVATE
   flow/transfer/Places.cpp
   flow/transfer/Slabs.cpp
   flow/transfer/Statements.cpp
+  objects/Gaps.cpp
+  objects/Reach.cpp
+  objects/StatedLengths.cpp
   scope/KernelUse.cpp
   scope/UnparsedSections.cpp
   scope/Variables.cpp

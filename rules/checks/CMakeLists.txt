@@ -14,5 +14,6 @@ target_sources(rowmap_rules PRIVATE
   directives/Repairs.cpp
   directives/RowUses.cpp
   directives/ShallowMapCheck.cpp
+  directives/ShallowObjects.cpp
   directives/UnattachedRowsCheck.cpp
 )

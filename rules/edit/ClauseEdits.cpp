@@ -1,6 +1,7 @@
 //===- ClauseEdits.cpp - Changes inside a directive -----------------------===//
 
 #include "rules/edit/ClauseEdits.h"
+#include "rules/edit/Layout.h"
 #include "rules/model/SourceText.h"
 #include "clang/Basic/SourceManager.h"
 #include "llvm/ADT/MapVector.h"
@@ -82,8 +83,22 @@ void ClauseEditor::add(SourceLocation At,
   for (const ItemChange *Change : Changes)
     Lists[Change->Opening].push_back(Change->Text);
   std::string Text;
-  for (const auto &[Opening, Items] : Lists)
-    Text += " " + Opening.str() + llvm::join(Items, ", ") + ")";
+  constexpr size_t Width = 100;
+  const auto [File, Offset] = Sources.getDecomposedLoc(At);
+  const std::string Break =
+      (" \\" + newlineAt(Sources.getBufferData(File), Offset) +
+       indentOfLine(Tokens.front().getLocation(), Sources) + "   ")
+          .str();
+  size_t Column = Sources.getColumnNumber(File, Offset);
+  for (const auto &[Opening, Items] : Lists) {
+    const std::string Clause =
+        " " + Opening.str() + llvm::join(Items, ", ") + ")";
+    // Moved items take no more room than they did.
+    const bool IsTooLong =
+        !Changes.front()->Written.List && Column + Clause.size() > Width;
+    Text += IsTooLong ? Break + Clause : Clause;
+    Column = (IsTooLong ? Break.size() : Column) + Clause.size();
+  }
   if (!Text.empty())
     Edits.push_back({At, At, Text});
 }

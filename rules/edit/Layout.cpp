@@ -60,13 +60,7 @@ std::optional<size_t> restOfLine(StringRef Text) {
   return Text.size() - Rest.size();
 }
 
-namespace {
-
-bool isPragma(const Stmt &Node) {
-  return isa<OMPExecutableDirective, OpenACCConstructStmt>(Node);
-}
-
-StringRef lastLine(StringRef Text) {
+static StringRef lastLine(StringRef Text) {
   return Text.substr(Text.find_last_of("\r\n") + 1);
 }
 
@@ -75,6 +69,12 @@ StringRef indentOfLine(SourceLocation Loc, const SourceManager &Sources) {
   const StringRef Line =
       lastLine(Sources.getBufferData(File).take_front(Offset));
   return Line.take_front(Line.find_first_not_of(Blanks));
+}
+
+namespace {
+
+bool isPragma(const Stmt &Node) {
+  return isa<OMPExecutableDirective, OpenACCConstructStmt>(Node);
 }
 
 /// The innermost statement that \p Node ends with.
@@ -245,14 +245,19 @@ Expected<Layout> Layout::of(const Stmt &Node, const Stmt *Parent,
 }
 
 std::string Layout::print(const Code &Lines) const {
+  return print(Lines, Indent, Newline);
+}
+
+std::string Layout::print(const Code &Lines, StringRef Outer,
+                          StringRef Ending) const {
   std::string Text;
-  llvm::ListSeparator Separator(Newline);
+  llvm::ListSeparator Separator(Ending);
   for (const Code::Line &Next : Lines.lines()) {
     StringRef Content = Next.Text;
     Text += Separator;
     if (!Content.starts_with("#") ||
         (IndentsPragmas && Content.starts_with("#pragma"))) {
-      Text += Indent;
+      Text += Outer;
       for (unsigned I = 0; I < Next.Depth; ++I)
         Text += IndentStep;
     }

@@ -60,6 +60,11 @@ public:
   /// The lines in this style, with no line ending after the last.
   std::string print(const Code &Lines) const;
 
+  /// The same for lines that are indented by \p Outer, and end with \p Ending.
+  std::string print(const Code &Lines, llvm::StringRef Outer,
+                    llvm::StringRef Ending) const;
+  llvm::StringRef indentStep() const { return IndentStep; }
+
   /// Whether the statement is the unbraced body of another.
   bool needsBraces() const { return NeedsBraces; }
   clang::SourceLocation begin() const { return Begin; }
@@ -80,6 +85,10 @@ private:
   /// How many directives the statement is, or is nested in.
   int Nesting = 0;
 };
+
+/// The blanks that start the line of \p Loc, up to there.
+llvm::StringRef indentOfLine(clang::SourceLocation Loc,
+                             const clang::SourceManager &Sources);
 
 /// The line ending of the line of \p Text that holds \p Offset.
 llvm::StringRef newlineAt(llvm::StringRef Text, size_t Offset);

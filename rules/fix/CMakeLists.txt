@@ -27,6 +27,12 @@ target_sources(rowmap_rules PRIVATE
   directives/emit/Emit.cpp
   directives/emit/EmitRows.cpp
   directives/emit/EmitTable.cpp
+  directives/emit/EmitWalk.cpp
+  directives/objects/DeepCopies.cpp
+  directives/objects/ShapeFunctions.cpp
+  directives/objects/Subjects.cpp
+  directives/objects/VectorSections.cpp
+  directives/objects/Walks.cpp
   directives/repair/EarlyFetch.cpp
   directives/repair/Mentions.cpp
   directives/repair/MissingRows.cpp

@@ -6,7 +6,9 @@ target_sources(rowmap_rules PRIVATE
   Readers.cpp
   RewrittenCode.cpp
   SourceText.cpp
+  Types.cpp
   UseIndex.cpp
+  parse/ContainerSections.cpp
   parse/DirectiveTrimmer.cpp
   parse/DirectiveWords.cpp
   parse/HiddenLengths.cpp

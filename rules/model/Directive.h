@@ -12,6 +12,10 @@
 #include "rules/model/Item.h"
 #include <vector>
 
+namespace clang {
+class OMPDeclareMapperDecl;
+} // namespace clang
+
 namespace rowmap {
 
 enum class Model { OpenMP, OpenACC };
@@ -118,6 +122,9 @@ std::optional<Directive> readOpenMP(const clang::Stmt &Node,
                                     const clang::ASTContext &Context);
 std::optional<Directive> readOpenACC(const clang::Stmt &Node,
                                      const clang::ASTContext &Context);
+
+/// The items of the clauses of \p Mapper.
+std::vector<Item> itemsOf(const clang::OMPDeclareMapperDecl &Mapper);
 
 } // namespace rowmap
 

@@ -2,6 +2,7 @@
 
 #include "rules/model/Item.h"
 #include "rules/model/SourceText.h"
+#include "rules/model/parse/ContainerSections.h"
 #include "rules/model/parse/HiddenLengths.h"
 #include "clang/AST/DeclOpenMP.h"
 #include "clang/AST/DeclTemplate.h"
@@ -141,6 +142,8 @@ Item readItem(const Expr *E, const ASTContext &Context) {
     }
     appendDimension(Result, std::move(Next));
   }
+  if (Brackets.empty() && Context.getLangOpts().CPlusPlus)
+    restoreSubscripts(Result, Context);
   return Result;
 }
 
@@ -175,8 +178,7 @@ static Shape readShape(QualType Type, bool IsMember) {
   const RecordDecl *Record = Type->getAsRecordDecl();
   if (!Record)
     return {};
-  if (const auto *Instance = dyn_cast<ClassTemplateSpecializationDecl>(Record);
-      Instance && Record->isInStdNamespace() && Record->getName() == "vector")
+  if (const auto *Instance = asStandard(Type, "vector"))
     return LeadingTo(Shape::Container,
                      Instance->getTemplateArgs()[0].getAsType());
 

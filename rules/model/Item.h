@@ -4,6 +4,7 @@
 #define ROWMAP_MODEL_ITEM_H
 
 #include "rules/core/Shape.h"
+#include "rules/model/Types.h"
 #include "clang/AST/Expr.h"
 #include <optional>
 #include <string>
@@ -59,6 +60,9 @@ struct Item {
   /// Without parentheses and implicit casts.
   Operand Base;
   llvm::SmallVector<Dimension, 3> Dimensions;
+  /// The brackets of `v[0:n][0:m]` on a `std::vector`. Clang has no such
+  /// sections, so the item is read as `v`, and these are only text.
+  llvm::SmallVector<Dimension, 0> Subscripts;
   /// The item in its file; invalid if a macro makes only a part of it.
   clang::CharSourceRange Range;
   /// Whether a user-defined mapper, named or default, applies to its elements.

@@ -4,6 +4,7 @@
 #include "rules/model/SourceText.h"
 #include "rules/model/parse/HiddenLengths.h"
 #include "rules/model/parse/PragmaTokens.h"
+#include "clang/AST/DeclOpenMP.h"
 #include "clang/AST/StmtOpenACC.h"
 #include "clang/AST/StmtOpenMP.h"
 
@@ -197,6 +198,16 @@ std::optional<Directive> readOpenMP(const Stmt &Node,
     if (C && !C->isImplicit())
       Result.Clauses.push_back(readClause(*C, *Kind, Context));
   return Result;
+}
+
+std::vector<Item> itemsOf(const OMPDeclareMapperDecl &Mapper) {
+  std::vector<Item> Items;
+  for (const OMPClause *C : Mapper.clauselists())
+    if (const auto *Map = dyn_cast<OMPMapClause>(C))
+      llvm::append_range(Items,
+                         readItems({Map->varlist_begin(), Map->varlist_end()},
+                                   Mapper.getASTContext()));
+  return Items;
 }
 
 // OpenACC

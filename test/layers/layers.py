@@ -16,6 +16,7 @@ ORDER = [
     "rules/analysis/scope",
     "rules/analysis/tables",
     "rules/analysis/flow",
+    "rules/analysis/objects",
     "rules/analysis/cuda",
     "rules/edit",
     "rules/fix",

@@ -59,10 +59,7 @@ unsigned ProgramPoint::context() const { return Taken->Context; }
 
 unsigned ProgramPoint::kernelContext() const {
   assert(kernel() && "the host has no kernel context");
-  flow::ContextId At = context();
-  while (&Taken->Heap.functionOf(At) != kernel()->Function)
-    At = Taken->Heap.callerOf(At);
-  return At;
+  return Taken->Heap.contextOf(*kernel(), context());
 }
 
 SmallVector<const Stmt *> ProgramPoint::callers() const {
@@ -143,7 +140,7 @@ DataFlow::DataFlow(const Program &In) {
       *Heap, Calls, (WorkPerFile * Link.files().size()) + (4 * Calls.Size));
   flow::Trace All;
   const auto Run = [&](const FunctionDecl *Function) {
-    if (Calls.mayHaveFindings(Function) && !Function->isDependentContext() &&
+    if (!Calls.isHostOnly(Function) && !Function->isDependentContext() &&
         !Function->isInvalidDecl() && !isDeviceCode(*Function) &&
         !Runner.Entered.contains(Function)) {
       All.append(Runner.runAlone(*Function));
@@ -199,9 +196,11 @@ DataFlow::DataFlow(const Program &In) {
     else if ((IsCalledIndirectly && !KnowsAllCallees) ||
              isLambdaCallOperator(Function) ||
              (Function->isExternallyVisible() &&
-              (!IsProgram || Link.mayBeCalledElsewhere(*Function) ||
-               !In.sources().isInMainFile(Function->getLocation()))))
+              (!IsProgram || Link.mayBeCalledElsewhere(*Function))))
       CalledUnseen.insert(Function);
+    else if (Function->isExternallyVisible() &&
+             !In.sources().isInMainFile(Function->getLocation()))
+      InHeaders.insert(Function);
   }
 
   Points = std::move(All.Points);
@@ -217,6 +216,39 @@ DataFlow::DataFlow(const Program &In) {
   }
   for (const ProgramPoint &Next : All.Ends)
     EndsByNode[&Next.node()].push_back(Next);
+  gatherFootprints(All.Touches);
+}
+
+void DataFlow::gatherFootprints(ArrayRef<flow::Touch> Touches) {
+  llvm::MapVector<const ProgramPoint *, Footprint> ByStart;
+  for (const flow::Touch &Next : Touches) {
+    const flow::ContextId Context = Heap->contextOf(*Next.Kernel, Next.Context);
+    const auto HasContext = [&](const ProgramPoint &When) {
+      return When.context() == Context;
+    };
+    const ProgramPoint *Start = pointOf(*Next.Kernel->Node, Context, *this);
+    const ArrayRef<ProgramPoint> Ends = after(*Next.Kernel->Node);
+    const ProgramPoint *End = llvm::find_if(Ends, HasContext);
+    if (!Start || End == Ends.end())
+      continue;
+    Footprint &Run =
+        ByStart.try_emplace(Start, Next.Kernel, Start, End).first->second;
+    if (Next.What == flow::Touch::VirtualCall)
+      if (Memory Called = Heap->describe(Start->Taken->Now, Next.Place);
+          Called.Where == Space::Host && !Called.HasEscaped)
+        Run.VirtualCalls.emplace_back(Next.Node, std::move(Called));
+    Run.LeavesSight |= Next.Place.MayBeOther;
+    for (const flow::Target &T : Next.Place.Targets)
+      for (Footprint::Use *Use :
+           {&Run.Blocks[T.Block], &Run.Cells[Heap->cell(T)]}) {
+        if (!Use->First)
+          Use->First = Next.Node;
+        if (!Use->Write && Next.What == flow::Touch::Write)
+          Use->Write = Next.Node;
+      }
+  }
+  for (auto &[Start, Run] : ByStart)
+    Footprints.push_back(std::move(Run));
 }
 
 DataFlow::~DataFlow() = default;
@@ -237,6 +269,20 @@ bool DataFlow::isUsedWhileStale(const Memory &Block) const {
   });
 }
 
+bool DataFlow::escapesWhileMapped(const Memory &Block) const {
+  return llvm::any_of(Block.Blocks, [&](flow::BlockId Id) {
+    return Heap->EscapedWhileMapped.contains(Id);
+  });
+}
+
+ArrayRef<const OMPDeclareMapperDecl *> DataFlow::mappers() const {
+  return Heap->Mappers;
+}
+
+bool DataFlow::isMappedByMapper(const FieldDecl &Field) const {
+  return Heap->MappedByMapper.contains(Heap->Link.canonical(Field));
+}
+
 bool DataFlow::sharesMemory() const {
   return Heap && llvm::any_of(Heap->Traits, [](const auto &File) {
            return File.second & flow::SharesMemory;
@@ -244,11 +290,11 @@ bool DataFlow::sharesMemory() const {
 }
 
 bool DataFlow::hasUnseenCallers(const FunctionDecl &Function) const {
-  return CalledUnseen.contains(&Function);
+  return CalledUnseen.contains(&Function) || InHeaders.contains(&Function);
 }
 
-bool DataFlow::comesOnlyFromHere(const Memory &Block,
-                                 const ProgramPoint &When) const {
+bool DataFlow::comesOnlyFromHere(const Memory &Block, const ProgramPoint &When,
+                                 bool TrustsHeaders) const {
   return llvm::all_of(Block.Blocks, [&](flow::BlockId Id) {
     const flow::Block &Made = Heap->block(Id);
     for (flow::ContextId At = When.context(); Heap->callerOf(At);
@@ -260,7 +306,8 @@ bool DataFlow::comesOnlyFromHere(const Memory &Block,
           return true;
       if (Made.Variable && Function.Encloses(Made.Variable->getDeclContext()))
         return true;
-      if (hasUnseenCallers(Function))
+      if (TrustsHeaders ? CalledUnseen.contains(&Function)
+                        : hasUnseenCallers(Function))
         return false;
     }
     return true;

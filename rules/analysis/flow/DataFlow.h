@@ -37,6 +37,8 @@
 namespace rowmap {
 namespace flow {
 struct Snapshot;
+struct Touch;
+struct Value;
 class AbstractHeap;
 } // namespace flow
 
@@ -78,6 +80,10 @@ struct Memory {
   bool IsAtStart = false;
   /// Whether unseen code has had its address.
   bool HasEscaped = false;
+  /// Whether a pointer in it may have been attached to its target.
+  bool MayBeAttached = false;
+  /// Whether OpenMP may have mapped a section on a member, as `s->v[0:n]`.
+  bool IsMappedByMember = false;
   /// Whether its device copy may be of only a part of it.
   bool IsPartlyMapped = false;
   /// For rows: whether those that are mapped are mapped in full.
@@ -87,6 +93,81 @@ struct Memory {
   clang::SourceLocation origin() const;
   /// Whether the two may be the same block.
   bool overlaps(const Memory &Other) const;
+};
+
+/// How many elements a pointer leads to, as code.
+struct Extent {
+  /// It may depend on the index of the element that the pointer is in.
+  Bound Length;
+  /// Whether it is a string that ends at its terminator; Length is unknown
+  /// then.
+  bool IsString = false;
+  /// Whether it names a member of the pointer's owners, or a local variable.
+  bool UsesMembers = false, UsesLocals = false;
+  /// The last declaration among the other names in it.
+  clang::SourceLocation Latest;
+  /// The statements that set the pointer, where many elements have it.
+  llvm::SmallVector<const clang::Stmt *, 1> Stores;
+
+  bool isKnown() const { return IsString || Length.isKnown(); }
+};
+
+/// An object in the memory of a ProgramPoint. One Object stands for all the
+/// elements of an array.
+class Object {
+public:
+  /// A struct whose members a length may name, each after \c Prefix.
+  struct Owner {
+    const Object *Which;
+    std::string Prefix;
+  };
+
+  Object(std::shared_ptr<const flow::Snapshot> Taken, flow::Value Place,
+         clang::QualType Type, unsigned Level = 0);
+
+  clang::QualType type() const { return Type; }
+  Object member(const clang::FieldDecl &Field) const;
+  /// The same object, as one of its \p Base classes.
+  Object as(clang::QualType Base) const {
+    Object Part = *this;
+    Part.Type = Base;
+    return Part;
+  }
+  /// What an array holds, or what any type with a targetOf() leads to.
+  Object elements() const;
+
+  /// The block that it is, or is a part of.
+  Memory storage() const;
+  /// Numbers that are equal for the same member of the same block.
+  llvm::SmallVector<unsigned, 1> cells() const;
+  /// Whether it stands for the elements of an array; or for several objects.
+  bool isElement() const;
+  bool isMany() const;
+
+  // For a pointer.
+  /// Whether it leads nowhere: it is null, or was never set.
+  bool isEmpty() const;
+  /// Whether something in sight has stored to it, be that a null pointer.
+  bool isSet() const;
+  bool mayBeNull() const;
+  /// What re-points it on the host while its holder is mapped, or null.
+  const clang::Stmt *repointedBy() const;
+  /// Whether the loops that set it surely leave out some of the elements
+  /// [0, \p Count) of the array that it is in.
+  bool isSetInPart(const clang::Expr &Count) const;
+  /// Its extent, in the members of \p Owners, the innermost last, as far as
+  /// they do; then in global names; then in local ones. The code is that of
+  /// \p User, as for mayName().
+  Extent extent(llvm::ArrayRef<Owner> Owners,
+                const clang::DeclContext *User) const;
+
+private:
+  friend class MemberLengths;
+  std::shared_ptr<const flow::Snapshot> Taken;
+  std::shared_ptr<const flow::Value> Place;
+  clang::QualType Type;
+  /// How many calls of elements() have led to it.
+  unsigned Level;
 };
 
 /// The state just before a statement, under one chain of calls. Expressions are
@@ -118,6 +199,10 @@ public:
   Memory storage(const clang::Expr &Object) const;
   /// What \p Field points to, in the struct that \p Object is or points to.
   Memory member(const clang::Expr &Object, const clang::FieldDecl &Field) const;
+  /// What has become of the blocks of \p Earlier, which another point gave.
+  Memory now(const Memory &Earlier) const;
+  /// The object that the lvalue \p Named is, or that `this` points to.
+  Object object(const clang::Expr &Named) const;
   /// Whether nothing has been stored in any slot of \p Table.
   bool hasNoRows(const clang::Expr &Table) const;
   /// The block that node(), a call of an allocator, makes.
@@ -195,6 +280,23 @@ struct Access {
   bool HasFirstRow = false;
 };
 
+/// All that one run of an OpenMP or OpenACC kernel does with memory.
+struct Footprint {
+  struct Use {
+    /// The first access, and the first that writes; the second may be null.
+    const clang::Expr *First = nullptr, *Write = nullptr;
+  };
+  const Directive *Kernel = nullptr;
+  /// Before its maps take effect, and just before they end.
+  const ProgramPoint *Start = nullptr, *End = nullptr;
+  /// By the numbers in Memory::Blocks, and by those of Object::cells().
+  llvm::DenseMap<unsigned, Use> Blocks, Cells;
+  /// The virtual calls on objects in host memory, each with its object.
+  llvm::SmallVector<std::pair<const clang::Expr *, Memory>, 0> VirtualCalls;
+  /// Whether it follows a pointer of which nothing is known.
+  bool LeavesSight = false;
+};
+
 /// A list item of a directive, or a call of OpenACC's runtime, or a write.
 struct FlowSite {
   const clang::Stmt *Node = nullptr;
@@ -241,6 +343,7 @@ public:
   /// kernels to known memory, if they go through a table or the kernel is given
   /// device pointers.
   llvm::ArrayRef<Access> accesses() const { return Accesses; }
+  llvm::ArrayRef<Footprint> footprints() const { return Footprints; }
   llvm::ArrayRef<LostResults> lostResults() const { return Lost; }
 
   /// Where a fault may have gone unseen, because the analysis gave up.
@@ -251,6 +354,12 @@ public:
   /// rows of a table that was copied from it.
   bool isUsedWhileStale(const Memory &Block) const;
 
+  /// Whether unseen code may get \p Block while it is mapped.
+  bool escapesWhileMapped(const Memory &Block) const;
+  /// All mappers, and whether one that may be in use maps what \p Field points
+  /// to.
+  llvm::ArrayRef<const clang::OMPDeclareMapperDecl *> mappers() const;
+  bool isMappedByMapper(const clang::FieldDecl &Field) const;
   /// Whether a file requires `unified_shared_memory`.
   bool sharesMemory() const;
 
@@ -260,17 +369,23 @@ public:
   bool hasUnseenCallers(const clang::FunctionDecl &Function) const;
   /// Whether no such function lies on the way from the allocation of \p Block
   /// to \p When, so that no other block can come that way unseen.
-  bool comesOnlyFromHere(const Memory &Block, const ProgramPoint &When) const;
+  /// With \p TrustsHeaders, a function has no unseen callers merely because it
+  /// is defined in a header, as most methods are.
+  bool comesOnlyFromHere(const Memory &Block, const ProgramPoint &When,
+                         bool TrustsHeaders = false) const;
 
 private:
+  void gatherFootprints(llvm::ArrayRef<flow::Touch> Touches);
+
   std::unique_ptr<flow::AbstractHeap> Heap;
   std::vector<ProgramPoint> Points;
   std::vector<Access> Accesses;
+  std::vector<Footprint> Footprints;
   std::vector<LostResults> Lost;
   std::vector<Omission> Omissions;
   llvm::DenseMap<const clang::Stmt *, llvm::SmallVector<ProgramPoint, 1>>
       ByNode, EndsByNode;
-  llvm::DenseSet<const clang::FunctionDecl *> CalledUnseen;
+  llvm::DenseSet<const clang::FunctionDecl *> CalledUnseen, InHeaders;
 };
 
 /// The point of \p Node under the calls of \p Context, or null.

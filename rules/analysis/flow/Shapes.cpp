@@ -1,5 +1,6 @@
 //===- Shapes.cpp - How many elements tables and rows have ----------------===//
 
+#include "rules/analysis/flow/Speller.h"
 #include "rules/analysis/flow/domain/Polynomial.h"
 #include "rules/analysis/flow/transfer/Evaluator.h"
 #include "rules/model/CudaCall.h"
@@ -248,6 +249,34 @@ bool ProgramPoint::hasNoRows(const Expr &Table) const {
 
 unsigned ProgramPoint::allocated() const {
   return Taken->Heap.findHeap(cast<Expr>(node()), context());
+}
+
+Shape ProgramPoint::shape(const Expr &Pointer, const ProgramPoint *SpelledAt,
+                          const Expr *Beside) const {
+  Speller Names(SpelledAt ? *SpelledAt->Taken : *Taken,
+                Beside ? *Beside : Pointer);
+  Shape Result = shapeOf(Pointer.IgnoreParenCasts()->getType());
+  unsigned Depth = 0;
+  for (const auto [Level, Count] :
+       llvm::zip(Result.levels(), countsOf(*Taken, Pointer))) {
+    // A loop's counter has moved on since the row was allocated, and only a
+    // row has an index.
+    const bool IsRow = Level != &Result;
+    if (Count && !(IsRow ? Count->HasCounter : Count->HasRow))
+      Level->Length = unlessNumber(Names.spell(Count),
+                                   Names.isMadeElsewhere(rows(Pointer, Depth)));
+    ++Depth;
+  }
+  return Result;
+}
+
+std::string ProgramPoint::spell(const Expr &Integer,
+                                const ProgramPoint &SpelledAt) const {
+  const Term *Value =
+      Evaluator(Taken->Heap, Taken->Now, Taken->Function).number(Integer);
+  return Value && !Value->HasRow
+             ? Speller(*SpelledAt.Taken, Integer).spell(Value).text()
+             : "";
 }
 
 } // namespace rowmap

@@ -25,7 +25,7 @@ void addSlotsInUse(Item &Section, const Directive &Kernel, FileFacts &File) {
           return pathOf(Other.Entry->Base.Source) == pathOf(Outer);
         }) > 1)
       return;
-    Item Wider{Section.Whole, Base, {}, Section.Range};
+    Item Wider{.Whole = Section.Whole, .Base = Base, .Range = Section.Range};
     appendDimension(Wider, {Index, {nullptr, "1"}});
     llvm::append_range(Wider.Dimensions, Section.Dimensions);
     Section = std::move(Wider);

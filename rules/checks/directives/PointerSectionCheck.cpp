@@ -7,6 +7,7 @@
 #include "rules/checks/directives/Repairs.h"
 #include "rules/edit/Spelling.h"
 #include "rules/fix/directives/Partners.h"
+#include "rules/fix/directives/objects/Fixes.h"
 #include "clang/Basic/DiagnosticSema.h"
 
 using namespace clang;
@@ -111,10 +112,8 @@ Finding describe(const UnparsedSection &Section, Model Dialect,
         "'" + Section.Text + "' is not one block: '" + Section.Name + "' ('" +
         Type.getAsString(Context.getPrintingPolicy()) +
         "') keeps its rows in objects of a class, which can't be mapped";
-    Found.leave(
-        {At, "the kernel would call the class's 'operator[]' on the device",
-         "store each row's 'data()' in a table of pointers, use that table "
-         "in the directive and the kernel, and run rowmap again"});
+    Found.leave({At, "Clang drops a section on a class",
+                 "map the object by its name alone, and run rowmap again"});
     break;
   }
   return Found;
@@ -130,6 +129,28 @@ void explainErrors(ArrayRef<ItemGroup> Groups, PragmaRecorder &Recorder) {
     Error.IsExplained |= Updates.contains(Error.Pragma) &&
                          Error.Messages.front().getID() ==
                              diag::err_omp_section_length_undefined;
+}
+
+/// Sections on vectors, which no compiler takes.
+std::vector<Repair> findVectorSections(Model Dialect, NoLintTest IsSilenced,
+                                       Unit &File) {
+  std::vector<Repair> All;
+  for (const Directive &D : File.program().directives())
+    for (const DataItem &Written : dataItems(D)) {
+      const Item &Section = *Written.Entry;
+      if (D.Model != Dialect || Section.Subscripts.empty() ||
+          !File.get<FileFacts>().isInUse(D) ||
+          IsSilenced(Section.Range.getBegin()))
+        continue;
+      Repair &Made = All.emplace_back();
+      Made.Found = {Section.Whole.Source->getSourceRange(),
+                    "'" + Section.Whole.Text + "' doesn't compile: '" +
+                        Section.Base.Text +
+                        "' is a vector, which has no sections"};
+      noteDeclaration(Made.Found, namedBy(Section.Base.Source));
+      Made.resolve(mapVectorSection({&D, Written}, File));
+    }
+  return All;
 }
 
 /// A section that each gang or thread is to have a copy of.
@@ -163,7 +184,7 @@ std::vector<Finding> findPointerSections(Unit &File, NoLintTest IsSilenced,
   llvm::append_range(All, findFaultsInEarlierOutput(Dialect, File));
   const std::vector<ItemGroup> Groups = findFaultyItems(Dialect, File);
   explainErrors(Groups, File.recorder());
-  std::vector<Repair> Repairs;
+  std::vector<Repair> Repairs = findVectorSections(Dialect, IsSilenced, File);
   for (const ItemGroup &Group : Groups) {
     const size_t First = Repairs.size();
     std::vector<Rewrite> Rewrites;

@@ -34,6 +34,8 @@ static std::vector<Rewrite> merged(ArrayRef<Rewrite> Rewrites, Unit &File) {
           });
       if (Same == All.Requests.end())
         All.Requests.push_back(Wanted);
+      else if (Wanted.Deep && !Same->Deep)
+        *Same = Wanted;
       else if (copiesOut(Wanted.Type))
         Same->Type = Wanted.Type;
     }

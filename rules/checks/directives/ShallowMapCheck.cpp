@@ -4,6 +4,7 @@
 #include "rules/checks/Checks.h"
 #include "rules/checks/directives/Repairs.h"
 #include "rules/checks/directives/RowUses.h"
+#include "rules/checks/directives/ShallowObjects.h"
 #include "rules/fix/directives/repair/Fixes.h"
 #include "llvm/ADT/MapVector.h"
 
@@ -138,6 +139,100 @@ std::vector<Repair> findFirstRows(Unit &File) {
   return All;
 }
 
+/// Whether the pointers of \p Type end in structs that hold more.
+bool leadsToStructs(QualType Type) {
+  while (!elementOf(Type).isNull())
+    Type = elementOf(Type);
+  return holdsPointers(Type);
+}
+
+/// A table without its rows, and what the `table` strategy makes of it.
+struct TableFault {
+  RowUse Use;
+  /// Nothing where another kernel has reported the same.
+  std::optional<Repair> Made;
+  bool IsSuperseded = false;
+
+  /// Whether \p Missing, a link in the run \p Run, leads to its table or its
+  /// rows.
+  bool isBehind(const Object &Missing, const Footprint &Run) const {
+    const Memory Target = Missing.elements().storage();
+    return Use.Start == Run.Start && (Target.overlaps(Use.First->Table) ||
+                                      Target.overlaps(Use.First->Accessed));
+  }
+};
+
+std::vector<TableFault> findTableFaults(Unit &File) {
+  std::vector<TableFault> All;
+  llvm::DenseSet<std::tuple<SourceLocation, unsigned, unsigned>> Seen;
+  for (const RowUse &Use :
+       findRowUses(File.get<DataFlow>(), [](const Access &Next) {
+         // Rows that are cut from the table's own block aren't mapped with it.
+         return Next.Accessed.Copy == Presence::Unmapped ||
+                (Next.IsUnattached && Next.Accessed.overlaps(Next.Table));
+       })) {
+    Repair Made{describe(Use, File)};
+    const Memory &Table = Use.First->Table;
+    // The kernels within one map of a table all need the same.
+    const bool IsRepeat = Table.MappedBy &&
+                          Table.MappedBy != Use.kernel().Node &&
+                          !Seen.insert({Made.Found.Range.getBegin(),
+                                        Table.Blocks.front(), Use.Writes})
+                               .second;
+    if (!IsRepeat)
+      Made.resolve(mapMissingRows(Use, File));
+    All.push_back(
+        {Use, IsRepeat ? std::nullopt : std::optional(std::move(Made))});
+  }
+  return All;
+}
+
+/// A gap that is only a table's is left to the fix for tables, unless a deep
+/// copy succeeds where that refuses. Any other takes its tables along.
+std::vector<Repair> findGapsAndTables(Unit &File) {
+  std::vector<TableFault> Tables = findTableFaults(File);
+  llvm::DenseMap<const ProgramPoint *, SmallVector<TableFault *, 2>> ByRun;
+  for (TableFault &Next : Tables)
+    ByRun[Next.Use.Start].push_back(&Next);
+  std::vector<Repair> All;
+  for (const Gap &Open : File.get<Gaps>().all()) {
+    const SmallVector<TableFault *, 2> Near = ByRun.lookup(Open.Run->Start);
+    const auto IsFixed = [](const TableFault *Table) {
+      return !Table->Made || !Table->Made->Rewrites.empty();
+    };
+    bool IsTable = true, IsDone = true;
+    for (const Gap::Link &Missing : Open.Links) {
+      const auto *Own = llvm::find_if(Near, [&](const TableFault *Table) {
+        return Table->isBehind(Missing.Pointer, *Open.Run);
+      });
+      IsTable &= Own != Near.end() && Missing.Pointer.type()->isPointerType() &&
+                 !leadsToStructs(Missing.Pointer.type());
+      IsDone &= IsTable && IsFixed(*Own);
+    }
+    if (IsDone)
+      continue;
+    Repair Made = repairGap(Open, File);
+    if (IsTable && Made.Rewrites.empty())
+      continue;
+    for (const Gap::Link &Missing : Open.Links)
+      if (const std::optional<Reach> Tree =
+              reachOf(Missing.Pointer, [&](ArrayRef<const Reach *> Path) {
+                return File.get<Gaps>().needOf(Path.back()->At.front(),
+                                               Open.Run->Kernel) ==
+                       Need::Target;
+              }))
+        Tree->forEachLink([&](const Reach &Link) {
+          for (TableFault *Table : Near)
+            Table->IsSuperseded |= Table->isBehind(Link.At.front(), *Open.Run);
+        });
+    All.push_back(std::move(Made));
+  }
+  for (TableFault &Next : Tables)
+    if (Next.Made && !Next.IsSuperseded)
+      All.push_back(std::move(*Next.Made));
+  return All;
+}
+
 } // namespace
 
 std::vector<Finding> findShallowMaps(Unit &File, NoLintTest IsSilenced) {
@@ -145,27 +240,11 @@ std::vector<Finding> findShallowMaps(Unit &File, NoLintTest IsSilenced) {
     return {};
   const DataFlow &Flow = File.get<DataFlow>();
   std::vector<Repair> All;
-  llvm::DenseSet<std::tuple<SourceLocation, unsigned, unsigned>> Seen;
-  for (const RowUse &Use : findRowUses(Flow, [](const Access &Next) {
-         // Rows that are cut from the table's own block aren't mapped with it.
-         return Next.Accessed.Copy == Presence::Unmapped ||
-                (Next.IsUnattached && Next.Accessed.overlaps(Next.Table));
-       })) {
-    Repair Made{describe(Use, File)};
-    const SourceLocation At = Made.Found.Range.getBegin();
-    const Memory &Table = Use.First->Table;
-    // The kernels within one map of a table all need the same.
-    const bool IsRepeat =
-        Table.MappedBy && Table.MappedBy != Use.kernel().Node &&
-        !Seen.insert({At, Table.Blocks.front(), Use.Writes}).second;
-    if (IsRepeat || IsSilenced(At))
-      continue;
-    Made.resolve(mapMissingRows(Use, File));
-    All.push_back(std::move(Made));
-  }
-  for (Repair &Made : findFirstRows(File))
-    if (!IsSilenced(Made.Found.Range.getBegin()))
-      All.push_back(std::move(Made));
+  for (std::vector<Repair> Found :
+       {findGapsAndTables(File), findFirstRows(File), findVirtualCalls(Flow)})
+    for (Repair &Made : Found)
+      if (!IsSilenced(Made.Found.Range.getBegin()))
+        All.push_back(std::move(Made));
   if (!Flow.sharesMemory())
     findIterators(All, File);
   return fixRepairs(std::move(All), File);

@@ -89,7 +89,7 @@ static SmallVector<End> endsOf(ArrayRef<Rewrite> Rewrites,
   for (const Rewrite &Next : Rewrites)
     for (const Request &Wanted : Next.Requests) {
       const Directive &D = *Next.Target;
-      if (D.isStructured() ||
+      if (D.isStructured() || !Wanted.isTable() ||
           (D.Kind == DirectiveKind::Update && !Wanted.IsShort))
         continue;
       Ends.push_back(
@@ -177,7 +177,8 @@ llvm::Error checkFollowersOfRows(ArrayRef<Rewrite> Rewrites,
   for (const Rewrite &Next : Rewrites)
     for (const Request &Wanted : Next.Requests) {
       const Directive &D = *Next.Target;
-      if (D.Kind == DirectiveKind::Kernel || D.Kind == DirectiveKind::Update ||
+      if (!Wanted.isTable() || D.Kind == DirectiveKind::Kernel ||
+          D.Kind == DirectiveKind::Update ||
           (D.Kind != DirectiveKind::EnterData &&
            !Wanted.Section.crossesTable()))
         continue;

@@ -53,6 +53,7 @@ public:
 private:
   bool isRows() const { return Result.Chosen == Strategy::Rows; }
   void shorten(const Request &Wanted);
+  void addPlain(const Request &Wanted);
   bool mergeWithEarlier(const Request &Wanted);
   Error addContainers(const Request &Wanted);
   Shape levelOf(const Item &Section, size_t Index, const std::string &Stem);
@@ -81,7 +82,7 @@ bool Planner::needsCode(const Request &Wanted) const {
   const Clause *List = Wanted.Written.List;
   if (!Wanted.meansRows())
     return false;
-  if (!List || List->Always || !hasPureBounds(Wanted.Section))
+  if (!List || List->Always || Wanted.Deep || !hasPureBounds(Wanted.Section))
     return true;
   // What is present has its rows, and keeps them while nothing else runs.
   if (D.Model == Model::OpenACC)
@@ -118,19 +119,32 @@ void Planner::shorten(const Request &Wanted) {
   Changes.push_back(std::move(Change));
 }
 
+void Planner::addPlain(const Request &Wanted) {
+  ItemChange Change{Wanted.Written, Wanted.Section.Whole.Text};
+  if (Wanted.Written.List)
+    Change.Opening.clear();
+  else if (D.Model == Model::OpenMP)
+    Change.Opening = std::string("map(") + spelling(Wanted.Type) + ": ";
+  else
+    Change.Opening = Wanted.Type == MapType::To ? "copyin(" : "copy(";
+  Changes.push_back(std::move(Change));
+}
+
 /// A directive takes one reference to a section, however often it names it.
 bool Planner::mergeWithEarlier(const Request &Wanted) {
   for (auto [Earlier, Table] : llvm::zip(Planned, Result.Tables)) {
     if (Earlier->Section.Base.Text != Wanted.Section.Base.Text)
       continue;
-    if ((Wanted.Section.crossesTable() || Wanted.IsRow) &&
+    if (Wanted.Deep && !D.isStructured())
+      continue;
+    if ((Wanted.Section.crossesTable() || Wanted.IsRow || Wanted.Deep) &&
         !haveSameBounds(Earlier->Section, Wanted.Section))
       continue;
     if (Wanted.meansRows()) {
       if (D.Kind == DirectiveKind::Update && Table.Type != Wanted.Type)
         continue;
       // Next to a section with rows, the table alone says nothing of them.
-      if (Wanted.Section.crossesTable() || Earlier->IsShort) {
+      if (Wanted.Section.crossesTable() || Earlier->IsShort || Wanted.Deep) {
         Table.Type = combine(Table.Type, Wanted.Type);
         Table.Always |= Wanted.Written.List && Wanted.Written.List->Always;
       }
@@ -143,6 +157,8 @@ bool Planner::mergeWithEarlier(const Request &Wanted) {
 }
 
 Error Planner::addContainers(const Request &Wanted) {
+  if (Wanted.Deep && !Wanted.Deep->Object.empty())
+    return Error::success();
   Expected<std::vector<Container>> Found = findContainers(D, Wanted, File);
   if (!Found)
     return Found.takeError();
@@ -238,17 +254,23 @@ void Planner::replaceItem(const Request &Wanted, const TablePlan &Table) {
   const bool IsNamed = llvm::any_of(Planned, [&](const Request *Earlier) {
     return Earlier->Section.Base.Text == Section.Base.Text;
   });
+  const bool IsObject = Wanted.Deep && !Wanted.Deep->Object.empty();
   const bool HasOwner = D.Model == Model::OpenACC && D.isStructured() &&
-                        mayNeedAttaching(Section, File) &&
+                        !IsObject && mayNeedAttaching(Section, File) &&
                         findOwner(D, Section, File);
   ItemChange Change{Wanted.Written};
-  if (D.isStructured() && !IsNamed && !HasOwner) {
-    const Dimension &First = Section.Dimensions.front();
-    Change.Text = isPure(First.Lower) && isPure(First.Length)
-                      ? tableAsWritten(Section)
-                      : asOperand(Section.Base.Text) + "[" +
-                            Table.Extents.Lower.text() + ":" +
-                            Table.Extents.Length.text() + "]";
+  // A kernel finds by itself an object that it had no clause for.
+  if (D.isStructured() && !IsNamed && !HasOwner &&
+      (!IsObject || Wanted.Written.List)) {
+    if (Section.Dimensions.empty())
+      Change.Text = Section.Base.Text;
+    else if (const Dimension &First = Section.Dimensions.front();
+             isPure(First.Lower) && isPure(First.Length))
+      Change.Text = tableAsWritten(Section);
+    else
+      Change.Text = asOperand(Section.Base.Text) + "[" +
+                    Table.Extents.Lower.text() + ":" +
+                    Table.Extents.Length.text() + "]";
     Change.Opening = D.Model == Model::OpenACC ? "present(" : "map(alloc: ";
   }
   Changes.push_back(std::move(Change));
@@ -277,10 +299,13 @@ Error Planner::addTable(const Request &Wanted) {
         Needed->NamesPointer ? asOperand(Table.Table) : Table.Pointers[0].Name;
   } else {
     addLevels(Table, Section);
-    Table.RowsMayBeNamed =
-        Wanted.IsShort || rowsMayBeNamed(D, *Section.Base.Source, File.In);
+    Table.Deep = Wanted.Deep;
+    Table.RowsMayBeNamed = Wanted.Deep || Wanted.IsShort ||
+                           rowsMayBeNamed(D, *Section.Base.Source, File.In);
     if (D.isStructured())
-      Table.Name = Names.reserve(stemOf(Section.Base.Text) + "_rows");
+      Table.Name = Names.reserve(
+          (Section.Base.Text == "this" ? "this" : stemOf(Section.Base.Text)) +
+          (Wanted.Deep ? "_deep" : "_rows"));
   }
   replaceItem(Wanted, Table);
   Result.Tables.push_back(std::move(Table));
@@ -293,7 +318,7 @@ bool Planner::mayOverlap() const {
   const ASTContext &Context = File.In.context();
   for (const auto [I, A] : llvm::enumerate(Planned))
     for (const Request *B : ArrayRef(Planned).take_front(I))
-      if (!haveSameBounds(A->Section, B->Section) &&
+      if (!A->Deep && !B->Deep && !haveSameBounds(A->Section, B->Section) &&
           (isInTemplate(*D.Function) ||
            slotTypeName(objectType(A->Section.Base.Source), Context) ==
                slotTypeName(objectType(B->Section.Base.Source), Context)))
@@ -391,7 +416,9 @@ Expected<Plan> Planner::run() {
       if (Error Why = addTable(*Wanted))
         return std::move(Why);
   for (const Request &Wanted : Requests)
-    if (!needsCode(Wanted) && !mergeWithEarlier(Wanted))
+    if (Wanted.IsPlain)
+      addPlain(Wanted);
+    else if (!needsCode(Wanted) && !mergeWithEarlier(Wanted))
       shorten(Wanted);
   Result.TablesMayOverlap = mayOverlap();
   if (isRows() && Result.TablesMayOverlap)

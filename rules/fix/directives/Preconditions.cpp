@@ -5,6 +5,7 @@
 #include "rules/edit/ClauseEdits.h"
 #include "rules/fix/directives/Sharing.h"
 #include "rules/model/SourceText.h"
+#include "clang/AST/ExprCXX.h"
 
 using namespace clang;
 using llvm::Error;
@@ -282,8 +283,12 @@ Error checkSection(const Directive &D, const Request &Wanted, Strategy Chosen,
   const Item &Section = Wanted.Section;
   const std::string &Name = Section.Base.Text;
   const SourceLocation At = Wanted.location(D);
-  if (Error Why = checkShape(D, Wanted, At, File.In.context()))
-    return Why;
+  if (Wanted.Deep && Chosen == Strategy::Rows)
+    return llvm::make_error<NeedsTable>(
+        At, "'rows' can't copy what objects point to");
+  if (!Wanted.Deep || !Section.Dimensions.empty())
+    if (Error Why = checkShape(D, Wanted, At, File.In.context()))
+      return Why;
 
   for (const Clause &C : D.Clauses)
     if (C.Kind == ClauseKind::Private || C.Kind == ClauseKind::DevicePtr)
@@ -296,6 +301,8 @@ Error checkSection(const Directive &D, const Request &Wanted, Strategy Chosen,
   if (!isPure(Section.Base))
     return refuse(At, "'" + Name + "' has side effects",
                   "store the table in a variable first, and run rowmap again");
+  if (Wanted.Deep && isa<CXXThisExpr>(Section.Base.Source))
+    return Error::success();
   if (!Section.crossesTable())
     return Chosen == Strategy::Table ? checkForTable(Wanted, At)
                                      : Error::success();

@@ -5,6 +5,7 @@
 
 #include "rules/core/Strategy.h"
 #include "rules/edit/Fix.h"
+#include "rules/fix/directives/emit/Walk.h"
 #include "rules/model/Directive.h"
 
 namespace rowmap {
@@ -26,7 +27,17 @@ struct Request {
   /// must follow a swap on the host.
   bool IsRow = false;
 
-  bool meansRows() const { return IsShort || IsRow || Section.crossesTable(); }
+  /// Whether the section is an ordinary one, which only needs to be written.
+  bool IsPlain = false;
+  /// Set if the section is objects that are to be copied with their targets. It
+  /// has one dimension then, or none.
+  std::optional<Walk> Deep = {};
+
+  /// Whether it is about a table, as other files know one.
+  bool isTable() const { return !IsPlain && !Deep; }
+  bool meansRows() const {
+    return IsShort || IsRow || Deep || Section.crossesTable();
+  }
   /// The place of the written item, or else that of its directive \p On.
   clang::SourceLocation location(const Directive &On) const {
     return Written.Entry ? Written.Entry->Range.getBegin() : On.location();

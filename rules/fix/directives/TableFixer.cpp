@@ -47,8 +47,10 @@ std::string headerFor(SourceLocation User, Unit &File) {
 
 enum class HeaderState { Usable, Missing, TooOld };
 
-/// Whether code at \p User can count on the macros of rowmap.h.
-HeaderState headerAt(SourceLocation User, Unit &File) {
+/// Whether code at \p User can count on \p Macro, and the older ones, of
+/// rowmap.h.
+HeaderState headerAt(SourceLocation User, Unit &File,
+                     StringRef Macro = "ROWMAP_ENTER") {
   if (File.settings().SuppliesHeader)
     return HeaderState::Usable;
   const OptionalFileEntryRef Found = resolve(headerFor(User, File), User, File);
@@ -56,7 +58,7 @@ HeaderState headerAt(SourceLocation User, Unit &File) {
     return HeaderState::Missing;
   const auto Text =
       File.preprocessor().getFileManager().getBufferForFile(*Found);
-  return Text && (*Text)->getBuffer().contains("#define ROWMAP_ENTER(")
+  return Text && (*Text)->getBuffer().contains(("#define " + Macro + "(").str())
              ? HeaderState::Usable
              : HeaderState::TooOld;
 }
@@ -109,6 +111,15 @@ Expected<Fix> fixDirective(const Rewrite &Wanted, Strategy Chosen, Unit &File) {
     Result.Includes = includesOfRows(*P, D.location());
   else if (!P->Tables.empty())
     Result.Includes = {includeOfHeader(D.location(), File)};
+  for (const TablePlan &Table : P->Tables) {
+    if (!Table.Deep)
+      continue;
+    if (headerAt(D.location(), File, "ROWMAP_FOLLOW") == HeaderState::TooOld)
+      return refuse(D.location(), "this fix needs a newer rowmap.h",
+                    WriteHeader);
+    for (const Edit &Definition : Table.Deep->Definitions)
+      Result.append({{Definition}, {includeOfHeader(Definition.Begin, File)}});
+  }
   return Result;
 }
 

@@ -14,39 +14,6 @@ constexpr StringRef Builtin = "__builtin_annotation";
 constexpr StringRef WrittenTag = "rowmap length";
 constexpr StringRef OmittedTag = "rowmap omitted length";
 
-/// The tokens of a length, and the bracket that closes its section.
-struct LengthSpan {
-  size_t Begin = 0, End = 0, Close = 0;
-};
-
-/// Scans the brackets that open at \p Open. Begin is 0 for a plain subscript,
-/// and Close is 0 if they never close.
-LengthSpan scanBrackets(ArrayRef<Token> Tokens, size_t Open) {
-  LengthSpan Span;
-  unsigned Depth = 0, Conditionals = 0;
-  for (size_t I = Open + 1; I < Tokens.size(); ++I) {
-    const Token &Next = Tokens[I];
-    if (Depth == 0 && Next.is(tok::r_square)) {
-      Span.Close = I;
-      Span.End = Span.End ? Span.End : I;
-      break;
-    }
-    if (Next.isOneOf(tok::l_paren, tok::l_square, tok::l_brace))
-      ++Depth;
-    else if (Next.isOneOf(tok::r_paren, tok::r_square, tok::r_brace))
-      --Depth;
-    else if (Depth == 0 && Next.is(tok::question))
-      ++Conditionals;
-    else if (Depth == 0 && Next.is(tok::colon) && Conditionals)
-      --Conditionals;
-    else if (Depth == 0 && Next.is(tok::colon) && !Span.Begin)
-      Span.Begin = I + 1;
-    else if (Depth == 0 && Next.is(tok::colon) && !Span.End)
-      Span.End = I;
-  }
-  return Span;
-}
-
 } // namespace
 
 /// Appends `__builtin_annotation(+(Length), "tag")`. The plus promotes an

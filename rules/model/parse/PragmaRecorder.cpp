@@ -1,6 +1,7 @@
 //===- PragmaRecorder.cpp - What only the preprocessor sees ---------------===//
 
 #include "rules/model/parse/PragmaRecorder.h"
+#include "rules/model/parse/ContainerSections.h"
 #include "rules/model/parse/HiddenLengths.h"
 #include "rules/model/parse/PragmaTokens.h"
 #include "clang/Basic/DiagnosticSema.h"
@@ -107,6 +108,7 @@ public:
                   makeToken(IsOpenMP ? tok::annot_pragma_openmp
                                      : tok::annot_pragma_openacc,
                             Introducer.Loc));
+    hideSubscripts(Tokens, PP);
     if (IsOpenMP)
       prepareOpenMP(Tokens, PP);
     else

@@ -37,6 +37,32 @@ std::vector<ArrayRef<Token>> splitWords(ArrayRef<Token> Tokens) {
   return Words;
 }
 
+LengthSpan scanBrackets(ArrayRef<Token> Tokens, size_t Open) {
+  LengthSpan Span;
+  unsigned Depth = 0, Conditionals = 0;
+  for (size_t I = Open + 1; I < Tokens.size(); ++I) {
+    const Token &Next = Tokens[I];
+    if (Depth == 0 && Next.is(tok::r_square)) {
+      Span.Close = I;
+      Span.End = Span.End ? Span.End : I;
+      break;
+    }
+    if (Next.isOneOf(tok::l_paren, tok::l_square, tok::l_brace))
+      ++Depth;
+    else if (Next.isOneOf(tok::r_paren, tok::r_square, tok::r_brace))
+      --Depth;
+    else if (Depth == 0 && Next.is(tok::question))
+      ++Conditionals;
+    else if (Depth == 0 && Next.is(tok::colon) && Conditionals)
+      --Conditionals;
+    else if (Depth == 0 && Next.is(tok::colon) && !Span.Begin)
+      Span.Begin = I + 1;
+    else if (Depth == 0 && Next.is(tok::colon) && !Span.End)
+      Span.End = I;
+  }
+  return Span;
+}
+
 Token makeToken(tok::TokenKind Kind, SourceLocation At) {
   Token Made;
   Made.startToken();

@@ -14,6 +14,15 @@ llvm::StringRef nameOf(const clang::Token &Word);
 std::vector<llvm::ArrayRef<clang::Token>>
 splitWords(llvm::ArrayRef<clang::Token> Tokens);
 
+/// The tokens of a length, and the bracket that closes its section.
+struct LengthSpan {
+  size_t Begin = 0, End = 0, Close = 0;
+};
+
+/// Scans the brackets that open at \p Open. Begin is 0 for a plain subscript,
+/// and Close is 0 if they never close.
+LengthSpan scanBrackets(llvm::ArrayRef<clang::Token> Tokens, size_t Open);
+
 clang::Token makeToken(clang::tok::TokenKind Kind, clang::SourceLocation At);
 
 /// Takes the rest of a pragma's line from \p PP. The last token is its end.

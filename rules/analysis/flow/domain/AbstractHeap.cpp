@@ -50,6 +50,12 @@ AbstractHeap::AbstractHeap(const Program &In)
       Blocks(1), Paths(1), Cells(1), Contexts(1), Sites(1) {
   for (const Program *File : Link.files())
     readDeclarations(*File);
+  for (const OMPDeclareMapperDecl *Mapper : Mappers)
+    if (Mapper->getName() == "default" || Mapper->isReferenced())
+      for (const Item &Named : itemsOf(*Mapper))
+        if (const ValueDecl *Member = namedBy(Named.Base.Source);
+            Member && !Named.Dimensions.empty())
+          MappedByMapper.insert(Link.canonical(*Member));
 }
 
 void AbstractHeap::readDeclarations(const Program &File) {
@@ -58,8 +64,10 @@ void AbstractHeap::readDeclarations(const Program &File) {
         (testsUndefined(File, "_OPENMP") ? HidesOpenMP : 0U) |
         (testsUndefined(File, "_OPENACC") ? HidesOpenACC : 0U);
   const auto Read = [&](const Decl *D) {
-    if (isa<OMPDeclareMapperDecl>(D))
+    if (const auto *Mapper = dyn_cast<OMPDeclareMapperDecl>(D)) {
       Own |= HasMappers;
+      Mappers.push_back(Mapper);
+    }
     if (const auto *Requires = dyn_cast<OMPRequiresDecl>(D);
         Requires && llvm::any_of(Requires->clauselists(),
                                  llvm::IsaPred<OMPUnifiedSharedMemoryClause>))
@@ -160,6 +168,14 @@ BlockId AbstractHeap::foreign(const Term *Name, unsigned Distance,
   return Id;
 }
 
+BlockId AbstractHeap::opaque(const Term *Name) {
+  bool IsNew = false;
+  const BlockId Id = add({int(BlockKind::Opaque), Name, 0}, IsNew);
+  Blocks[Id].Where = Space::Host;
+  Blocks[Id].IsSummary = true;
+  return Id;
+}
+
 PathId AbstractHeap::path(PathId Parent, const FieldDecl &Field) {
   // The members of a union share a cell.
   return Field.getParent()->isUnion()
@@ -234,6 +250,7 @@ Value AbstractHeap::member(const Value &Object, const FieldDecl &Field) {
   Result.IsInElement =
       Object.IsElement || Object.IsInElement || Field.getParent()->isUnion();
   Result.Identity = Object.Identity;
+  Result.Instance = Object.Instance;
   Result.Table = Object.Table;
   Result.Column = Object.Column;
   Result.Root = Object.Root;
@@ -311,6 +328,8 @@ Memory AbstractHeap::describe(const State &Now, const Value &Pointer) const {
     Result.IsAtStart &= !T.Path && isZero(T.Offset) && !Pointer.MayBeOther;
     Result.IsSummary |= Status.IsSummary;
     Result.HasEscaped |= Status.HasEscaped;
+    Result.MayBeAttached |= Status.MayBeAttached || Status.HasFirstRow;
+    Result.IsMappedByMember |= Status.IsMappedByMember;
     Result.IsPartlyMapped |= Status.IsPartlyMapped;
     Result.HasWholeRows &= !Status.IsPartlyMapped || Status.HasWholeRows;
     Result.Blocks.push_back(T.Block);

@@ -20,6 +20,7 @@ enum class BlockKind {
   Heap,
   Foreign, ///< Whatever a pointer from unseen code points to.
   Function,
+  Opaque, ///< Host memory of which neither the size nor the contents are known.
 };
 
 struct Block {
@@ -37,6 +38,19 @@ struct Block {
   /// For a Foreign block, how many others it was reached through.
   unsigned Distance = 0;
   llvm::SmallVector<CellId, 1> Cells;
+};
+
+/// The latest run of a statement that stores to a cell which many structs or
+/// slots share. The cell itself keeps only what holds for all of them.
+struct SharedStore {
+  const clang::Stmt *By = nullptr;
+  ContextId Context = 0;
+  const Term *Instance = nullptr;
+  Value Stored;
+  /// For a number, what the cell holds afterwards.
+  const Term *Version = nullptr;
+  /// Terms::size() at the first run. Newer terms may differ between the runs.
+  unsigned FirstRun = 0;
 };
 
 /// A loop's head, where states are merged until they no longer change.
@@ -68,6 +82,11 @@ public:
   /// For each file, a set of FileTrait.
   llvm::DenseMap<const clang::ASTContext *, unsigned> Traits;
 
+  /// The members that a mapper maps, if it is a default one or a clause names
+  /// it.
+  llvm::DenseSet<const clang::Decl *> MappedByMapper;
+  std::vector<const clang::OMPDeclareMapperDecl *> Mappers;
+
   const Block &block(BlockId Id) const {
     assert(Id && Id < Blocks.size() && "not a block of this heap");
     return Blocks[Id];
@@ -82,6 +101,8 @@ public:
   }
   BlockId foreign(const Term *Name, unsigned Distance = 0,
                   bool IsSummary = false);
+  /// The Opaque block with the name \p Name.
+  BlockId opaque(const Term *Name);
   PathId path(PathId Parent, const clang::FieldDecl &Field);
   CellId cell(const Target &Place);
   BlockId blockOf(CellId Cell) const { return Cells[Cell].first; }
@@ -95,6 +116,12 @@ public:
   const clang::FunctionDecl &functionOf(ContextId Id) const {
     assert(Id && "the empty context has no function");
     return *std::get<2>(Contexts[Id]);
+  }
+  /// The context of \p Kernel, from one \p Inside it.
+  ContextId contextOf(const Directive &Kernel, ContextId Inside) const {
+    while (&functionOf(Inside) != Kernel.Function)
+      Inside = callerOf(Inside);
+    return Inside;
   }
   llvm::SmallVector<const clang::Stmt *> calls(ContextId Context) const;
   SiteId site(const FlowSite &Site);
@@ -120,6 +147,14 @@ public:
   Value loadPointer(const State &Now, const Value &Place);
   /// As loadPointer(), but as a table's slot holds it, for any index.
   Value loadSlot(const State &Now, const Value &Place);
+  /// The buffer of the vector or string at \p Place. That is host memory even
+  /// if its pointer isn't known, unless unseen code may have had the container.
+  Value loadBuffer(const State &Now, const Value &Place);
+  /// The Instance of \p Place, which is null only where it isn't known.
+  const Term *instanceOf(const Value &Place);
+  /// The Instance of the first element that \p Place leads to.
+  const Term *firstUnder(const Value &Place);
+
   /// \p By is the statement that stores it. A weak store may not happen.
   void storeNumber(State &Now, const Value &Place, const Term *Number,
                    const clang::Stmt *By, bool IsWeak = false);
@@ -146,6 +181,21 @@ public:
   /// The blocks that have ever been stale, and those that were used then.
   llvm::DenseSet<BlockId> EverStale, UsedWhileStale;
 
+  // What has happened at any time of any run.
+  llvm::DenseMap<CellId, llvm::SmallVector<SharedStore, 1>> SharedStores;
+  /// The cells that have changed without a store.
+  llvm::DenseSet<CellId> Clobbered;
+  /// What has given a pointer in a mapped block another target on the host.
+  llvm::DenseMap<CellId, const clang::Stmt *> Repointed;
+  llvm::DenseSet<BlockId> EscapedWhileMapped;
+  /// The blocks that are sized to fit a string, and those that then got one.
+  llvm::DenseSet<BlockId> FitString, HoldString;
+  /// The context of the code under way.
+  ContextId Running = 0;
+  /// Notes that \p By gives the pointers at \p Place other targets.
+  void noteRepointing(const State &Now, const Value &Place,
+                      const clang::Stmt *By);
+
   /// At the end of \p Call, forgets the blocks in \p Made that have become
   /// unreachable, and takes them off that list. The roots are the cells that
   /// the call has stored pointers in: those of Pointed from \p Since on.
@@ -171,6 +221,8 @@ private:
   BlockId add(std::tuple<int, const void *, unsigned> Key, bool &IsNew);
   Value initial(const State &Now, CellId Cell, bool IsElement);
   void put(State &Now, CellId Cell, Value New);
+  bool isShared(const State &Now, const Value &Place, const Target &To) const;
+  void recordStore(CellId Cell, SharedStore Made);
   bool endsWithRound(BlockId Id, const State &AtEnd,
                      const LoopHead &Head) const;
   BlockState joinStatus(BlockState A, BlockState B, const LoopHead *Head) const;

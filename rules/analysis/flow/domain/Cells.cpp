@@ -25,6 +25,8 @@ void AbstractHeap::put(State &Now, CellId Cell, Value New) {
 /// What a cell holds that nothing in sight has written.
 Value AbstractHeap::initial(const State &Now, CellId Cell, bool IsElement) {
   const BlockId Id = blockOf(Cell);
+  if (Blocks[Id].Kind == BlockKind::Opaque)
+    return Value::unknown();
   if (!isExposed(Now, Id))
     return {};
   const Block &Owner = Blocks[Id];
@@ -62,15 +64,41 @@ Value AbstractHeap::initial(const State &Now, CellId Cell, bool IsElement) {
   return Result;
 }
 
+bool AbstractHeap::isShared(const State &Now, const Value &Place,
+                            const Target &To) const {
+  return Place.IsElement || Place.IsInElement || isSummary(Now, To.Block);
+}
+
+const Term *AbstractHeap::instanceOf(const Value &Place) {
+  if (Place.Instance || Place.IsElement || Place.IsInElement)
+    return Place.Instance;
+  return Pool.make(TermKind::Instance, nullptr, 0, Pool.number(0),
+                   Pool.number(0));
+}
+
+const Term *AbstractHeap::firstUnder(const Value &Place) {
+  constexpr unsigned Deepest = 8;
+  const Term *Outer = instanceOf(Place);
+  return Outer && Outer->Depth < Deepest
+             ? Pool.make(TermKind::Instance, nullptr, 0, Outer, Pool.number(0))
+             : nullptr;
+}
+
 const Term *AbstractHeap::loadNumber(const State &Now, const Value &Place) {
   const Target *From = Place.only();
-  if (!From || Place.IsInElement || isSummary(Now, From->Block) ||
-      (Place.IsElement && !Place.Subscript))
+  if (!From)
+    return nullptr;
+  const bool IsOneOfMany = Place.IsInElement || isSummary(Now, From->Block);
+  if (Place.IsElement ? IsOneOfMany || !Place.Subscript
+                      : IsOneOfMany && !(From->Path && instanceOf(Place)))
     return nullptr;
   const CellId Cell = cell(*From);
   const Value *Stored = lookup(Now, Cell);
   const Term *Number =
       Stored ? Stored->Number : initial(Now, Cell, Place.IsElement).Number;
+  if (Number && IsOneOfMany)
+    return Pool.make(TermKind::Member, nullptr, Cell, Number->Plain,
+                     instanceOf(Place));
   // The cell of an array holds a version of its contents.
   if (Number && Place.IsElement)
     return Place.Subscript->Depth < 4
@@ -115,9 +143,15 @@ Value AbstractHeap::loadPointer(const State &Now, const Value &Place) {
   Result.StoredBy = nullptr;
   Result.MayBeNull |= Result.HasNullRow;
   Result.SharesBlock = false;
-  if (!Place.only() || Place.IsElement || Place.IsInElement ||
-      isSummary(Now, Place.only()->Block))
+  if (!Place.only() || isShared(Now, Place, *Place.only())) {
     Result.Identity = nullptr;
+    Result.Instance = firstUnder(Place);
+  } else if (!Result.Instance && Result.only() &&
+             isShared(Now, Result, *Result.only())) {
+    // Whichever it points to, each use of this pointer means the same one.
+    Result.Instance = Pool.make(TermKind::Instance, nullptr, 0, Pool.number(0),
+                                Pool.symbol(this, cell(*Place.only())));
+  }
   if (!Place.IsElement)
     return Result;
   const Term *Row = Pool.make(TermKind::Row);
@@ -129,6 +163,45 @@ Value AbstractHeap::loadPointer(const State &Now, const Value &Place) {
   Result.RowIndex = Place.only() ? Place.Subscript : nullptr;
   Result.Column = Pool.number(0);
   return Result;
+}
+
+Value AbstractHeap::loadBuffer(const State &Now, const Value &Place) {
+  Value Buffer = loadPointer(Now, Place);
+  const Memory Known = describe(Now, Buffer), Holder = describe(Now, Place);
+  const auto MayBeInUse = [&](const Target &T) {
+    return Blocks[T.Block].IsExposed && Holder.Copy == Presence::Unknown;
+  };
+  if ((Known.Where == Space::Host && !Known.HasEscaped) ||
+      Holder.Where != Space::Host || Holder.HasEscaped ||
+      llvm::any_of(Place.Targets, MayBeInUse))
+    return Buffer;
+  Value Result;
+  for (const Target &T : Place.Targets)
+    Result.Targets.push_back(
+        {opaque(Pool.symbol(&Blocks, cell(T))), 0, Pool.number(0)});
+  return Result;
+}
+
+void AbstractHeap::recordStore(CellId Cell, SharedStore Made) {
+  SmallVector<SharedStore, 1> &All = SharedStores[Cell];
+  // An initializer list is one statement that stores to several elements.
+  auto *Earlier = llvm::find_if(All, [&](const SharedStore &Next) {
+    return Next.By == Made.By && Next.Context == Running &&
+           (Next.Instance == Made.Instance || !Next.Instance ||
+            !Made.Instance || !constant(Next.Instance->Right) ||
+            !constant(Made.Instance->Right));
+  });
+  Made.Context = Running;
+  Made.FirstRun = Earlier == All.end() ? Pool.size() : Earlier->FirstRun;
+  (Earlier == All.end() ? All.emplace_back() : *Earlier) = std::move(Made);
+}
+
+void AbstractHeap::noteRepointing(const State &Now, const Value &Place,
+                                  const Stmt *By) {
+  for (const Target &To : Place.Targets)
+    if (const BlockState *Status = Now.Blocks.find(To.Block);
+        Status && !Now.Kernel && Status->Life.isMapped())
+      Repointed.try_emplace(cell(To), By);
 }
 
 void AbstractHeap::storeNumber(State &Now, const Value &Place,
@@ -147,11 +220,14 @@ void AbstractHeap::storeNumber(State &Now, const Value &Place,
     // A loop that sets one element a round leaves the earlier ones alone.
     if (const Term *Counter = asCounter(Place.Subscript); Counter && !IsWeak)
       New.Number = Pool.symbol(By, Counter->Id);
-    else if (IsWeak || !Place.only() || Place.IsElement || Place.IsInElement ||
-             isSummary(Now, To.Block) || Blocks[To.Block].IsDeclared)
+    else if (IsWeak || !Place.only() || isShared(Now, Place, To) ||
+             Blocks[To.Block].IsDeclared)
       New.Number = Pool.fresh();
     else
       New.Number = Pool.named(nameOf(To), Number);
+    if (To.Path && !Place.IsElement && isShared(Now, Place, To))
+      recordStore(Cell,
+                  {By, 0, instanceOf(Place), Value::of(Number), New.Number});
     put(Now, Cell, std::move(New));
   }
 }
@@ -187,6 +263,11 @@ void AbstractHeap::storePointer(State &Now, const Value &Place, Value Pointer,
   if (Place.MayBeOther)
     escape(Now, Pointer);
   const bool IsNull = Pointer.isNull();
+  if (!IsNull)
+    noteRepointing(Now, Place, By);
+  for (const Target &To : Place.Targets)
+    if (isShared(Now, Place, To))
+      recordStore(cell(To), {By, 0, instanceOf(Place), Pointer});
   const bool IsSwap = Place.only() && Pointer.Table == Place.only()->Block &&
                       isZero(Pointer.Column);
   if (Place.IsElement) {
@@ -206,14 +287,13 @@ void AbstractHeap::storePointer(State &Now, const Value &Place, Value Pointer,
     Pointer.StoredBy = By;
     Pointer.Table = 0;
     Pointer.RowIndex = Pointer.Column = Pointer.Subscript = nullptr;
-    Pointer.Identity = nullptr;
+    Pointer.Identity = Pointer.Instance = nullptr;
   }
   for (const Target &To : Place.Targets) {
     if (Blocks[To.Block].IsDeclared)
       escape(Now, Pointer);
     const CellId Cell = cell(To);
-    if (!IsWeak && Place.only() && !Place.IsElement && !Place.IsInElement &&
-        !To.IsCopy && !isSummary(Now, To.Block)) {
+    if (!IsWeak && Place.only() && !To.IsCopy && !isShared(Now, Place, To)) {
       put(Now, Cell, Pointer);
       continue;
     }
@@ -261,8 +341,10 @@ void AbstractHeap::clobber(State &Now, const Value &Place) {
         Within = Paths[Within].first;
       if (Within != T.Path)
         continue;
-      if (const Value *Old = lookup(Now, Cell))
+      if (const Value *Old = lookup(Now, Cell)) {
+        Clobbered.insert(Cell);
         escape(Now, Value(*Old));
+      }
       Value New = Value::unknown();
       New.Number =
           Pool.named(nameOf({T.Block, Cells[Cell].second}), Pool.fresh());
@@ -283,6 +365,8 @@ void AbstractHeap::escape(State &Now, const Value &Pointer) {
     ++Work;
     use(Now, Id);
     BlockState Status = status(Now, Id);
+    if (Status.Life.isMapped())
+      EscapedWhileMapped.insert(Id);
     Status.HasEscaped = true;
     Status.forgetMaps();
     setStatus(Now, Id, Status);

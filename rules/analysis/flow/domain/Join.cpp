@@ -15,6 +15,7 @@ BlockState AbstractHeap::joinStatus(BlockState A, BlockState B,
   A.IsInTable |= B.IsInTable;
   A.IsStale |= B.IsStale;
   A.MayBeAttached |= B.MayBeAttached;
+  A.IsMappedByMember |= B.IsMappedByMember;
   A.IsUntracked |= B.IsUntracked;
   A.HasFirstRow |= B.HasFirstRow;
   A.HasWholeRows = (A.HasWholeRows || !A.IsPartlyMapped) &&

@@ -47,6 +47,8 @@ struct BlockState {
   bool MayBeAttached = false;
   /// Whether the first slot may have been.
   bool HasFirstRow = false;
+  /// As in Memory.
+  bool IsMappedByMember = false;
   bool IsPartlyMapped = false, HasWholeRows = false;
   /// Whether one Life can't describe its maps, as when it is on two devices.
   bool IsUntracked = false;

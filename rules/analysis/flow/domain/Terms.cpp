@@ -62,8 +62,10 @@ const Term *Terms::make(TermKind Kind, const void *Key, int64_t Datum,
   T.Id = All.size();
   T.HasCounter = Kind == TermKind::Counter;
   T.HasRow = Kind == TermKind::Row;
+  T.HasMember = Kind == TermKind::Member;
   for (const Term *Part : {Left, Right})
-    if (Part && Kind != TermKind::Counter) {
+    if (Part && Kind != TermKind::Counter && Kind != TermKind::Saved) {
+      T.HasMember |= Part->HasMember;
       T.Depth = std::max(T.Depth, Part->Depth + 1);
       T.HasCounter |= Part->HasCounter;
       T.HasRow |= Part->HasRow;
@@ -85,7 +87,8 @@ const Term *Terms::plain(const Term &T) {
     return number(*T.Constant);
   if (T.isName())
     return T.Left->Plain;
-  if (T.Kind == TermKind::Element)
+  if (T.Kind == TermKind::Element || T.Kind == TermKind::Instance ||
+      T.Kind == TermKind::Member)
     return make(T.Kind, nullptr, T.Datum, T.Left->Plain, T.Right->Plain);
   if (T.Kind != TermKind::Binary)
     return &T;
@@ -100,6 +103,8 @@ const Term *Terms::plain(const Term &T) {
 const Term *Terms::named(const ValueDecl *Name, const Term *Value) {
   if (!Value || Value->Depth >= MaxDepth)
     Value = constant(Value) ? Value->Plain : fresh();
+  else if (Value->HasMember)
+    Value = make(TermKind::Saved, nullptr, ++Symbols, Value);
   return Name ? make(TermKind::Named, Name, 0, Value) : Value;
 }
 
@@ -147,7 +152,7 @@ static const Term *without(Terms &Pool, const Term *Product,
                            llvm::function_ref<bool(const Term *)> IsWanted) {
   if (IsWanted(Product))
     return Pool.number(1);
-  if (Product->isName())
+  if (Product->isName() || Product->Kind == TermKind::Saved)
     return without(Pool, Product->Left, IsWanted);
   if (!Product->isOperator(BO_Mul))
     return nullptr;

@@ -15,15 +15,18 @@
 namespace rowmap::flow {
 
 enum class TermKind {
-  Number,  ///< Datum.
-  Size,    ///< Datum, from a `sizeof`.
-  Macro,   ///< Left, as the macro at the expression Key spells it.
-  Named,   ///< Left, as the variable, field or enumerator Key held it.
-  Symbol,  ///< A value that is equal only to itself.
-  Counter, ///< The counter of the loop Key, from Left up to Right.
-  Row,     ///< In a table's slots, the index of the slot.
-  Element, ///< Element Right of the array Key, in cell Datum, at version Left.
-  Binary,  ///< Left and Right under the operator Datum.
+  Number,   ///< Datum.
+  Size,     ///< Datum, from a `sizeof`.
+  Macro,    ///< Left, as the macro at the expression Key spells it.
+  Named,    ///< Left, as the variable, field or enumerator Key held it.
+  Symbol,   ///< A value that is equal only to itself.
+  Counter,  ///< The counter of the loop Key, from Left up to Right.
+  Row,      ///< In a table's slots, the index of the slot.
+  Element,  ///< Element Right of the array Key, in cell Datum, at version Left.
+  Binary,   ///< Left and Right under the operator Datum.
+  Instance, ///< Element Right of the array that the Instance Left leads to.
+  Member,   ///< Cell Datum, at version Left, of the Instance Right.
+  Saved,    ///< What Left, which has a Member, was when it was stored.
   HostNumber,   ///< OpenMP's number for the host.
   DeviceNumber, ///< The default device that the program starts with.
 };
@@ -39,6 +42,9 @@ struct Term {
   /// The canonical form: without names, and with constants folded.
   const Term *Plain = nullptr;
   bool HasCounter = false, HasRow = false;
+  /// Instances are told apart only by how they were reached, so two equal terms
+  /// with a Member are a hint and no proof.
+  bool HasMember = false;
 
   bool isOperator(clang::BinaryOperatorKind Op) const {
     return Kind == TermKind::Binary && Datum == Op;
@@ -77,6 +83,8 @@ public:
     return make(TermKind::Symbol, Key, Which);
   }
   const Term *fresh() { return symbol(nullptr, ++Symbols); }
+  /// The Id of the newest term.
+  unsigned size() const { return All.size(); }
   const Term *named(const clang::ValueDecl *Name, const Term *Value);
   const Term *binary(clang::BinaryOperatorKind Op, const Term *A,
                      const Term *B);

@@ -32,6 +32,7 @@ Value join(Terms &Pool, const Value &A, const Value &B) {
   Result.IsElement |= B.IsElement;
   Result.IsInElement |= B.IsInElement;
   Result.Subscript = common(A.Subscript, B.Subscript);
+  Result.Instance = common(A.Instance, B.Instance);
   Result.Filled = common(A.Filled, B.Filled);
   Result.RowIndex =
       A.Table == B.Table ? common(A.RowIndex, B.RowIndex) : nullptr;

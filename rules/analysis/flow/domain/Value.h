@@ -39,6 +39,8 @@ struct Value {
   bool IsElement = false, IsInElement = false;
   /// For an element, its index.
   const Term *Subscript = nullptr;
+  /// Which of the structs or slots that share its cells it is, or is a part of.
+  const Term *Instance = nullptr;
 
   /// In a table's slot: the bytes from one row of a slab to the next, the
   /// number of slots filled, and what filled them. If the first slots were left

@@ -9,37 +9,6 @@ using namespace clang;
 
 namespace rowmap::flow {
 
-static bool isNamedPointer(const Expr &Object) {
-  const ValueDecl *Named = namedBy(&Object);
-  return Named && !Named->getType()->isReferenceType();
-}
-
-/// Whether \p Node may put a row into a table.
-static bool storesRow(const Stmt &Node) {
-  if (const auto *Set = dyn_cast<BinaryOperator>(&Node))
-    return Set->getOpcode() == BO_Assign && Set->getType()->isPointerType() &&
-           !isNamedPointer(*Set->getLHS());
-  if (const auto *List = dyn_cast<InitListExpr>(&Node))
-    return isTableType(List->getType());
-  const auto *Call = dyn_cast<CallExpr>(&Node);
-  if (isa_and_nonnull<CXXMemberCallExpr>(Call))
-    return Call->getNumArgs() == 1 &&
-           Call->getArg(0)->getType()->isPointerType();
-  return Call && libraryName(*Call) == "posix_memalign";
-}
-
-/// Whether \p D can be at fault without a table of known rows.
-static bool mayBeAtFault(const Directive &D) {
-  if (D.isStructured())
-    return D.find(ClauseKind::DevicePtr) || D.find(ClauseKind::UseDevicePtr);
-  return !D.IsRewritten &&
-         llvm::any_of(dataItems(D), [](const DataItem &Named) {
-           return (copiesOut(Named.List->Type) ||
-                   Named.List->Type == MapType::Delete) &&
-                  !Named.Entry->crossesTable();
-         });
-}
-
 void CallGraph::close(Functions &Set, const Calls &Along) {
   SmallVector<const FunctionDecl *> Pending(Set.begin(), Set.end());
   while (!Pending.empty())
@@ -59,26 +28,35 @@ void CallGraph::link(const FunctionDecl &Caller, const FunctionDecl *Callee) {
   }
 }
 
+/// The text names neither an object's end nor the overrider of a call.
+void CallGraph::linkLife(const FunctionDecl &Caller,
+                         const CXXConstructExpr &Made) {
+  link(Caller, Made.getConstructor());
+  for (const CXXMethodDecl *Method :
+       Made.getConstructor()->getParent()->methods())
+    if (Method->isVirtual() || isa<CXXDestructorDecl>(Method))
+      link(Caller, Method);
+}
+
 void CallGraph::read(const FunctionDecl &Function) {
   const Expr *Called = nullptr;
   const auto Visit = [&](const Stmt &Node, const Stmt *) {
     ++Size;
-    if (storesRow(Node))
-      Storing.insert(&Function);
     if (const auto *Call = dyn_cast<CallExpr>(&Node)) {
       link(Function, Call->getDirectCallee());
+      if (libraryName(*Call) == "make_unique")
+        walk(Call->getDirectCallee()->getBody(),
+             [&](const Stmt &Inner, const Stmt *) {
+               if (const auto *Construct = dyn_cast<CXXConstructExpr>(&Inner))
+                 linkLife(Function, *Construct);
+             });
       Called = Call->getCallee()->IgnoreParenImpCasts();
       if (isIndirect(*Call))
         Indirect.push_back(Call);
       if (isa<CUDAKernelCallExpr>(Call) || isOffloadRoutine(libraryName(*Call)))
-        Suspect.insert(&Function);
+        Offloading.insert(&Function);
     } else if (const auto *Construct = dyn_cast<CXXConstructExpr>(&Node)) {
-      // The text names neither an object's end nor the overrider of a call.
-      link(Function, Construct->getConstructor());
-      for (const CXXMethodDecl *Method :
-           Construct->getConstructor()->getParent()->methods())
-        if (Method->isVirtual() || isa<CXXDestructorDecl>(Method))
-          link(Function, Method);
+      linkLife(Function, *Construct);
     } else if (const auto *Ref = dyn_cast<DeclRefExpr>(&Node)) {
       if (const auto *Named = dyn_cast<FunctionDecl>(Ref->getDecl());
           Named && Ref != Called) {
@@ -94,16 +72,12 @@ void CallGraph::read(const FunctionDecl &Function) {
 }
 
 CallGraph::CallGraph(const Linkage &Link) : Link(Link) {
-  for (const Directive &D : llvm::make_pointee_range(Link.directives())) {
-    Offloading.insert(D.Function);
-    if (!Suspect.contains(D.Function) && mayBeAtFault(D))
-      Suspect.insert(D.Function);
-  }
+  for (const Directive *D : Link.directives())
+    Offloading.insert(D->Function);
   for (const FunctionDecl *Function : Link.functions())
     if (!Function->isDependentContext())
       read(*Function);
-  for (Functions *Set : {&Offloading, &Storing, &Suspect})
-    close(*Set, Callers);
+  close(Offloading, Callers);
 }
 
 } // namespace rowmap::flow

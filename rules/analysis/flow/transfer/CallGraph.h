@@ -18,23 +18,15 @@ struct CallGraph {
 
   /// Adds all that \p Along leads to from \p Set.
   static void close(Functions &Set, const Calls &Along);
-  bool mayHaveFindings(const clang::FunctionDecl *Function) const {
-    return Suspect.contains(Function) ||
-           (Offloading.contains(Function) && Storing.contains(Function));
-  }
 
   /// Whether neither \p Function nor a callee has a directive, or calls a
   /// routine of an offload runtime.
   bool isHostOnly(const clang::FunctionDecl *Function) const {
-    return !Suspect.contains(Function) && !Offloading.contains(Function);
+    return !Offloading.contains(Function);
   }
 
   Calls Callers, Callees;
-  /// Each of these sets includes the callers of its members.
-  Functions Offloading; ///< Has a directive.
-  Functions Storing;    ///< Puts rows into a table.
-  Functions Suspect;    ///< Can be at fault without a table of known rows.
-
+  Functions Offloading;
   Functions AddressTaken;
   /// Those that a call may mean, but not for sure: another file has a namesake.
   Functions Ambiguous;
@@ -46,6 +38,9 @@ private:
   void read(const clang::FunctionDecl &Function);
   void link(const clang::FunctionDecl &Caller,
             const clang::FunctionDecl *Callee);
+
+  void linkLife(const clang::FunctionDecl &Caller,
+                const clang::CXXConstructExpr &Made);
 
   const Linkage &Link;
 };

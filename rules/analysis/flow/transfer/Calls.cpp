@@ -59,6 +59,18 @@ void Interpreter::setUnknownResult(const Expr &Call) {
   }
 }
 
+/// The library gets the vector or string at \p Place, and uses its buffer.
+void Interpreter::passContainer(const Expr &Given, const Value &Place,
+                                bool MayChange) {
+  const Touch::Kind What = MayChange ? Touch::Write : Touch::Read;
+  if (MayChange)
+    Heap.noteRepointing(Now, Place, &Given);
+  if (!Now.Kernel)
+    return;
+  touch(What, Given, Place);
+  touch(What, Given, Heap.loadBuffer(Now, Place));
+}
+
 void Interpreter::callUnseen(const FunctionDecl *Callee, const Expr &Call,
                              Arguments Given, const Value *Object) {
   // A library can't name the program's globals, but it can call back.
@@ -74,6 +86,9 @@ void Interpreter::callUnseen(const FunctionDecl *Callee, const Expr &Call,
       (Callee->isInStdNamespace() || Callee->getName() == "qsort") &&
       (Call.getType()->isVoidType() ||
        (Call.getType()->isArithmeticType() && !Call.isGLValue()));
+  if (Object && Method && isContainer(Own))
+    passContainer(Call, *Object,
+                  !Method->isConst() && !isa<CXXConstructExpr>(Call));
   if (Object && Method && (IsPlain || isHandle(Own)))
     Heap.clobber(Now, *Object);
   else if (Object)
@@ -90,6 +105,14 @@ void Interpreter::callUnseen(const FunctionDecl *Callee, const Expr &Call,
                             (Class && Class->isLambda());
     RunsUserCode |= IsFunction;
     HasUnresolved |= IsFunction;
+    if (!RunsUserCode && Next->isGLValue() && isContainer(Type)) {
+      passContainer(*Next, argument(*Next), !Type.isConstQualified());
+      // The library keeps no reference to the container itself.
+      if (isHandle(Type) && (Method || IsAlgorithm)) {
+        Heap.clobber(Now, argument(*Next));
+        continue;
+      }
+    }
     const QualType Bare = Next->IgnoreParenImpCasts()->getType();
     const QualType Data = Type->isPointerType() && !elementOf(Bare).isNull()
                               ? elementOf(Bare)
@@ -183,6 +206,15 @@ void Interpreter::accessArguments(const CallExpr &Call) {
   }
 }
 
+/// Whether any compiler knows the overrider of the virtual \p Call.
+static bool isDevirtualized(const CallExpr &Call) {
+  const auto *Member = dyn_cast<CXXMemberCallExpr>(&Call);
+  const Expr *Object =
+      Member ? Member->getImplicitObjectArgument() : Call.getArg(0);
+  return cast<CXXMethodDecl>(Call.getDirectCallee())
+      ->getDevirtualizedMethod(Object, /*IsAppleKext=*/false);
+}
+
 void Interpreter::call(const CallExpr &Call) {
   Seen->Points.push_back(point(Call));
   if (callStandard(Call))
@@ -211,14 +243,19 @@ void Interpreter::call(const CallExpr &Call) {
       return setResult(Call, *Object);
     }
   }
-  if (Object && callContainer(Call, *Object, Given))
+  if (Object &&
+      (callContainer(Call, *Object, Given) || callArray(Call, *Object, Given)))
     return;
+  if (Object && Method && isIndirect(Call) && !isDevirtualized(Call))
+    touch(Touch::VirtualCall, Call, *Object);
   const Value *Self = Object ? &*Object : nullptr;
   Callee = calleeOf(Call, Self);
   if (follow(Callee, Call, Given, Self))
     return;
   callUnseen(Callee, Call, Given, Self);
-  if (Callee && isFromSystem(*Callee))
+  // A function that calls itself does to the next node what it did to this.
+  if (Callee && (isFromSystem(*Callee) ||
+                 (Now.Kernel && Active.contains(Callee->getDefinition()))))
     accessArguments(Call);
 }
 

@@ -14,35 +14,6 @@ using namespace clang;
 
 namespace rowmap::flow {
 
-static const ClassTemplateSpecializationDecl *asStandard(QualType Type,
-                                                         StringRef Name) {
-  const auto *Class = dyn_cast_or_null<ClassTemplateSpecializationDecl>(
-      Type->getAsCXXRecordDecl());
-  return Class && Class->getName() == Name &&
-                 (Class->isInStdNamespace() || Name.starts_with("__"))
-             ? Class
-             : nullptr;
-}
-
-/// The first argument of `std::Name<T, Helper<T>>`; else null.
-static QualType heldBy(QualType Type, StringRef Name, StringRef Helper) {
-  const auto *Class = asStandard(Type, Name);
-  if (!Class || Class->getTemplateArgs().size() != 2 ||
-      !asStandard(Class->getTemplateArgs()[1].getAsType(), Helper))
-    return {};
-  return Class->getTemplateArgs()[0].getAsType();
-}
-
-static QualType vectorElement(QualType Type) {
-  const QualType Element = heldBy(Type, "vector", "allocator");
-  return Element.isNull() || Element->isBooleanType() ? QualType() : Element;
-}
-
-static QualType ownedElement(QualType Type) {
-  const QualType Held = heldBy(Type, "unique_ptr", "default_delete");
-  return !Held.isNull() && Held->isArrayType() ? elementOf(Held) : Held;
-}
-
 /// For the iterators of libstdc++ and libc++.
 static QualType iteratedElement(QualType Type) {
   for (const StringRef Name : {"__normal_iterator", "__wrap_iter"})
@@ -71,6 +42,23 @@ bool isSelfContained(QualType Type) {
          (Name.starts_with("basic_") && Name.ends_with("stream"));
 }
 
+/// Whether an object of \p Type that is made without arguments leads nowhere.
+static bool beginsEmpty(QualType Type) {
+  const CXXRecordDecl *Class =
+      Type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+  if (!Class || isHandle(Type) || !holdsPointers(Type))
+    return true;
+  const auto IsEmpty = [&](const FieldDecl *Field) {
+    const Expr *Init = Field->getInClassInitializer();
+    return !holdsPointers(Field->getType()) || isContainer(Field->getType()) ||
+           (Init ? Init->isNullPointerConstant(Class->getASTContext(),
+                                               Expr::NPC_NeverValueDependent)
+                 : beginsEmpty(Field->getType()));
+  };
+  return !Class->hasUserProvidedDefaultConstructor() && !Class->getNumBases() &&
+         llvm::all_of(Class->fields(), IsEmpty);
+}
+
 /// Gives a vector the buffer of `(count)` or `(count, model)`.
 bool Interpreter::fillVector(const Value &Object, QualType Element,
                              const Expr &Call, Arguments Given) {
@@ -85,7 +73,7 @@ bool Interpreter::fillVector(const Value &Object, QualType Element,
                            ? !Model || eval().value(*Model) == Value()
                            : Element->isArithmeticType() ||
                                  isSelfContained(Element) ||
-                                 (!Model && Element.isTrivialType(Heap.AST)) ||
+                                 (!Model && beginsEmpty(Element)) ||
                                  (HasRows && (!Model || asConstruction(Model)));
   if (!IsKnown)
     return false;
@@ -146,7 +134,8 @@ const Term *Interpreter::roundOf(const CallExpr &Call) {
   return Counter && isZero(Counter->Left) ? Counter : nullptr;
 }
 
-/// Adds the pointer \p Given to a vector. Its buffers all count as one.
+/// Adds \p Given, a pointer or a plain struct, to a vector. Its buffers all
+/// count as one.
 void Interpreter::append(const Value &Object, QualType Element,
                          const CallExpr &Call, const Expr &Given) {
   Value Buffer = Heap.loadPointer(Now, Object);
@@ -161,6 +150,8 @@ void Interpreter::append(const Value &Object, QualType Element,
   const Value Place =
       eval().advance(Buffer, IsOwn ? roundOf(Call) : nullptr, Element);
   Value Row = eval().value(Given);
+  if (Element->isRecordType())
+    return store(Place, Element, std::move(Row), Call);
   measureRow(Place, *Given.IgnoreImplicit(), Row);
   Heap.storePointer(Now, Place, std::move(Row), &Call, !Place.Subscript);
 }
@@ -179,10 +170,12 @@ static StringRef nameOf(const CXXMethodDecl &Method) {
 bool Interpreter::callHandle(const CallExpr &Call, const Value &Object,
                              Arguments Given) {
   const auto &Method = cast<CXXMethodDecl>(*Call.getDirectCallee());
-  const QualType Element =
-      handledElement(Heap.AST.getCanonicalTagType(Method.getParent()));
+  const QualType Type = Heap.AST.getCanonicalTagType(Method.getParent());
+  const QualType Element = isHandle(Type) ? handledElement(Type) : heldBy(Type);
   const StringRef Name = nameOf(Method);
-  const Value Buffer = Heap.loadPointer(Now, Object);
+  const Value Buffer = Now.Kernel && isContainer(Type)
+                           ? Heap.loadBuffer(Now, Object)
+                           : Heap.loadPointer(Now, Object);
   const Term *Count =
       Buffer.only() && !Buffer.MayBeNull
           ? Pool.divide(Buffer.only()->Size,
@@ -191,7 +184,7 @@ bool Interpreter::callHandle(const CallExpr &Call, const Value &Object,
   const auto At = [&](const Term *Index) {
     return eval().advance(Buffer, Index, Element);
   };
-  if (Name == "data" || Name == "get" || Name == "->") {
+  if (llvm::is_contained({"data", "c_str", "get", "->"}, Name)) {
     setResult(Call, Buffer);
   } else if (Name == "*" || Name == "front") {
     setResult(Call, Name == "*" ? eval().dereference(Buffer, Element)
@@ -209,11 +202,14 @@ bool Interpreter::callHandle(const CallExpr &Call, const Value &Object,
   } else if (Name == "++" && Given.empty()) {
     Heap.storePointer(Now, Object, At(nullptr), &Call);
     setResult(Call, Object);
-  } else if (Method.isConst() && isNumberType(Call.getType())) {
+  } else if (Method.isConst() && isNumberType(Call.getType()) &&
+             (isHandle(Type) || Given.empty())) {
     setUnknownResult(Call);
   } else {
     return false;
   }
+  if (Call.isGLValue() || !isNumberType(Call.getType()))
+    touch(Touch::Read, Call, Object);
   return true;
 }
 
@@ -223,10 +219,13 @@ bool Interpreter::callContainer(const CallExpr &Call, const Value &Object,
   if (!Method)
     return false;
   const QualType Type = Heap.AST.getCanonicalTagType(Method->getParent());
+  // A string is worth following only where a kernel reads it.
   if (!isHandle(Type))
-    return false;
+    return Now.Kernel && isContainer(Type) && callHandle(Call, Object, Given);
   if (callHandle(Call, Object, Given))
     return true;
+  if (Now.Kernel && isContainer(Type))
+    return false;
 
   const StringRef Name = nameOf(*Method);
   const Value Buffer = Heap.loadPointer(Now, Object);
@@ -252,8 +251,13 @@ bool Interpreter::callContainer(const CallExpr &Call, const Value &Object,
     return IsEmpty && fillVector(Object, Element, Call, Given);
   if (Name == "reserve")
     return IsEmpty;
+  const bool IsCopiedWhole =
+      Element->isPointerType() ||
+      (Given.size() == 1 && holdsPointers(Element) &&
+       Element.isTriviallyCopyableType(Heap.AST) &&
+       ASTContext::hasSameUnqualifiedType(Element, Given[0]->getType()));
   if ((Name != "push_back" && Name != "emplace_back") || Given.size() != 1 ||
-      !Element->isPointerType() || Object.IsElement ||
+      !IsCopiedWhole || Object.IsElement ||
       !(IsEmpty || (Buffer.only() &&
                     Heap.status(Now, Buffer.only()->Block).Life.isUnmapped())))
     return false;
@@ -261,6 +265,32 @@ bool Interpreter::callContainer(const CallExpr &Call, const Value &Object,
   if (!Call.getType()->isVoidType())
     setResult(Call,
               eval().advance(Heap.loadPointer(Now, Object), nullptr, Element));
+  return true;
+}
+
+/// The methods of a `std::array` that hand out its elements.
+bool Interpreter::callArray(const CallExpr &Call, const Value &Object,
+                            Arguments Given) {
+  const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Call.getDirectCallee());
+  const FieldDecl *Field =
+      Method ? wrappedArray(Heap.AST.getCanonicalTagType(Method->getParent()))
+             : nullptr;
+  if (!Field)
+    return false;
+  const StringRef Name = nameOf(*Method);
+  const Term *Index = nullptr;
+  if (Name == "[]" || Name == "at")
+    Index = eval().number(*Given[0]);
+  else if (llvm::is_contained({"data", "begin", "front"}, Name))
+    Index = Pool.number(0);
+  else if (Name != "end" && Name != "back" && Name != "size")
+    return false;
+  const Value First =
+      eval().load(Heap.member(Object, *Field), Field->getType());
+  if (Name == "size")
+    setUnknownResult(Call);
+  else
+    setResult(Call, eval().advance(First, Index, elementOf(Field->getType())));
   return true;
 }
 
@@ -272,15 +302,17 @@ bool Interpreter::callStandard(const CallExpr &Call) {
     return false;
   const StringRef Name = libraryName(Call);
   if (Name.starts_with("make_unique")) {
-    const QualType Held =
-        heldBy(Call.getType(), "unique_ptr", "default_delete");
-    if (Held.isNull() || !Held->isArrayType() ||
-        !elementOf(Held)->isScalarType())
+    const QualType Element = ownedElement(Call.getType());
+    if (Element.isNull() || !beginsEmpty(Element) ||
+        !Callee->getTemplateSpecializationArgs()
+             ->get(0)
+             .getAsType()
+             ->isArrayType())
       return false;
     setHandleResult(Call,
                     newBlock(Call, Space::Host,
                              Pool.binary(BO_Mul, eval().number(*Call.getArg(0)),
-                                         Heap.sizeOf(elementOf(Held)))));
+                                         Heap.sizeOf(Element))));
     return true;
   }
 

@@ -39,6 +39,32 @@ const Term *Interpreter::guardOf(const Directive &D) {
   return IsPositive ? Test : Pool.binary(BO_EQ, Test, Pool.number(0));
 }
 
+/// What mappers do with the members of \p Object isn't followed.
+void Interpreter::applyMappers(const Value &Object, QualType Type) {
+  const RecordDecl *Record =
+      Heap.AST.getBaseElementType(Type)->getAsRecordDecl();
+  if (!Record)
+    return;
+  for (const FieldDecl *Field : allFields(*Record))
+    if (const Value Place = Heap.member(Object, *Field);
+        Heap.MappedByMapper.contains(Heap.Link.canonical(*Field)))
+      Heap.escape(Now, Heap.loadPointer(Now, Place));
+    else
+      applyMappers(Place, Field->getType());
+}
+
+/// Forgets the maps of the table and the rows of \p Section, but not of what
+/// the structs in the rows point to.
+void Interpreter::forgetLevels(const Item &Section) {
+  Value Level = eval().value(*Section.Base.Source);
+  for (const Dimension &Next : Section.Dimensions) {
+    if (&Next != &Section.Dimensions.front() && Next.followsPointer())
+      Level = Heap.loadSlot(Now, Level);
+    Level.IsElement = true;
+    change(Level, [](BlockState &Status) { Status.IsUntracked = true; });
+  }
+}
+
 /// The first byte of an item, with its size; nothing if it isn't followed.
 std::optional<Value> Interpreter::startOf(const Directive &D,
                                           const DataItem &Named) {
@@ -51,15 +77,19 @@ std::optional<Value> Interpreter::startOf(const Directive &D,
   // A fix leaves the other items of its construct as the user wrote them.
   const bool IsFromFix = D.IsRewritten && (!D.isStructured() ||
                                            Named.List->Type == MapType::Alloc);
-  // Other checks own deep sections and iterators, and a mapper may map
-  // anything.
+  if (Entry.crossesTable() && !Element.isNull() && Element->isRecordType() &&
+      holdsPointers(Element)) {
+    forgetLevels(Entry);
+    return std::nullopt;
+  }
+  // Other checks own deep sections and iterators.
   if (Element.isNull() || Entry.crossesTable() || Named.List->Iterator ||
-      IsFromFix ||
-      (Now.Traits & HasMappers &&
-       Element->getBaseElementTypeUnsafe()->isRecordType())) {
+      IsFromFix || !Entry.Subscripts.empty()) {
     Heap.escape(Now, Eval.value(Base));
     return std::nullopt;
   }
+  if (Now.Traits & HasMappers && D.Model == Model::OpenMP)
+    applyMappers(Eval.value(Base), Element);
   if (Entry.Dimensions.empty()) {
     if (D.Model == Model::OpenACC && Type->isPointerType()) {
       // Compilers differ on whether this names what the pointer points to.
@@ -134,6 +164,7 @@ void Interpreter::noteAttachment(const Directive &D, const Item &Named,
     return;
   const Value Slot = eval().place(Base);
   change(Slot, [&](BlockState &Table) {
+    Table.IsMappedByMember |= D.Model == Model::OpenMP && isa<MemberExpr>(Base);
     (isZero(Row.RowIndex) ? Table.HasFirstRow : Table.MayBeAttached) |=
         !IsEachRow || !Table.Life.isUnmapped();
   });

@@ -322,6 +322,8 @@ Value Evaluator::compute(const Expr &E) {
 
 std::pair<const Term *, bool> Evaluator::tested(const Expr &Condition) {
   const Term *Test = condition(Condition);
+  if (Test && Test->HasMember)
+    return {};
   bool IsPositive = true;
   for (Test = Test ? Test->Plain : nullptr;
        Test && (Test->isOperator(BO_EQ) || Test->isOperator(BO_NE)) &&

@@ -107,6 +107,7 @@ static void forgetNumbers(AbstractHeap &Heap, State &Now, BlockId Id) {
     const Value *Held = Heap.lookup(Now, Cell);
     if (Held ? !Held->Number : !Heap.isExposed(Now, Id))
       continue;
+    Heap.Clobbered.insert(Cell);
     Value New = Value::unknown();
     New.Number = Heap.Pool.fresh();
     (Heap.isExposed(Now, Id) ? Now.Exposed : Now.Private).set(Cell, New);
@@ -139,7 +140,13 @@ bool Interpreter::summarize(const Invocation &Asked, const Effects &May,
     Heap.escape(Now, Reached);
   if (May.RunsUnseen && !Now.Kernel)
     Heap.havoc(Now);
-  if (!isa<CXXConstructorDecl, CXXDestructorDecl>(Asked.Callee))
+  // A function that builds a tree by calling itself makes all its nodes alike.
+  if (Active.contains(&Asked.Callee) && !May.RunsUnseen &&
+      Result->isPointerType() && Result->getPointeeType()->isRecordType() &&
+      Heap.reachable(Now, Reached).size() == May.Globals.size())
+    setResult(cast<Expr>(Asked.Call),
+              Heap.address(Heap.opaque(Pool.symbol(&Asked.Call, 0))));
+  else if (!isa<CXXConstructorDecl, CXXDestructorDecl>(Asked.Callee))
     setUnknownResult(cast<Expr>(Asked.Call));
   return HasLost;
 }
@@ -171,10 +178,21 @@ void Interpreter::followOnHost(const Invocation &Asked, Value Reached) {
     Omitted.try_emplace(&Asked.Call, Obstacle);
 }
 
+/// Whether \p Function is a `std::make_unique` that calls a user's constructor.
+static bool makesOneObject(const FunctionDecl &Function) {
+  if (!Function.isInStdNamespace() || !Function.getIdentifier() ||
+      Function.getName() != "make_unique")
+    return false;
+  const QualType Made =
+      Function.getTemplateSpecializationArgs()->get(0).getAsType();
+  return Made->isRecordType() && !Made->getAsRecordDecl()->isInStdNamespace();
+}
+
 bool Interpreter::follow(const FunctionDecl *Callee, const Stmt &Call,
                          Arguments Given, const Value *Object) {
   Callee = Heap.Link.definition(Callee, Now.Main);
-  if (!Callee || !Callee->getBody() || isFromSystem(*Callee) || HasGivenUp)
+  if (!Callee || !Callee->getBody() || HasGivenUp ||
+      (isFromSystem(*Callee) && !makesOneObject(*Callee)))
     return false;
   if (Callee->getIdentifier() && Callee->getName().starts_with(GeneratedName)) {
     Skipped.insert(Callee);
@@ -182,7 +200,7 @@ bool Interpreter::follow(const FunctionDecl *Callee, const Stmt &Call,
   }
   const Invocation Asked{*Callee, Call, Given, Object};
   // What a kernel's callee does with the kernel's data is part of the kernel.
-  if (Calls.isHostOnly(Callee))
+  if (!isFromSystem(*Callee) && Calls.isHostOnly(Callee))
     if (Value Reached = operandsOf(Asked);
         !Now.Kernel ||
         (Reached.Targets.empty() && HostEffects.of(*Callee).Globals.empty())) {

@@ -21,6 +21,7 @@ void Trace::append(Trace Other) {
   llvm::move(Other.Points, std::back_inserter(Points));
   llvm::move(Other.Ends, std::back_inserter(Ends));
   llvm::move(Other.Accesses, std::back_inserter(Accesses));
+  llvm::move(Other.Touches, std::back_inserter(Touches));
   llvm::move(Other.Lost, std::back_inserter(Lost));
 }
 
@@ -270,6 +271,7 @@ const Graph *Interpreter::graphOf(const FunctionDecl &Function) {
 void Interpreter::run(Frame &Callee) {
   Trace &Into = *Seen;
   const llvm::SaveAndRestore Caller(Current, &Callee);
+  const llvm::SaveAndRestore Context(Heap.Running, Callee.Context);
   const llvm::SaveAndRestore Threads(IsConcurrent);
   const State Before = Now;
   Now.Open = nullptr;

@@ -22,11 +22,22 @@ class UseIndex;
 
 namespace rowmap::flow {
 
+/// One thing that a kernel does with memory.
+struct Touch {
+  enum Kind { Read, Write, VirtualCall };
+  Kind What;
+  const clang::Expr *Node;
+  Value Place;
+  const Directive *Kernel;
+  ContextId Context;
+};
+
 /// What a run has recorded. A vertex that is run again replaces its trace, so
 /// only the states of the fixed point are left.
 struct Trace {
   std::vector<ProgramPoint> Points, Ends;
   std::vector<Access> Accesses;
+  std::vector<Touch> Touches;
   std::vector<LostResults> Lost;
 
   void append(Trace Other);
@@ -116,6 +127,8 @@ private:
              const clang::Stmt &By, bool IsWeak = false);
   /// Records a read or a write of \p Object, which lies at \p Place.
   void access(const clang::Expr &Object, const Value &Place, bool IsWrite);
+  /// Adds to the footprint of the kernel under way, if there is one.
+  void touch(Touch::Kind What, const clang::Expr &Node, const Value &Place);
   void capture(const clang::LambdaExpr &Lambda);
 
   // Slabs.cpp
@@ -138,6 +151,8 @@ private:
   void callUnseen(const clang::FunctionDecl *Callee, const clang::Expr &Call,
                   Arguments Given, const Value *Object);
   void accessArguments(const clang::CallExpr &Call);
+  void passContainer(const clang::Expr &Given, const Value &Place,
+                     bool MayChange);
   Value argument(const clang::Expr &Given);
   Value newTemporary(const void *Key);
   void setResult(const clang::Expr &Call, Value Result);
@@ -192,6 +207,8 @@ private:
                      Arguments Given);
   bool callHandle(const clang::CallExpr &Call, const Value &Object,
                   Arguments Given);
+  bool callArray(const clang::CallExpr &Call, const Value &Object,
+                 Arguments Given);
   bool callStandard(const clang::CallExpr &Call);
   void setHandleResult(const clang::Expr &Call, const Value &Pointer);
 
@@ -200,6 +217,8 @@ private:
   void open(const Directive &D);
   void close(const Directive &D);
   void standAlone(const Directive &D);
+  void applyMappers(const Value &Object, clang::QualType Type);
+  void forgetLevels(const Item &Section);
   std::optional<Value> startOf(const Directive &D, const DataItem &Named);
   Mapping mappingOf(const Directive &D, const DataItem &Named, Value Start,
                     Mapping::Operation What);

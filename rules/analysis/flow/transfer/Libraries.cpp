@@ -8,6 +8,23 @@ using namespace clang;
 
 namespace rowmap::flow {
 
+/// The key of the symbols that `strlen` gives.
+static const char StringLength = 0;
+
+/// Whether \p Bytes is that of one string with its terminator.
+static bool fitsString(const Term *Bytes) {
+  if (!Bytes)
+    return false;
+  const Term *Sum = Bytes->Plain;
+  if (Sum->isOperator(BO_Mul))
+    Sum = constant(Sum->Left) == 1    ? Sum->Right
+          : constant(Sum->Right) == 1 ? Sum->Left
+                                      : Sum;
+  return Sum->isOperator(BO_Add) &&
+         ((Sum->Left->Key == &StringLength && constant(Sum->Right) == 1) ||
+          (Sum->Right->Key == &StringLength && constant(Sum->Left) == 1));
+}
+
 Value Interpreter::newBlock(const Expr &Call, Space Where, const Term *Bytes) {
   const BlockId Id =
       Heap.heap(Call, Current->Context, Now.Kernel ? Space::Unknown : Where);
@@ -24,6 +41,8 @@ Value Interpreter::newBlock(const Expr &Call, Space Where, const Term *Bytes) {
   }
   Heap.setStatus(Now, Id, Status);
   Current->Made.insert(Id);
+  if (fitsString(Bytes))
+    Heap.FitString.insert(Id);
   return Heap.address(Id, Bytes);
 }
 
@@ -163,6 +182,10 @@ bool Interpreter::callC(const CallExpr &Call, StringRef Name) {
   };
   const auto Given = [&](unsigned I) { return argument(*Call.getArg(I)); };
 
+  if (Is({"strcpy", "strncpy", "memcpy", "sprintf", "snprintf"}, 2))
+    for (const Target &T : Given(0).Targets)
+      if (Heap.FitString.contains(T.Block))
+        Heap.HoldString.insert(T.Block);
   if (Is({"malloc", "valloc", "alloca", "_mm_malloc"}, 1) ||
       (Is({"omp_alloc"}, 2) &&
        names(*Call.getArg(1), "omp_default_mem_alloc"))) {
@@ -170,7 +193,11 @@ bool Interpreter::callC(const CallExpr &Call, StringRef Name) {
   } else if (Is({"aligned_alloc", "memalign"}, 2)) {
     setResult(Call, newBlock(Call, Space::Host, Number(1)));
   } else if (Is({"strdup", "strndup"}, 1)) {
-    setResult(Call, newBlock(Call, Space::Host, nullptr));
+    const Value Copy = newBlock(Call, Space::Host, nullptr);
+    Heap.HoldString.insert(Copy.only()->Block);
+    setResult(Call, Copy);
+  } else if (Is({"strlen"}, 1)) {
+    setResult(Call, Value::of(Pool.symbol(&StringLength, Pool.fresh()->Datum)));
   } else if (Is({"calloc"}, 2)) {
     setResult(Call, newBlock(Call, Space::Host,
                              Pool.binary(BO_Mul, Number(0), Number(1))));

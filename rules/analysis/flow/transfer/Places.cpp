@@ -98,6 +98,8 @@ Value Evaluator::load(const Value &Place, QualType Type) {
     return Value::unknown();
   // The rows of a true array of arrays are not told apart.
   Value First = Place;
+  First.Instance =
+      elementOf(Type)->isArithmeticType() ? nullptr : Heap.firstUnder(Place);
   First.IsInElement |= First.IsElement;
   First.IsElement = true;
   First.Subscript = First.IsInElement ? nullptr : Pool.number(0);
@@ -118,6 +120,12 @@ Value Evaluator::advance(Value Pointer, const Term *Count, QualType Element) {
   for (Target &T : Pointer.Targets)
     T.Offset = Pool.binary(BO_Add, T.Offset, Bytes);
   Pointer.Column = Pool.binary(BO_Add, Pointer.Column, Bytes);
+  const Term *From =
+      Element->isArithmeticType() ? nullptr : Heap.instanceOf(Pointer);
+  const Term *Index = From ? Pool.binary(BO_Add, From->Right, Count) : nullptr;
+  Pointer.Instance =
+      Index ? Pool.make(TermKind::Instance, nullptr, 0, From->Left, Index)
+            : nullptr;
   Pointer.IsElement = true;
   Pointer.Subscript = IsFromStart ? Count : nullptr;
   return Pointer;
@@ -199,6 +207,11 @@ Value Evaluator::locate(const Expr &E) {
   if (const auto *Temporary = dyn_cast<MaterializeTemporaryExpr>(&E))
     return E.getType()->isRecordType() ? place(*Temporary->getSubExpr())
                                        : Value::unknown();
+  if (isa<StringLiteral>(E) && !Now.Kernel) {
+    const BlockId Text = Heap.heap(E, 0, Space::Host);
+    Heap.HoldString.insert(Text);
+    return Heap.address(Text);
+  }
   if (isa<CompoundLiteralExpr>(E))
     return Heap.address(Heap.temporary(&E));
   if (const auto *List = dyn_cast<InitListExpr>(&E))

@@ -284,11 +284,23 @@ static bool namesDevicePointers(const Directive &Kernel) {
   return false;
 }
 
+/// Whether the file may have left out code that goes with the kernel under way.
+static bool isHidden(const State &Now) {
+  return Now.Kernel &&
+         Now.Traits &
+             (Now.Kernel->Model == Model::OpenMP ? HidesOpenMP : HidesOpenACC);
+}
+
+void Interpreter::touch(Touch::Kind What, const Expr &Node,
+                        const Value &Place) {
+  if (Now.Kernel && !isHidden(Now))
+    Seen->Touches.push_back({What, &Node, Place, Now.Kernel, Current->Context});
+}
+
 void Interpreter::access(const Expr &Object, const Value &Place, bool IsWrite) {
-  if (Now.Kernel &&
-      Now.Traits &
-          (Now.Kernel->Model == Model::OpenMP ? HidesOpenMP : HidesOpenACC))
+  if (isHidden(Now))
     return;
+  touch(IsWrite ? Touch::Write : Touch::Read, Object, Place);
   if (IsWrite && Now.Kernel)
     kernelWrites(Object, Place);
   else if (IsWrite)

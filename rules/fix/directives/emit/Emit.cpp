@@ -25,6 +25,16 @@ StringRef updateWord(const Plan &P, MapType Type) {
   return Type == MapType::To ? "device" : "self";
 }
 
+std::string macroArgument(StringRef Text) {
+  int Depth = 0;
+  for (const char C : Text) {
+    Depth += (C == '(') - (C == ')');
+    if (C == ',' && Depth == 0)
+      return ("(" + Text + ")").str();
+  }
+  return Text.str();
+}
+
 std::string both(const std::string &A, const std::string &B) {
   return A.empty() || B.empty() ? A + B : A + " && " + B;
 }

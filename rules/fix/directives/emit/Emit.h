@@ -38,6 +38,9 @@ llvm::StringRef entryWord(const Plan &P, MapType Type);
 llvm::StringRef exitWord(const Plan &P, MapType Type, bool Deletes = false);
 llvm::StringRef updateWord(const Plan &P, MapType Type);
 
+/// \p Text as one argument of a macro, which only parentheses can keep whole.
+std::string macroArgument(llvm::StringRef Text);
+
 /// The conjunction of two conditions, either of which may be empty.
 std::string both(const std::string &A, const std::string &B);
 

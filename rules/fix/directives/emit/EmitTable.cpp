@@ -17,43 +17,54 @@ std::string macro(const Plan &P, StringRef Name) {
   return ((P.isOpenMP() ? "ROWMAP_" : "ROWMAP_ACC_") + Name).str();
 }
 
-/// \p Text as one argument of a macro, which only parentheses can keep whole.
-std::string argument(StringRef Text) {
-  int Depth = 0;
-  for (const char C : Text) {
-    Depth += (C == '(') - (C == ')');
-    if (C == ',' && Depth == 0)
-      return ("(" + Text + ")").str();
-  }
-  return Text.str();
-}
-
 /// The start of a call that takes a device, up to its next argument.
 std::string opening(const Plan &P, StringRef Name) {
   if (P.Condition.empty() && P.Device.empty())
     return macro(P, Name) + "(";
   std::string On =
-      P.Device.empty() ? "ROWMAP_DEFAULT_DEVICE" : argument(P.Device);
+      P.Device.empty() ? "ROWMAP_DEFAULT_DEVICE" : macroArgument(P.Device);
   if (!P.Condition.empty())
-    On = "ROWMAP_IF(" + argument(P.Condition) + ", " + On + ")";
+    On = "ROWMAP_IF(" + macroArgument(P.Condition) + ", " + On + ")";
   return macro(P, Name) + "_ON(" + On + ", ";
 }
 
 std::string section(const Plan &P, const TablePlan &Table) {
-  SmallVector<std::string> Parts = {argument(Table.Table)};
+  SmallVector<std::string> Parts = {macroArgument(Table.Table)};
   for (const Shape *Next : Table.Extents.dimensions()) {
     if (!Next->Length.isKnown()) {
       Parts.push_back("ROWMAP_WHOLE");
       continue;
     }
-    Parts.push_back(argument(Next->Lower.text()));
-    const std::string Length = argument(Next->Length.at(P.Indices[0]));
+    Parts.push_back(macroArgument(Next->Lower.text()));
+    const std::string Length = macroArgument(Next->Length.at(P.Indices[0]));
     Parts.push_back(Next->Length.dependsOnRow()
                         ? "ROWMAP_JAGGED(" + P.Indices[0] + ", " + Parts[1] +
                               ", " + Parts[2] + ", " + Length + ")"
                         : Length);
   }
   return join(Parts, ", ");
+}
+
+/// Adds the call that begins with \p Start, and ends with the section of \p
+/// Table.
+void addCall(Code &Out, const std::string &Start, const Plan &P,
+             const TablePlan &Table) {
+  if (!Table.Deep)
+    return Out.line(Start + section(P, Table) + ");");
+  const Walk &Deep = *Table.Deep;
+  std::string Head =
+      Start + (Deep.Object.empty()
+                   ? "ROWMAP_OBJECTS(" + section(P, Table)
+                   : "ROWMAP_OBJECT(" + macroArgument(Deep.Object));
+  if (Deep.Steps.empty())
+    return Out.line(Head + "));");
+  Head += Deep.Object.empty() ? ", " + Deep.Index + ", " : ", ";
+  if (const std::string Only = emitOnOneLine(Deep.Steps, P.Written.IsC89);
+      !Only.empty())
+    return Out.line(Head + Only + "));");
+  Out.line(Head + "{");
+  Out.append(emitSteps(Deep.Steps, P.Written.IsC89), 1);
+  Out.line("}));");
 }
 
 /// \p Word, with those of \p Flags that are set.
@@ -76,9 +87,11 @@ void enterTables(Code &Out, const Plan &P) {
                   {"ZERO", is_contained(Table->Modifiers, "zero")},
                   {"UNNAMED", !Table->RowsMayBeNamed},
                   {"MORE", P.TablesMayOverlap && Table != Order.back()}});
-    Out.line((P.isStructured() ? opening(P, "ENTER") + Table->Name + ", "
-                               : opening(P, "ENTER_DATA")) +
-             Type + ", " + section(P, *Table) + ");");
+    addCall(Out,
+            (P.isStructured() ? opening(P, "ENTER") + Table->Name + ", "
+                              : opening(P, "ENTER_DATA")) +
+                Type + ", ",
+            P, *Table);
   }
 }
 
@@ -93,18 +106,21 @@ void exitTables(Code &Out, const Plan &P) {
                    Table->Deletes && (Copies || !P.isOpenMP())},
                   {"PRESENT", Table->Present && !P.isStructured()},
                   {"MORE", P.TablesMayOverlap && Table != Order.back()}});
-    Out.line(P.isStructured()
-                 ? macro(P, "EXIT") + "(" + Table->Name + ", " + Type + ");"
-                 : opening(P, "EXIT_DATA") + Type + ", " + section(P, *Table) +
-                       ");");
+    if (P.isStructured())
+      Out.line(macro(P, "EXIT") + "(" + Table->Name + ", " + Type + ");");
+    else
+      addCall(Out, opening(P, "EXIT_DATA") + Type + ", ", P, *Table);
   }
 }
 
 void updateTables(Code &Out, const Plan &P) {
   for (const TablePlan &Table : P.Tables)
-    Out.line(opening(P, "UPDATE") +
-             typeWith(updateWord(P, Table.Type), {{"PRESENT", Table.Present}}) +
-             ", " + section(P, Table) + ");");
+    addCall(
+        Out,
+        opening(P, "UPDATE") +
+            typeWith(updateWord(P, Table.Type), {{"PRESENT", Table.Present}}) +
+            ", ",
+        P, Table);
 }
 
 } // namespace

@@ -10,6 +10,7 @@
 #include "rules/edit/Fix.h"
 #include "rules/edit/Spelling.h"
 #include "rules/fix/directives/Request.h"
+#include "rules/fix/directives/emit/Walk.h"
 
 namespace rowmap {
 
@@ -40,6 +41,8 @@ struct TablePlan {
   std::string Name;
   /// Whether anything may look a row up by its host address while it is mapped.
   bool RowsMayBeNamed = true;
+  /// Set if it is no table, but objects that are copied with their targets.
+  std::optional<Walk> Deep;
 
   // For `rows` alone.
 

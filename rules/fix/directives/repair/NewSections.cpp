@@ -39,8 +39,7 @@ struct Strays : SpansFiles {
 };
 } // namespace
 
-/// Whether the slots of \p Table begin as null pointers.
-static bool isZeroed(const Memory &Table) {
+bool isZeroed(const Memory &Table) {
   if (Table.Variable)
     return Table.Variable->hasGlobalStorage() || Table.Variable->hasInit();
   if (const auto *New = dyn_cast_or_null<CXXNewExpr>(Table.Allocation))
@@ -50,9 +49,8 @@ static bool isZeroed(const Memory &Table) {
          llvm::is_contained({"calloc", "make_unique"}, libraryName(*Call));
 }
 
-/// Whether the loop around \p Store may leave slots out.
-static bool skipsSlots(const Stmt *Store, const UseIndex &Index,
-                       const ASTContext &Context) {
+bool skipsSlots(const Stmt *Store, const UseIndex &Index,
+                const ASTContext &Context) {
   bool IsUnder = false;
   while (Store && !isa<ForStmt, WhileStmt, DoStmt>(Store)) {
     const Stmt *Above = Index.parent(*Store);

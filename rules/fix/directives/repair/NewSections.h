@@ -5,8 +5,16 @@
 
 #include "rules/fix/directives/Request.h"
 #include "rules/fix/directives/repair/Mentions.h"
+#include "rules/model/UseIndex.h"
 
 namespace rowmap {
+
+/// Whether the pointers in \p Table begin as null.
+bool isZeroed(const Memory &Table);
+
+/// Whether the loop around \p Store may leave slots out.
+bool skipsSlots(const clang::Stmt *Store, const UseIndex &Index,
+                const clang::ASTContext &Context);
 
 /// The table as the kernel's directive can name it.
 llvm::Expected<Operand> tableAtKernel(const RowUse &Use, Unit &File);

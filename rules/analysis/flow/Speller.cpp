@@ -1,19 +1,14 @@
-//===- Extents.cpp - Sizes, in the names that are in scope at a point -----===//
+//===- Speller.cpp - Writes terms as code ---------------------------------===//
 
-#include "rules/analysis/flow/transfer/Evaluator.h"
+#include "rules/analysis/flow/Speller.h"
 #include "rules/model/SourceText.h"
 #include "clang/AST/DeclTemplate.h"
 #include "clang/Lex/Preprocessor.h"
 
 using namespace clang;
 
-namespace rowmap {
+namespace rowmap::flow {
 
-using namespace flow;
-
-namespace {
-
-/// \p Given; but unknown if it is a bare number and \p IsBarred.
 Bound unlessNumber(const Bound &Given, bool IsBarred) {
   return IsBarred && !Given.dependsOnRow() &&
                  llvm::none_of(Given.text(), isLetter)
@@ -21,58 +16,29 @@ Bound unlessNumber(const Bound &Given, bool IsBarred) {
              : Given;
 }
 
-/// Writes terms in the names that hold their values at one point.
-class Speller {
-public:
-  Speller(const Snapshot &At, const Expr &Table)
-      : At(At), Heap(At.Heap), Eval(At),
-        Here(Heap.In.sources().getExpansionLoc(At.Node.getBeginLoc())) {
-    addFields(Table);
+Speller::Speller(const Snapshot &At, ArrayRef<Name> Given, bool WithLocals,
+                 unsigned Newest)
+    : At(At), Heap(At.Heap), Eval(At),
+      Here(Heap.In.sources().getExpansionLoc(At.Node.getBeginLoc())),
+      Given(Given), WithLocals(WithLocals), Newest(Newest) {
+  if (WithLocals)
     addVariables();
-  }
+}
 
-  /// Unknown if no names hold the parts of \p T.
-  Bound spell(const Term *T);
-  /// Whether no call in this file leads to the allocation of \p Made.
-  bool isMadeElsewhere(const Memory &Made) const {
-    return Made.Allocation && isElsewhere(Made.Allocation->getBeginLoc()) &&
-           llvm::all_of(Heap.calls(Heap.block(Made.Blocks.front()).Context),
-                        [&](const Stmt *Call) {
-                          return isElsewhere(Call->getBeginLoc());
-                        });
-  }
+Speller::Speller(const Snapshot &At, const Expr &Table)
+    : Speller(At, {}, /*WithLocals=*/false) {
+  WithLocals = true;
+  addFields(Table);
+  addVariables();
+}
 
-private:
-  struct Name {
-    std::string Text;
-    const ValueDecl *Declaration;
-    Value Held;
-  };
-
-  void addFields(const Expr &Table);
-  void addVariables();
-  void addMembers(const std::string &Prefix, const Value &Object, QualType Type,
-                  unsigned Depth);
-  const ValueDecl &inThisFile(const ValueDecl &Named) const;
-  bool isElsewhere(SourceLocation Where) const {
-    return &Heap.Link.fileOf(Where) != &Heap.Link.fileOf(Here);
-  }
-  bool isVisible(const ValueDecl &Named);
-  std::optional<Name> lookUp(const ValueDecl *Named);
-  std::string holderOf(const Term *T);
-  Bound withoutName(const Term &T);
-  std::string macro(const Expr &Use);
-  Bound element(const Term &T);
-
-  const Snapshot &At;
-  AbstractHeap &Heap;
-  Evaluator Eval;
-  SourceLocation Here;
-  /// The fields beside the table, the parameters, and the nearest locals.
-  std::vector<Name> Nearby;
-  /// The fields of those.
-  std::vector<Name> Members;
-};
+bool Speller::isMadeElsewhere(const Memory &Made) const {
+  return Made.Allocation && isElsewhere(Made.Allocation->getBeginLoc()) &&
+         llvm::all_of(Heap.calls(Heap.block(Made.Blocks.front()).Context),
+                      [&](const Stmt *Call) {
+                        return isElsewhere(Call->getBeginLoc());
+                      });
+}
 
 void Speller::addFields(const Expr &Table) {
   const auto *Member = dyn_cast<MemberExpr>(Table.IgnoreParenCasts());
@@ -186,10 +152,10 @@ bool Speller::isVisible(const ValueDecl &Named) {
     return false;
   if (const NamedDecl *Local =
           Heap.Scopes.of(At.Function).visible(Named.getName(), Here))
-    return Local == &Named;
+    return WithLocals && Local == &Named;
   if (isa<NonTypeTemplateParmDecl>(Named)) {
     const FunctionDecl *Pattern = At.Function.getTemplateInstantiationPattern();
-    return Pattern && Named.getDeclContext()->Encloses(Pattern);
+    return WithLocals && Pattern && Named.getDeclContext()->Encloses(Pattern);
   }
   const DeclContext *Home = Named.getDeclContext()->getRedeclContext();
   if (Home->isFunctionOrMethod() || !Home->Encloses(&At.Function) ||
@@ -214,8 +180,43 @@ std::optional<Speller::Name> Speller::lookUp(const ValueDecl *Named) {
                         Variable->getType().getNonReferenceType())};
 }
 
-/// A name that was given \p T itself, not just an equal constant.
+void Speller::useGlobal(SourceLocation Declared) {
+  if (Latest.isInvalid() || isBefore(Latest, Declared, Heap.In.sources()))
+    Latest = Declared;
+}
+
+const std::string &Speller::use(const Name &Chosen) {
+  const Decl &Named = *Chosen.Declaration;
+  if (&Chosen >= Given.begin() && &Chosen < Given.end())
+    UsedGiven.push_back(&Chosen);
+  else if (isa<VarDecl, EnumConstantDecl>(Named) &&
+           Named.getDeclContext()->getRedeclContext()->isTranslationUnit())
+    useGlobal(Named.getCanonicalDecl()->getLocation());
+  else
+    UsedLocals = true;
+  return Chosen.Text;
+}
+
+/// Whether \p Holder was given \p T itself, not just an equal constant.
+static bool holds(const Speller::Name &Holder, const Term *T) {
+  const bool IsLocal =
+      isa<VarDecl>(Holder.Declaration) && !isa<ParmVarDecl>(Holder.Declaration);
+  if (T->Kind == TermKind::Number && (IsLocal || T->Datum < 2))
+    return false;
+  for (const Term *Held = Holder.Held.Number; Held;
+       Held = Held->isName() ? Held->Left : nullptr)
+    if (Held == T || (!T->Constant && !T->isName() && same(Held, T)))
+      return true;
+  return false;
+}
+
 std::string Speller::holderOf(const Term *T) {
+  const bool IsSteady = T->Constant || T->Plain->Id <= Newest;
+  for (const Name &Next : Given)
+    if ((IsSteady || Next.IsVouched) && holds(Next, T))
+      return use(Next);
+  if (!IsSteady)
+    return "";
   if (T->Kind == TermKind::Named) {
     const auto *Own = static_cast<const ValueDecl *>(T->Key);
     const ValueDecl &Ours = inThisFile(*Own);
@@ -223,21 +224,14 @@ std::string Speller::holderOf(const Term *T) {
     if ((Constant ? Constant->getInitVal().tryExtValue() == T->Constant
                   : isa<NonTypeTemplateParmDecl>(Own)) &&
         isVisible(Ours))
-      return Own->getNameAsString();
+      return use({Own->getNameAsString(), &Ours});
     if (const std::optional<Name> Found = lookUp(Own))
       if (same(Found->Held.Number, T))
-        return Found->Text;
+        return use(*Found);
   }
-  for (const Name &Next : llvm::concat<const Name>(Nearby, Members)) {
-    const bool IsLocal =
-        isa<VarDecl>(Next.Declaration) && !isa<ParmVarDecl>(Next.Declaration);
-    if (T->Kind == TermKind::Number && (IsLocal || T->Datum < 2))
-      continue;
-    for (const Term *Held = Next.Held.Number; Held;
-         Held = Held->isName() ? Held->Left : nullptr)
-      if (Held == T || (!T->Constant && !T->isName() && same(Held, T)))
-        return Next.Text;
-  }
+  for (const Name &Next : llvm::concat<const Name>(Nearby, Members))
+    if (holds(Next, T))
+      return use(Next);
   return "";
 }
 
@@ -248,7 +242,9 @@ std::string Speller::holderOf(const Term *T) {
 Bound Speller::withoutName(const Term &T) {
   const auto *Own = static_cast<const ValueDecl *>(T.Key);
   const bool IsParameter = isa<ParmVarDecl>(Own);
-  if (IsParameter && Own->getDeclContext() == &At.Function)
+  // A parameter, or a local that is in scope, is a better name than its value.
+  if (Own->getDeclContext() == &At.Function &&
+      (IsParameter || (!WithLocals && T.Constant)))
     return {};
   bool IsCallers = false;
   for (ContextId Next = At.Context; Next; Next = Heap.callerOf(Next))
@@ -290,7 +286,13 @@ std::string Speller::macro(const Expr &Use) {
   const std::string Text = rowmap::spell(Range, Heap.AST);
   if (!isValidAsciiIdentifier(Text))
     return "";
-  return isSameMacro(Text, Range.getBegin(), Here, Heap.Link) ? Text : "";
+  if (!isSameMacro(Text, Range.getBegin(), Here, Heap.Link))
+    return "";
+  Preprocessor &PP = Heap.Link.fileOf(Here).preprocessor();
+  useGlobal(PP.getMacroDefinitionAtLoc(PP.getIdentifierInfo(Text), Here)
+                .getMacroInfo()
+                ->getDefinitionLoc());
+  return Text;
 }
 
 Bound Speller::element(const Term &T) {
@@ -305,12 +307,15 @@ Bound Speller::element(const Term &T) {
   };
   if (!Index.isKnown())
     return {};
+  for (const Name &Next : Given)
+    if (Holds(Next))
+      return Bound::element(use(Next), Index);
   if (const auto Own = lookUp(static_cast<const ValueDecl *>(T.Key)))
     if (Holds(*Own))
-      return Bound::element(Own->Text, Index);
+      return Bound::element(use(*Own), Index);
   for (const Name &Next : llvm::concat<const Name>(Nearby, Members))
     if (Holds(Next))
-      return Bound::element(Next.Text, Index);
+      return Bound::element(use(Next), Index);
   return {};
 }
 
@@ -333,6 +338,8 @@ Bound Speller::spell(const Term *T) {
         isElsewhere(static_cast<const Expr *>(T->Key)->getBeginLoc()));
   case TermKind::Named:
     return withoutName(*T);
+  case TermKind::Saved:
+    return spell(T->Left);
   case TermKind::Row:
     return Bound::rowIndex();
   case TermKind::DeviceNumber:
@@ -350,34 +357,4 @@ Bound Speller::spell(const Term *T) {
   }
 }
 
-} // namespace
-
-Shape ProgramPoint::shape(const Expr &Pointer, const ProgramPoint *SpelledAt,
-                          const Expr *Beside) const {
-  Speller Names(SpelledAt ? *SpelledAt->Taken : *Taken,
-                Beside ? *Beside : Pointer);
-  Shape Result = shapeOf(Pointer.IgnoreParenCasts()->getType());
-  unsigned Depth = 0;
-  for (const auto [Level, Count] :
-       llvm::zip(Result.levels(), countsOf(*Taken, Pointer))) {
-    // A loop's counter has moved on since the row was allocated, and only a
-    // row has an index.
-    const bool IsRow = Level != &Result;
-    if (Count && !(IsRow ? Count->HasCounter : Count->HasRow))
-      Level->Length = unlessNumber(Names.spell(Count),
-                                   Names.isMadeElsewhere(rows(Pointer, Depth)));
-    ++Depth;
-  }
-  return Result;
-}
-
-std::string ProgramPoint::spell(const Expr &Integer,
-                                const ProgramPoint &SpelledAt) const {
-  const Term *Value =
-      Evaluator(Taken->Heap, Taken->Now, Taken->Function).number(Integer);
-  return Value && !Value->HasRow
-             ? Speller(*SpelledAt.Taken, Integer).spell(Value).text()
-             : "";
-}
-
-} // namespace rowmap
+} // namespace rowmap::flow

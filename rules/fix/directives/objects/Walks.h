@@ -1,0 +1,25 @@
+//===- Walks.h - Turns a tree of links into steps ---------------*- C++ -*-===//
+
+#ifndef ROWMAP_FIX_DIRECTIVES_OBJECTS_WALKS_H
+#define ROWMAP_FIX_DIRECTIVES_OBJECTS_WALKS_H
+
+#include "rules/fix/directives/Request.h"
+#include "rules/fix/directives/objects/Subjects.h"
+
+namespace rowmap {
+
+/// The request that puts rowmap.h in place of \p Named. An entry follows the
+/// links of \p Tree; for an exit or an update that is null.
+llvm::Expected<Request> requestDeepCopy(const Subject &Named, const Reach *Tree,
+                                        MapType Type, Unit &File);
+
+/// \p Named with the length of its pointer, if it is a bare one.
+llvm::Expected<Item> completeSection(const Subject &Named, Unit &File);
+
+/// For one struct whose links all lead to plain data, a section for each.
+llvm::Expected<std::vector<std::string>>
+memberSections(const Subject &Named, const Reach &Tree, Unit &File);
+
+} // namespace rowmap
+
+#endif
