@@ -20,7 +20,8 @@
  * from any thread. Its macros do nothing in a build without OpenMP or OpenACC,
  * and where the device is the host or shares its memory.
  *
- * With -DROWMAP_PORTABLE it uses only what those two standards promise.
+ * With -DROWMAP_PORTABLE it uses only what those two standards promise. With
+ * -DROWMAP_KERNELS it packs scattered parts, such as a column, by a kernel.
  *
  * Each part below uses only the parts before it. The first two are the
  * interface.
@@ -45,6 +46,10 @@
 #include "parts/sections.h"
 #include "parts/data.h"
 #include "parts/helpers.h"
+#include "parts/memory.h"
+#include "parts/compilers.h"
+#include "parts/teams.h"
+#include "parts/sorting.h"
 #include "parts/intervals.h"
 #include "parts/row_sets.h"
 #include "parts/openmp.h"
@@ -53,6 +58,7 @@
 #include "parts/shortcuts.h"
 #include "parts/transfers.h"
 #include "parts/pools.h"
+#include "parts/kernels.h"
 #include "parts/pieces.h"
 #include "parts/levels.h"
 #include "parts/links.h"
@@ -64,6 +70,7 @@
 #include "parts/directives.h"
 #include "parts/images.h"
 #include "parts/reach.h"
+#include "parts/anchors.h"
 #include "parts/objects.h"
 #include "parts/departures.h"
 #include "parts/deep_copies.h"

@@ -1,6 +1,6 @@
 # Tests of rowmap.h, the header that the table strategy's output calls.
 
-foreach(suite Behaviour Benchmark Costs Failures Lifecycle Objects Sanitizers Dialects)
+foreach(suite Batches Behaviour Benchmark Costs Failures Lifecycle Objects Sanitizers Dialects)
   add_test(NAME runtime.${suite}
     COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/test_header.py -v ${suite})
   set_tests_properties(runtime.${suite} PROPERTIES

@@ -347,7 +347,68 @@ static void elements_may_be_pointers_in_a_member(void) {
   CHECK(cells[1].mark == 2 && cells[1].values[0] == 3 && !list.at[2]);
 }
 
+/** GCC detaches a member at the end of each construct that names it. */
+static void directives_may_name_an_inner_member(void) {
+  mesh a = new_mesh();
+  cell *c = &a.cells[1];
+  ENTER(ROWMAP_TO, MESH(a));
+  KERNEL(c->values [0:3])
+  c->values[0] = 4;
+  add_to_mesh(&a, 1);
+  EXIT(ROWMAP_FROM, ROWMAP_OBJECT(a));
+  CHECK(c->values[0] == 5);
+}
+
+static void a_section_of_no_elements_counts(void) {
+  cell *a = new_cells();
+  ENTER(ROWMAP_TO, CELLS(a));
+  ENTER(ROWMAP_TO, ROWMAP_OBJECTS(a, 1, 0, i, cell_shape(&a[i])));
+  add_to_cells(a, 1);
+  FETCH(ROWMAP_OBJECTS(a, 1, 0));
+  EXIT(ROWMAP_FROM, a, 0, 0);
+  CHECK(PRESENT(a));
+  EXIT(ROWMAP_FROM, ROWMAP_OBJECTS(a, 0, 0));
+  CHECK(!PRESENT(a) && all_are(a, 0, N, 0));
+}
+
+#if defined(__clang__) && defined(_OPENMP)
+#pragma omp declare target
+cell global;
+#pragma omp end declare target
+
+static void model_specific(void) {
+  double *values = zeros(N);
+  global = (cell){N, 0, values};
+#pragma omp target update to(global)
+  for (int step = 0; step < 2; ++step) {
+    BEGIN(deep, ROWMAP_TO, CELL(global));
+#pragma omp target
+    global.values[global.count - 1] += 1;
+    END(deep, ROWMAP_FROM);
+  }
+#pragma omp target update from(global)
+  CHECK(global.values == values && values[N - 1] == 2);
+}
+#else
+/** A construct's reference outlasts OpenACC's `finalize`. */
+static void model_specific(void) {
+  cell *a = new_cells();
+  BEGIN(all, ROWMAP_TO, CELLS(a));
+#ifdef _OPENACC
+  ENTER(ROWMAP_TO, CELLS(a));
+  EXIT(ROWMAP_FINALIZE, ROWMAP_OBJECTS(a, 0, N));
+  EXIT(ROWMAP_FROM, ROWMAP_OBJECTS(a, 0, N));
+#endif
+  add_to_cells(a, 1);
+  END(all, ROWMAP_FROM);
+  CHECK(all_are(a, 0, N, 1) && !PRESENT(a));
+}
+#endif
+
 static void right_programs(void) {
+  directives_may_name_an_inner_member();
+  a_section_of_no_elements_counts();
+  model_specific();
   only_what_is_named_moves();
   nested_entries_only_count();
   a_nested_entry_may_name_more();
@@ -427,6 +488,20 @@ static void walk_skips_a_level(void) {
   ENTER(ROWMAP_TO, ROWMAP_OBJECT(a, cell_shape(&a.cells[1])));
 }
 
+static void walk_follows_an_array(void) {
+  struct {
+    long inside[1];
+  } a = {{1}};
+  ENTER(ROWMAP_TO, ROWMAP_OBJECT(a, ROWMAP_FOLLOW(a.inside, 0, 1)));
+}
+
+static void table_of_entered_objects(void) {
+  cell *cells = new_cells(), **a = &cells;
+  ENTER(ROWMAP_TO, a, 0, 1, 0, N);
+  ENTER(ROWMAP_TO, CELL(cells[1]));
+  FETCH(a, 0, 1, 0, N);
+}
+
 static void negative_length(void) {
   cell a = {-1, 0, zeros(N)};
   ENTER(ROWMAP_TO, CELL(a));
@@ -444,4 +519,5 @@ MAIN(SCENARIO(right_programs), SCENARIO(without_a_second_copy),
      SCENARIO(repointed_then_entered), SCENARIO(kernel_changes_a_pointer),
      SCENARIO(released_by_a_directive), SCENARIO(more_than_was_entered),
      SCENARIO(longer_than_a_shared_target), SCENARIO(walk_skips_a_level),
-     SCENARIO(negative_length), SCENARIO(sorted_on_the_host_only))
+     SCENARIO(negative_length), SCENARIO(walk_follows_an_array),
+     SCENARIO(table_of_entered_objects), SCENARIO(sorted_on_the_host_only))

@@ -6,7 +6,6 @@ The environment names the tools: ROWMAP, ROWMAP_LLVM_BIN and ROWMAP_GUARD.
 import json
 import os
 import platform
-import re
 import shutil
 import signal
 import subprocess
@@ -196,6 +195,8 @@ class Objects(HeaderTest):
                     "longer_than_a_shared_target": "extends beyond what is mapped",
                     "walk_skips_a_level": "lies in nothing that it has named",
                     "negative_length": "out of range",
+                    "walk_follows_an_array": "not a pointer",
+                    "table_of_entered_objects": "name those objects here",
                     "sorted_on_the_host_only": "swapped on the host only",
                 })
 
@@ -285,6 +286,30 @@ class Costs(HeaderTest):
             )
 
 
+class Batches(HeaderTest):
+    """Copies don't grow in number with the rows."""
+
+    def test_with_kernels(self):
+        for runtime, (compiler, offload) in RUNTIMES.items():
+            program = self.build("batches.c", *offload, "-DROWMAP_KERNELS", compiler=compiler)
+            for scenario in ("jagged", "structs", "halos", "faces"):
+                with self.subTest(runtime, scenario=scenario):
+                    counts = [self.passes_guarded(program, scenario, n) for n in ("300", "3000")]
+                    few, many = (c["copies_to"] + c["copies_from"] for c in counts)
+                    self.assertLessEqual(many, min(few, 20))
+
+    def test_through_a_driver(self):
+        flags = ["-shared", "-fPIC", "-Wl,-soname,libcuda.so.1"]
+        driver = self.build("driver.c", *flags, output="libcuda.so.1")
+        link = ["-Wl,--no-as-needed", driver, f"-Wl,-rpath,{self.folder}"]
+        for runtime, (compiler, offload) in RUNTIMES.items():
+            program = self.build("batches.c", *offload, "-DWITH_DRIVER", *link, compiler=compiler)
+            for scenario in ("jagged", "structs", "halos", "faces"):
+                with self.subTest(runtime, scenario=scenario):
+                    counts = self.passes_guarded(program, scenario, "3000")
+                    self.assertLessEqual(counts["copies_to"] + counts["copies_from"], 20)
+
+
 class Benchmark(HeaderTest):
     def test_its_programs_give_right_results(self):
         bench = HERE.parent / "bench" / "gpu"
@@ -304,9 +329,13 @@ class Benchmark(HeaderTest):
                 source, *OFFLOAD, f"-I{bench}", bench / "main.c", "-lm"
             )
             layout = "slab" if source.stem == "flat" else "shuffled"
-            for planes in ("1", "4"):
-                with self.subTest(source.name, planes=planes):
-                    self.passes(program, planes, "9", "7", layout, OMP_NUM_THREADS="1")
+            for form in ("construct 4", "construct 1", "entered 1", "stencil 1", "halos 1", "jagged 1"):
+                with self.subTest(source.name, form=form):
+                    self.passes(program, *form.split(), "9", "7", layout, OMP_NUM_THREADS="1")
+        program = self.build(bench / "structs.c", *OFFLOAD, f"-I{HERE.parent.parent}/rules/runtime")
+        for method in ("packed", "deep", "deep-named", "members", "mapper"):
+            with self.subTest(method):
+                self.passes(program, "40", method, OMP_NUM_THREADS="1")
 
 
 class Failures(HeaderTest):
@@ -318,7 +347,7 @@ class Failures(HeaderTest):
         place = rf"support\.h:({first}|{first + 1}): rowmap: error: 'a' on device 0: "
         for scenario, message in {
             "no_device_memory": "cannot allocate 320 bytes of device memory",
-            "no_host_memory": "cannot allocate 80 bytes of host memory",
+            "no_host_memory": r"cannot allocate \d+ bytes of host memory",
             "failed_copy_to": "cannot copy 80 bytes to the device",
             "failed_copy_from": "cannot copy 80 bytes from the device",
             "overlapping_rows": "rows of 32 bytes partly overlap",
@@ -330,7 +359,7 @@ class Failures(HeaderTest):
             with self.subTest(scenario):
                 result = self.execute(program, scenario)
                 self.assertEqual(result.returncode, -signal.SIGABRT)
-                self.assertRegex(result.stderr, place + re.escape(message))
+                self.assertRegex(result.stderr, place + message)
 
 
 class Dialects(HeaderTest):

@@ -111,8 +111,8 @@ ROWMAP_FN void rowmap_carry_out(rowmap_section *items, rowmap_int count,
     rowmap_finish();
   }
   for (i = 0; i < count; ++i) {
-    free(items[i].lengths);
-    free(items[i].links);
+    rowmap_free(items[i].lengths);
+    rowmap_free(items[i].links);
   }
 }
 
@@ -134,7 +134,7 @@ ROWMAP_FN void rowmap_submit(rowmap_section section, int flags,
     return;
   rowmap_carry_out(rowmap_pending.items, rowmap_pending.item_count, &section,
                    operation);
-  free(rowmap_pending.items);
+  rowmap_free(rowmap_pending.items);
   rowmap_pending.items = NULL;
   rowmap_pending.item_count = 0;
 }

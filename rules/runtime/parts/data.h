@@ -7,12 +7,15 @@ typedef ptrdiff_t rowmap_int;
 enum {
   /** Several threads share work on more bytes than this, in pieces. */
   ROWMAP_SERIAL = 128 << 10,
-  ROWMAP_PIECE = 32 << 10,
+  ROWMAP_PIECE = 64 << 10,
   ROWMAP_THREADS = 16,
   /** A transfer up to this size is one copy, and has a buffer of its own. */
   ROWMAP_SMALL = 2 << 20,
-  /** A larger one goes in chunks, through a buffer for two. */
-  ROWMAP_CHUNK = 16 << 20,
+  /** A larger one goes through a ring, in copies of up to a chunk. */
+  ROWMAP_RING = 32 << 20,
+  ROWMAP_CHUNK = 8 << 20,
+  /** Ranges shorter than this cost more to start copying than to copy. */
+  ROWMAP_SHORT = 64 << 10,
   ROWMAP_PAGE = 4096,
   /** Rows of different sizes keep their addresses' remainders by at least the
    *  first, and by at most the second unless their type says more. */
@@ -62,6 +65,8 @@ typedef struct {
   rowmap_node node; /* from the first row to the last */
   rowmap_rows rows;
   rowmap_int block, size, allocation;
+  /** The rows from `even` on are `stride` apart, unless that is 0. */
+  rowmap_int even, stride;
   struct rowmap_record *owner; /* if that is a table, until it leaves */
   int is_owned;
   int *holds;    /* records that use each row; null while only the owner does */
@@ -172,6 +177,11 @@ typedef struct {
   rowmap_int count;
 } rowmap_uses;
 
+/** Bytes on the device, and their offset in a staging buffer. */
+typedef struct {
+  rowmap_int copy, offset, size;
+} rowmap_span;
+
 /** A staging buffer. */
 typedef struct {
   char *start;
@@ -186,6 +196,7 @@ typedef struct {
   rowmap_int record_count, serial;
   rowmap_buffer buffers[2]; /* for small transfers, and for large ones */
   void *driver;
+  int is_openmp; /* for OpenACC: 1 or -1 once that is known */
 } rowmap_state;
 
 /** What a backend can be asked to do with a range of host memory. */

@@ -64,8 +64,9 @@ ROWMAP_FN rowmap_object *rowmap_enclosing_object(const rowmap_box *root,
 }
 
 /** The bytes that `section` itself names. A bare pointer names the root that
- * was entered through it. */
-ROWMAP_FN rowmap_box rowmap_root_of(const rowmap_section *section) {
+ * was entered through it. Outside constructs, a section of no elements counts
+ * on the root that it is in, and moves nothing. */
+ROWMAP_FN rowmap_box rowmap_root_of(rowmap_section *section) {
   rowmap_box root = rowmap_box_of(section);
   rowmap_list found;
   rowmap_int i;
@@ -79,6 +80,16 @@ ROWMAP_FN rowmap_box rowmap_root_of(const rowmap_section *section) {
         root.end[0] = found.items[i]->end;
       }
     rowmap_list_free(found);
+  }
+  if (section->depth && root.begin[0] == root.end[0] &&
+      !(section->flags & ROWMAP_CONSTRUCT)) {
+    const rowmap_object *object;
+    ++root.end[0];
+    object = rowmap_enclosing_object(&root, 0);
+    root.begin[0] = object ? object->node.begin : 0;
+    root.end[0] = object ? object->node.end : 0;
+    if (object)
+      section->flags &= ~(ROWMAP_TO | ROWMAP_FROM);
   }
   if (root.begin[0] < root.end[0])
     rowmap_list_free(rowmap_entered(&root));
@@ -139,12 +150,14 @@ ROWMAP_FN void rowmap_follow_holder(const rowmap_section *section) {
     }
     rowmap_renew_slots(object);
   }
-  free(uses.items);
+  rowmap_free(uses.items);
 }
 
 ROWMAP_FN int rowmap_update_objects(rowmap_section *section,
                                     const rowmap_box *root) {
   const int direction = section->flags & (ROWMAP_TO | ROWMAP_FROM);
+  if (!direction)
+    return 1;
   rowmap_publish_root(root);
   rowmap_follow_holder(section);
   if (rowmap_is_recorded_table(section, root) ||
@@ -182,6 +195,8 @@ ROWMAP_FN void rowmap_enter_root(rowmap_section *section,
     rowmap_check_absent(flags);
   attaches = rowmap_retain_table(section, mapped.begin[0], mapped.end[0]);
   if (object) {
+    if (!(flags & ROWMAP_UNNAMED))
+      rowmap_publish_level(&object->targets);
     rowmap_renew_slots(object);
   } else if (rowmap_has_copy(mapped.begin[0])) {
     rowmap_watch_exit();
@@ -193,8 +208,6 @@ ROWMAP_FN void rowmap_enter_root(rowmap_section *section,
     }
   }
   if (object) {
-    if (!(flags & ROWMAP_UNNAMED))
-      rowmap_publish_level(&object->targets);
     if (forced.count && (section->table_was_present || !ranges.count ||
                          object->targets.loan_count > 1)) {
       rowmap_place_parts(forced);
@@ -208,8 +221,8 @@ ROWMAP_FN void rowmap_enter_root(rowmap_section *section,
     if (section->record)
       *section->record = object->serial;
   }
-  free(forced.items);
-  free(ranges.items);
+  rowmap_free(forced.items);
+  rowmap_free(ranges.items);
 }
 
 ROWMAP_FN int rowmap_enter_objects(rowmap_section *section,
@@ -265,7 +278,7 @@ ROWMAP_FN void rowmap_exit_object(const rowmap_section *section,
   }
   if (ends)
     rowmap_end_object(object, &parts);
-  free(parts.items);
+  rowmap_free(parts.items);
 }
 
 /** The object that an exit of `section` drops a reference on next, or null. */

@@ -138,7 +138,7 @@ ROWMAP_FN void rowmap_depart(rowmap_object *object, rowmap_level *level,
   rowmap_return_loans(level, &fetched, ROWMAP_DO_RELEASE);
   rowmap_shrink_all(shrinking);
   rowmap_free_set(fetched);
-  free(lent.items);
+  rowmap_free(lent.items);
 }
 
 /** Takes the root of `object` off the device, with its targets unless those are
@@ -185,12 +185,12 @@ ROWMAP_FN void rowmap_end_object(rowmap_object *object, rowmap_places *parts) {
       rowmap_leave(other, &none, 0);
     rowmap_remove_patch(&other->patches[0]);
     rowmap_remove_patch(&other->patches[2]);
-    free(other->targets.loans);
-    free(other->links);
-    free(other->origins);
+    rowmap_free(other->targets.loans);
+    rowmap_free(other->links);
+    rowmap_free(other->origins);
     if (other != object)
-      free(other);
+      rowmap_free(other);
   }
   if (!kept)
-    free(object);
+    rowmap_free(object);
 }

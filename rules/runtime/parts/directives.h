@@ -120,7 +120,7 @@ ROWMAP_FN rowmap_rows rowmap_rows_without_table(const rowmap_box *box) {
     rows = rowmap_unrecorded_rows(box);
   if (rows.count && rowmap_has_copy(rows.at[0]))
     return rows;
-  free(rows.at);
+  rowmap_free(rows.at);
   return rowmap_set(NULL, 0, 0);
 }
 
@@ -179,7 +179,7 @@ ROWMAP_FN void rowmap_exit_unrecorded(const rowmap_section *section) {
     for (i = 0; leaves && i < rows.count; ++i)
       if (rowmap_is_present(rows.at[i]))
         rowmap_apply(rowmap_drop_action(flags), rows.at[i], rows.size);
-    free(rows.at);
+    rowmap_free(rows.at);
   }
 }
 
@@ -278,7 +278,7 @@ ROWMAP_FN void rowmap_exit_group(rowmap_group *group) {
   if (!rowmap_is_present(begin))
     rowmap_prune(begin, end, 1);
   rowmap_list_free(found);
-  free(fetches);
+  rowmap_free(fetches);
 }
 
 ROWMAP_FN void rowmap_update_group(rowmap_group *group) {
@@ -300,7 +300,7 @@ ROWMAP_FN void rowmap_update_group(rowmap_group *group) {
     rows = rowmap_rows_without_table(box);
     if (!rows.count || !rowmap_copy_mapped(rows, direction))
       rowmap_check_absent(group->flags);
-    free(rows.at);
+    rowmap_free(rows.at);
     return;
   }
   rowmap_consult_outer_table(box, direction == ROWMAP_TO);
@@ -312,5 +312,5 @@ ROWMAP_FN void rowmap_update_group(rowmap_group *group) {
   }
   rows = rowmap_unrecorded_rows(box);
   rowmap_copy_unrecorded(section, rows, direction);
-  free(rows.at);
+  rowmap_free(rows.at);
 }

@@ -18,9 +18,9 @@ typedef struct {
 #define ROWMAP_EMPTY_IMAGE {NULL, 0, 0, NULL, {NULL, 0}}
 
 ROWMAP_FN void rowmap_free_image(rowmap_image *image) {
-  free(image->sheets);
-  free(image->bytes);
-  free(image->uses.items);
+  rowmap_free(image->sheets);
+  rowmap_free(image->bytes);
+  rowmap_free(image->uses.items);
 }
 
 /** Whether a table's record has slots in `place`. If so it is published, which
@@ -35,14 +35,24 @@ ROWMAP_FN int rowmap_has_table_slots(rowmap_place place) {
   return found.count > 0;
 }
 
-/** Adds `place` to `image` if it holds slots, and returns whether it does. If
- *  it `trims`, only the bytes from the first slot to the last are added. */
+/** What an image takes of a range. */
+typedef enum {
+  /** The bytes from the first slot to the last, if it has any. */
+  ROWMAP_ITS_SLOTS,
+  ROWMAP_ALL_WITH_SLOTS,
+  /** Also if the program has mapped it, and so may have attached pointers. */
+  ROWMAP_ALL_WITH_POINTERS
+} rowmap_take;
+
+/** Returns whether it has added anything of `place` to `image`. */
 ROWMAP_FN int rowmap_add_sheet(rowmap_image *image, rowmap_place place,
-                               int trims) {
+                               rowmap_take take) {
   const rowmap_int first = image->uses.count, end = place.host + place.size;
+  const int trims = take == ROWMAP_ITS_SLOTS;
   rowmap_sheet sheet;
   if (!rowmap_links_in(place.host, end, &image->uses) &&
-      (trims || !rowmap_has_table_slots(place)))
+      (trims || !rowmap_has_table_slots(place)) &&
+      (take != ROWMAP_ALL_WITH_POINTERS || place.pool))
     return 0;
   if (image->uses.count > first) {
     const rowmap_use last = image->uses.items[image->uses.count - 1];
@@ -195,7 +205,7 @@ ROWMAP_FN void rowmap_copy_parts(rowmap_places parts, int direction) {
   rowmap_pieces pieces = {NULL, 0, 0};
   rowmap_int i;
   for (i = 0; i < parts.count; ++i)
-    if (!rowmap_add_sheet(&image, parts.items[i], 0))
+    if (!rowmap_add_sheet(&image, parts.items[i], ROWMAP_ALL_WITH_POINTERS))
       rowmap_add_piece(&pieces, parts.items[i], parts.items[i].host);
   for (i = 0; i < image.uses.count; ++i)
     rowmap_refresh(image.uses.items[i]);
@@ -208,5 +218,5 @@ ROWMAP_FN void rowmap_copy_parts(rowmap_places parts, int direction) {
   }
   rowmap_move(&pieces, direction | ROWMAP_IF_CHANGED);
   rowmap_free_image(&image);
-  free(parts.items);
+  rowmap_free(parts.items);
 }

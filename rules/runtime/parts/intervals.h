@@ -4,7 +4,9 @@ ROWMAP_FN void rowmap_list_add(rowmap_list *list, rowmap_node *node) {
   ROWMAP_APPEND(rowmap_node *, list->items, list->count, node);
 }
 
-ROWMAP_FN void rowmap_list_free(rowmap_list list) { free((void *)list.items); }
+ROWMAP_FN void rowmap_list_free(rowmap_list list) {
+  rowmap_free((void *)list.items);
+}
 
 /* The interval trees are treaps. A hash of a node's address is its priority. */
 

@@ -9,11 +9,18 @@ ROWMAP_FN rowmap_place rowmap_locate(const rowmap_level *level, rowmap_int host,
   rowmap_int left;
   place.host = host;
   if (level->own) {
-    const rowmap_rows *set = &level->own->rows;
-    rowmap_int i = *near = rowmap_find(set, host, *near);
-    if (i < set->count && set->at[i] <= host) {
-      place.copy = rowmap_row_copy(level->own, i) + (host - set->at[i]);
-      place.size = rowmap_row_end(set, i) - host;
+    const rowmap_pool *pool = level->own;
+    const rowmap_rows *set = &pool->rows;
+    rowmap_int skip = host - set->at[pool->even];
+    if (pool->stride && skip >= 0) { /* which spares a look at the rows */
+      *near = pool->even + skip / pool->stride;
+      skip %= pool->stride;
+    } else if ((*near = rowmap_find(set, host, *near)) < set->count) {
+      skip = host - set->at[*near];
+    }
+    if (*near < set->count && skip >= 0 && skip < rowmap_row_size(set, *near)) {
+      place.copy = rowmap_row_copy(pool, *near) + skip;
+      place.size = rowmap_row_size(set, *near) - skip;
       place.pool = level->own;
       return place;
     }

@@ -46,6 +46,8 @@ ROWMAP_FN void rowmap_note_slot(ptrdiff_t slot, int role, ptrdiff_t base,
                         "libstdc++ or libc++; use a pointer to its elements";
   else if ((role & ROWMAP_ROLES) == ROWMAP_BEYOND_CONTAINER)
     rowmap_walk.fault = "this names more elements than a container has";
+  else if ((role & ROWMAP_ROLES) == ROWMAP_POINTER && rowmap_load(slot) != base)
+    rowmap_walk.fault = "its walk follows something that is not a pointer";
   else if (length < 0 || __builtin_mul_overflow(length, unit, &bytes))
     rowmap_walk.fault = "the length of what it points to is out of range";
   else
@@ -148,7 +150,7 @@ ROWMAP_FN rowmap_int rowmap_links_in(rowmap_int begin, rowmap_int end,
 ROWMAP_FN int rowmap_has_links(rowmap_int begin, rowmap_int end) {
   rowmap_uses found = {NULL, 0};
   rowmap_search_links(ROWMAP_STATE.patches, begin, end, &found);
-  free(found.items);
+  rowmap_free(found.items);
   return found.count > 0;
 }
 
@@ -242,6 +244,8 @@ ROWMAP_FN void rowmap_refresh(rowmap_use use) {
   origin = rowmap_origin(use.object, value, link->role);
   target = rowmap_locate(&use.object->targets,
                          value + (link->begin - link->value), &near);
+  if (link->role != ROWMAP_POINTER)
+    target.copy = 0;
   if (!origin && value && !target.copy)
     origin = rowmap_foreign_origin(use.object, value, link->role);
   if (!value) {
@@ -250,7 +254,7 @@ ROWMAP_FN void rowmap_refresh(rowmap_use use) {
     link->begin = origin->begin;
     link->size = origin->size;
     link->wanted = origin->wanted;
-  } else if (target.copy && link->role == ROWMAP_POINTER) {
+  } else if (target.copy) {
     link->begin = target.host;
     link->size = rowmap_min(link->size, target.size);
     link->wanted = value + (target.copy - target.host);

@@ -66,51 +66,6 @@ ROWMAP_FN void rowmap_remove_patch(rowmap_patch *patch) {
   patch->count = 0;
 }
 
-/* GCC attaches a member for each construct that names it, or that uses it
- * through `this`. At the end it gives the device the host's pointer, unless the
- * member has another attachment. So the pointers of one object are given one.
- */
-#ifdef __clang__
-#define ROWMAP_ANCHORS 0
-#else
-#define ROWMAP_ANCHORS 64
-#endif
-
-/** Gives `link` that attachment, or takes it away. Either spoils its slot. */
-ROWMAP_FN void rowmap_anchor(rowmap_link *link, int attaches) {
-  if (attaches)
-    rowmap_apply(ROWMAP_DO_RETAIN, link->value, 1);
-  rowmap_now.backend->attach(rowmap_pointer(link->slot), attaches);
-  if (attaches)
-    rowmap_apply(ROWMAP_DO_RELEASE, link->value, 1);
-  link->is_anchored = (char)attaches;
-}
-
-/** Counts the links of `object` in the root of the current section that need an
- *  anchor, and if it `attaches`, gives them one. */
-ROWMAP_FN int rowmap_anchor_root(rowmap_object *object, int attaches) {
-  const rowmap_section *section = rowmap_now.section;
-  const rowmap_int begin =
-      section->table + section->lower[0] * section->element_size;
-  const rowmap_int first =
-      rowmap_find_link(object->links, object->link_count, begin);
-  const rowmap_int end = rowmap_find_link(object->links, object->link_count,
-                                          begin + section->element_size);
-  rowmap_int i;
-  int count = 0;
-  if (!section->is_object || section->length[0] != 1)
-    return 0;
-  for (i = first; i < end && count < ROWMAP_ANCHORS; ++i) {
-    rowmap_link *link = &object->links[i];
-    if (link->role != ROWMAP_POINTER || !link->size || link->slot % ROWMAP_SLOT)
-      continue;
-    count += !link->is_anchored;
-    if (attaches && !link->is_anchored)
-      rowmap_anchor(link, 1);
-  }
-  return count;
-}
-
 /** Range `index` of `level`: the rows of its pool come first, then its loans.
  *  After the last, the result's size is 0. */
 ROWMAP_FN rowmap_place rowmap_range(const rowmap_level *level,
@@ -139,8 +94,8 @@ ROWMAP_FN void rowmap_send_object(rowmap_object *object, rowmap_int root,
   rowmap_int i;
   for (i = 0; (range = rowmap_range(targets, i)).size; ++i) {
     if (range.host != root && (!range.pool || range.pool != targets->own))
-      rowmap_add_sheet(&old, range, 1);
-    else if (rowmap_add_sheet(&fresh, range, 0))
+      rowmap_add_sheet(&old, range, ROWMAP_ITS_SLOTS);
+    else if (rowmap_add_sheet(&fresh, range, ROWMAP_ALL_WITH_SLOTS))
       continue;
     else if (flags & ROWMAP_TO)
       rowmap_add_piece(&pieces, range, range.host);
@@ -170,7 +125,7 @@ ROWMAP_FN void rowmap_send_object(rowmap_object *object, rowmap_int root,
     rowmap_refresh(old.uses.items[i]);
   rowmap_move_image(&old, ROWMAP_FROM);
   rowmap_check_image(&old);
-  rowmap_anchor_root(object, 1);
+  rowmap_anchor_links(object, 1);
   rowmap_write_slots(&old);
   rowmap_write_slots(&fresh);
   rowmap_add_image(&pieces, &old);
@@ -178,7 +133,7 @@ ROWMAP_FN void rowmap_send_object(rowmap_object *object, rowmap_int root,
   rowmap_move(&pieces, ROWMAP_TO);
   rowmap_free_image(&old);
   rowmap_free_image(&fresh);
-  free(constants.items);
+  rowmap_free(constants.items);
 }
 
 /** Gives back the reference of the root's loan, so that an entry takes only
@@ -218,6 +173,8 @@ ROWMAP_FN rowmap_object *rowmap_new_object(rowmap_section *section,
   for (i = 0; i < object->link_count; ++i)
     rowmap_aim(&object->links[i], &object->targets, &near);
   rowmap_add_patches(object);
+  if (!(section->flags & ROWMAP_UNNAMED))
+    rowmap_publish_level(&object->targets);
   rowmap_send_object(object, section->table_was_present ? 0 : root.host,
                      section->flags);
   return object;
@@ -249,17 +206,21 @@ ROWMAP_FN int rowmap_covers(rowmap_object *object,
   return 1;
 }
 
-/** An image of the slots in all ranges of `object`, as the device has them. */
+/** An image of the slots in all ranges of `object`, as the device has them. If
+ *  the caller `fetches` data, it has all of the root. */
 ROWMAP_FN rowmap_image rowmap_read_object(const rowmap_object *object,
-                                          int has_whole_root) {
+                                          int fetches) {
   rowmap_image image = ROWMAP_EMPTY_IMAGE;
   rowmap_place range;
   rowmap_int i;
   for (i = 0; (range = rowmap_range(&object->targets, i)).size; ++i)
     rowmap_add_sheet(&image, range,
-                     !has_whole_root || range.host != object->node.begin);
+                     fetches && range.host == object->node.begin
+                         ? ROWMAP_ALL_WITH_SLOTS
+                         : ROWMAP_ITS_SLOTS);
   rowmap_move_image(&image, ROWMAP_FROM);
-  rowmap_check_image(&image);
+  if (fetches || !object->is_table)
+    rowmap_check_image(&image);
   return image;
 }
 
@@ -268,13 +229,13 @@ ROWMAP_FN rowmap_image rowmap_read_object(const rowmap_object *object,
 ROWMAP_FN void rowmap_renew_slots(rowmap_object *object) {
   rowmap_image image;
   rowmap_int i;
-  int is_stale = rowmap_anchor_root(object, 0);
+  int is_stale = rowmap_anchor_links(object, 0);
   for (i = 0; i < object->link_count && !is_stale; ++i)
     is_stale = object->links[i].wanted != object->links[i].on_device;
   if (!is_stale)
     return;
   image = rowmap_read_object(object, 0);
-  rowmap_anchor_root(object, 1);
+  rowmap_anchor_links(object, 1);
   rowmap_write_slots(&image);
   rowmap_move_image(&image, ROWMAP_TO);
   rowmap_free_image(&image);

@@ -32,12 +32,52 @@ ROWMAP_FN int rowmap_acc_copy(char *host, char *copy, size_t size,
   return 1;
 }
 
+#ifdef ROWMAP_LIBGOMP
+/* libgomp's acc_map_data searches all mappings, which takes minutes for many
+ * rows. Its OpenMP routines don't, and keep the same list. */
+#ifdef __cplusplus
+extern "C" {
+#endif
+int rowmap_gomp_associate(const void *, const void *, size_t, size_t,
+                          int) __asm__("omp_target_associate_ptr");
+int rowmap_gomp_disassociate(const void *,
+                             int) __asm__("omp_target_disassociate_ptr");
+#ifdef __cplusplus
+}
+#endif
+
+/** Whether OpenMP has the same number for the device. */
+ROWMAP_FN int rowmap_acc_is_openmp(void) {
+  char probe[2] = {0, 0};
+  if (!ROWMAP_STATE.is_openmp) {
+    ROWMAP_STATE.is_openmp = -1;
+    if (!rowmap_gomp_associate(&probe[0], &probe[1], 1, 0, ROWMAP_DEVICE)) {
+      ROWMAP_STATE.is_openmp = acc_is_present(probe, 1) ? 1 : -1;
+      rowmap_gomp_disassociate(probe, ROWMAP_DEVICE);
+    }
+  }
+  return ROWMAP_STATE.is_openmp > 0;
+}
+#endif
+
 ROWMAP_FN int rowmap_acc_associate(char *host, char *copy, size_t size) {
+#ifdef ROWMAP_LIBGOMP
+  if (rowmap_acc_is_openmp())
+    return !rowmap_gomp_associate(host, copy, size, 0, ROWMAP_DEVICE);
+#endif
   acc_map_data(host, copy, size);
   return 1;
 }
 
-ROWMAP_FN void rowmap_acc_disassociate(char *host) { acc_unmap_data(host); }
+ROWMAP_FN void rowmap_acc_disassociate(char *host) {
+#ifdef ROWMAP_LIBGOMP
+  if (rowmap_acc_is_openmp()) {
+    rowmap_gomp_disassociate(host, ROWMAP_DEVICE);
+    return;
+  }
+#endif
+  acc_unmap_data(host);
+}
 
 ROWMAP_FN void rowmap_acc_apply(rowmap_action action, char *host, size_t size) {
   if (action == ROWMAP_DO_RETAIN)
@@ -87,5 +127,6 @@ ROWMAP_FN const rowmap_backend *rowmap_acc_backend(void) {
 }
 
 #else
+#define rowmap_acc_is_openmp() 0
 #define rowmap_acc_backend() ((const rowmap_backend *)NULL)
 #endif

@@ -75,6 +75,10 @@ ROWMAP_FN rowmap_pool *rowmap_new_pool(rowmap_record *owner, rowmap_rows set) {
   if (!pool->allocation)
     rowmap_fail("cannot allocate", size, "bytes of device memory");
   pool->rows = set;
+  if (!set.extents && set.count > 1) {
+    pool->even = rowmap_share(rowmap_last_uneven, &set, set.count, ROWMAP_SLOT);
+    pool->stride = set.at[set.count - 1] - set.at[set.count - 2];
+  }
   pool->size = size;
   pool->owner = owner;
   pool->is_owned = 1;
@@ -213,8 +217,8 @@ ROWMAP_FN void rowmap_shrink(rowmap_pool *pool) {
     rowmap_apply(ROWMAP_DO_RELEASE, pool->node.begin,
                  pool->node.end - pool->node.begin);
   rowmap_free_set(pool->rows);
-  free(pool->holds);
-  free(pool);
+  rowmap_free(pool->holds);
+  rowmap_free(pool);
 }
 
 /** Shrinks the pools of `shrinking`, and frees that list. */

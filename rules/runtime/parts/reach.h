@@ -88,7 +88,7 @@ ROWMAP_FN void rowmap_reach(rowmap_places *parts, rowmap_int first,
         rowmap_add_part(parts, link->begin, link->size);
     }
   }
-  free(uses.items);
+  rowmap_free(uses.items);
 }
 
 /** The entered link at the slot of `named` that has the most, once it follows
@@ -103,7 +103,7 @@ ROWMAP_FN const rowmap_link *rowmap_entered_link(const rowmap_link *named) {
     if (!found || uses.items[i].link->size > found->size)
       found = uses.items[i].link;
   }
-  free(uses.items);
+  rowmap_free(uses.items);
   return found;
 }
 

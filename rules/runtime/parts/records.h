@@ -24,6 +24,7 @@ ROWMAP_FN void rowmap_copy(const rowmap_record *record, const rowmap_box *box,
                            int direction, rowmap_choice choice) {
   const rowmap_level *level = &record->levels[record->box.depth - 1];
   rowmap_place start = {0, 0, 0, NULL};
+  rowmap_pieces pieces = {NULL, 0, 0};
   rowmap_rows named, batch;
   rowmap_box part;
   rowmap_int near = 0, i;
@@ -40,16 +41,20 @@ ROWMAP_FN void rowmap_copy(const rowmap_record *record, const rowmap_box *box,
     const rowmap_place row = rowmap_locate(level, named.at[i], &near);
     if (!rowmap_is_chosen(level, row, choice))
       continue;
+    if (rowmap_has_links(row.host, row.host + named.size))
+      rowmap_stop("its rows hold objects that were entered with what they "
+                  "point to; name those objects here, not the table");
     if (!row.pool || row.pool != start.pool ||
         row.copy != start.copy + batch.count * batch.size) {
-      rowmap_transfer(batch, start.copy, direction);
+      rowmap_move_rows(&pieces, batch, start, direction);
       batch.count = 0;
       start = row;
     }
     batch.at[batch.count++] = row.host;
   }
-  rowmap_transfer(batch, start.copy, direction);
-  free(named.at);
+  rowmap_move_rows(&pieces, batch, start, direction);
+  rowmap_move(&pieces, direction);
+  rowmap_free(named.at);
 }
 
 /** Makes `hull` the least box that holds it and `box`. */
@@ -90,19 +95,19 @@ ROWMAP_FN void rowmap_end_record(rowmap_record *record,
         fetched = rowmap_named_rows(&part, last);
     }
     rowmap_return_loans(level, &fetched, rowmap_drop_action(flags));
-    free(fetched.at);
+    rowmap_free(fetched.at);
   }
   rowmap_shrink_all(shrinking);
   for (k = 0; k <= last; ++k) {
-    free(record->levels[k].loans);
-    free(record->levels[k].tables.at);
-    free(record->levels[k].on_host);
-    free(record->levels[k].on_device);
-    free(record->levels[k].before);
+    rowmap_free(record->levels[k].loans);
+    rowmap_free(record->levels[k].tables.at);
+    rowmap_free(record->levels[k].on_host);
+    rowmap_free(record->levels[k].on_device);
+    rowmap_free(record->levels[k].before);
   }
   ROWMAP_STATE.records = rowmap_erase(ROWMAP_STATE.records, &record->node);
   --ROWMAP_STATE.record_count;
-  free(record);
+  rowmap_free(record);
 }
 
 ROWMAP_FN __attribute__((__noreturn__)) void

@@ -11,8 +11,8 @@ ROWMAP_FN rowmap_rows rowmap_set(rowmap_int *at, rowmap_int count,
 }
 
 ROWMAP_FN void rowmap_free_set(rowmap_rows set) {
-  free(set.at);
-  free(set.extents);
+  rowmap_free(set.at);
+  rowmap_free(set.extents);
 }
 
 /** The rows [first, end) of `set`. */
@@ -70,54 +70,63 @@ ROWMAP_FN rowmap_int rowmap_find(const rowmap_rows *set, rowmap_int address,
   return near + (rowmap_row_end(set, near) <= address);
 }
 
-/** Whether a row of `a` overlaps a row of `b`. */
-ROWMAP_FN int rowmap_intersect(rowmap_rows a, rowmap_rows b) {
-  rowmap_int i, j = 0;
-  int meet = 0;
-  if (a.count > b.count)
-    return rowmap_intersect(b, a);
-  ROWMAP_TEAM(parallel for firstprivate(a, b, j) reduction(| : meet) num_threads(rowmap_threads(a.count * ROWMAP_SLOT)))
-  for (i = 0; i < a.count; ++i) {
-    j = rowmap_find(&b, a.at[i], j);
-    meet |= j < b.count && b.at[j] < rowmap_row_end(&a, i);
+/** Whether any of the rows [first, end) of one set overlaps a row of the next.
+ */
+ROWMAP_FN rowmap_int rowmap_meets_next(const void *job, rowmap_int first,
+                                       rowmap_int end) {
+  const rowmap_rows a = ((const rowmap_rows *)job)[0];
+  const rowmap_rows b = ((const rowmap_rows *)job)[1];
+  rowmap_int j = 0;
+  for (; first < end; ++first) {
+    j = rowmap_find(&b, a.at[first], j);
+    if (j < b.count && b.at[j] < rowmap_row_end(&a, first))
+      return 1;
   }
-  return meet;
+  return 0;
 }
 
-/** Sorts in place, by halving the range of values. Call it in a team. */
-ROWMAP_FN void rowmap_sort(rowmap_int *values, rowmap_int count) {
-  rowmap_int low = ROWMAP_HUGE, high = 0, descents = 0, below = 0, i;
-  for (i = 0; i < count; ++i) {
-    descents += values[i] < high;
-    low = rowmap_min(low, values[i]);
-    high = rowmap_max(high, values[i]);
-  }
-  if (!descents)
-    return;
-  for (i = 0; i < count; ++i) {
-    rowmap_int value = values[i];
-    values[i] = values[below];
-    values[below] = value;
-    below += value - low <= (high - low) / 2;
-  }
-  if (count > ROWMAP_PAGE) {
-    ROWMAP_TEAM(task)
-    rowmap_sort(values, below);
-  } else {
-    rowmap_sort(values, below);
-  }
-  rowmap_sort(values + below, count - below);
+/** Whether a row of `a` overlaps a row of `b`. */
+ROWMAP_FN int rowmap_intersect(rowmap_rows a, rowmap_rows b) {
+  rowmap_rows sets[2];
+  sets[a.count > b.count] = a;
+  sets[a.count <= b.count] = b;
+  return rowmap_share(rowmap_meets_next, sets, sets->count, ROWMAP_SLOT) != 0;
+}
+
+/** The end of the last of the rows [first, end) that is null or out of order.
+ */
+ROWMAP_FN rowmap_int rowmap_untidy_end(const void *job, rowmap_int first,
+                                       rowmap_int end) {
+  const rowmap_rows set = *(const rowmap_rows *)job;
+  while (end > first && set.at[end - 1] &&
+         (end == 1 || set.at[end - 1] >= set.at[end - 2] + set.size))
+    --end;
+  return end > first ? end : 0;
+}
+
+/** The last of the rows [first, end) that lies at another distance from the one
+ *  before than the set's last does. */
+ROWMAP_FN rowmap_int rowmap_last_uneven(const void *job, rowmap_int first,
+                                        rowmap_int end) {
+  const rowmap_rows set = *(const rowmap_rows *)job;
+  const rowmap_int stride = set.at[set.count - 1] - set.at[set.count - 2];
+  while (--end >= rowmap_max(first, 1))
+    if (set.at[end] - set.at[end - 1] != stride)
+      return end;
+  return 0;
 }
 
 /** Makes a set of addresses that may be null, repeated and in any order. Only
  *  a prefix is sorted: malloc fills its holes first, and then goes upward. */
 ROWMAP_FN rowmap_rows rowmap_tidy(rowmap_int *at, rowmap_int count,
                                   rowmap_int size) {
-  rowmap_int untidy = 0, high = 0, kept = 0, i;
-  ROWMAP_TEAM(parallel for reduction(max : untidy) num_threads(rowmap_threads(count * ROWMAP_SLOT)))
-  for (i = 0; i < count; ++i)
-    if (!at[i] || (i && at[i] < at[i - 1] + size))
-      untidy = i + 1;
+  rowmap_rows set = rowmap_set(at, count, size);
+  rowmap_int untidy = rowmap_share(rowmap_untidy_end, &set, count, ROWMAP_SLOT);
+  rowmap_int high = 0, kept = 0, i;
+  if (untidy > count / 2 && (i = rowmap_sort_densely(at, count)) >= 0) {
+    count = set.count = i;
+    untidy = rowmap_share(rowmap_untidy_end, &set, count, ROWMAP_SLOT);
+  }
   for (i = 0; i < untidy; ++i)
     high = rowmap_max(high, at[i]);
   while (untidy < count && at[untidy] < high + size)
@@ -135,22 +144,40 @@ ROWMAP_FN rowmap_rows rowmap_tidy(rowmap_int *at, rowmap_int count,
   return rowmap_set(at, count - (i - kept), size);
 }
 
+/** The slots of `tables`, and where the rows go that are `offset` from them. */
+typedef struct {
+  rowmap_rows tables;
+  rowmap_int offset, *at;
+} rowmap_descent;
+
+ROWMAP_FN rowmap_int rowmap_read_rows(const void *job, rowmap_int first,
+                                      rowmap_int end) {
+  const rowmap_descent descent = *(const rowmap_descent *)job;
+  const rowmap_int slots = descent.tables.size / ROWMAP_SLOT;
+  rowmap_int table = first / slots, slot = first % slots;
+  for (; first < end; ++first) {
+    const rowmap_int row =
+        rowmap_load(descent.tables.at[table] + slot * ROWMAP_SLOT);
+    descent.at[first] = row ? row + descent.offset : 0;
+    if (++slot == slots)
+      slot = 0, ++table;
+  }
+  return 0;
+}
+
 /** The rows that `box` names at `level`, given those of the level before. */
 ROWMAP_FN rowmap_rows rowmap_follow(rowmap_rows tables, const rowmap_box *box,
                                     int level) {
-  rowmap_int offset = box->begin[level], size = box->end[level] - offset;
-  rowmap_int slots = tables.size / ROWMAP_SLOT, i, j, *at;
-  rowmap_int bytes = tables.count * tables.size;
-  if (!size || !bytes)
+  const rowmap_int size = box->end[level] - box->begin[level];
+  const rowmap_int count = tables.count * (tables.size / ROWMAP_SLOT);
+  rowmap_descent descent;
+  if (!size || !count)
     return rowmap_set(NULL, 0, size);
-  at = (rowmap_int *)rowmap_check_memory(malloc((size_t)bytes), bytes);
-  ROWMAP_TEAM(parallel for collapse(2) num_threads(rowmap_threads(bytes)))
-  for (i = 0; i < tables.count; ++i)
-    for (j = 0; j < slots; ++j) {
-      rowmap_int row = rowmap_load(tables.at[i] + j * ROWMAP_SLOT);
-      at[i * slots + j] = row ? row + offset : 0;
-    }
-  return rowmap_tidy(at, tables.count * slots, size);
+  descent.tables = tables;
+  descent.offset = box->begin[level];
+  descent.at = ROWMAP_UNSET(rowmap_int, count);
+  rowmap_share(rowmap_read_rows, &descent, count, ROWMAP_SLOT);
+  return rowmap_tidy(descent.at, count, size);
 }
 
 /** The rows that `box` names at `level`, read from the host's tables. */
@@ -165,6 +192,6 @@ ROWMAP_FN rowmap_rows rowmap_named_rows(const rowmap_box *box, int level) {
   }
   tables = rowmap_named_rows(box, level - 1);
   set = rowmap_follow(tables, box, level);
-  free(tables.at);
+  rowmap_free(tables.at);
   return set;
 }

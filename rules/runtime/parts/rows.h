@@ -254,7 +254,7 @@ ROWMAP_FN void rowmap_update(const rowmap_section *section, int direction) {
   if (!rowmap_update_records(&box, direction)) {
     const rowmap_rows rows = rowmap_unrecorded_rows(&box);
     rowmap_copy_mapped(rows, direction);
-    free(rows.at);
+    rowmap_free(rows.at);
   }
   rowmap_finish();
 }

@@ -1,19 +1,6 @@
 /*===-- Shortcuts that no standard promises -------------------------------===*/
 
-/* Each is taken only with the compilers whose runtimes it was tested on, and
- * none under ROWMAP_PORTABLE. Each function here has a portable way too. */
-#if defined(ROWMAP_PORTABLE) || !defined(__linux__) ||                         \
-    defined(__INTEL_LLVM_COMPILER) || defined(__INTEL_COMPILER) ||             \
-    defined(__NVCOMPILER) || defined(__cray__) || defined(__ibmxl__)
-#elif defined(__clang__)
-#if defined(_OPENMP) && defined(KMP_VERSION_MAJOR) &&                          \
-    (__clang_major__ == 19 || __clang_major__ == 22)
-#define ROWMAP_LIBOMPTARGET
-#endif
-#elif __GNUC__ == 12
-#define ROWMAP_LIBGOMP
-#endif
-
+/* Each function here has a portable way too. */
 #if defined(ROWMAP_LIBOMPTARGET) || defined(ROWMAP_LIBGOMP)
 #define ROWMAP_SHORTCUTS (rowmap_now.section->model == ROWMAP_OPENMP)
 
@@ -82,17 +69,17 @@ ROWMAP_FN int rowmap_surely_absent(rowmap_rows set) {
                               return_address | member);
   rowmap_disassociate(last);
   return found == begin + 1;
-#elif defined(ROWMAP_LIBGOMP) && defined(_OPENMP)
+#elif defined(ROWMAP_LIBGOMP)
   /* libgomp refuses an association that overlaps a mapping. One that it accepts
    * claims the gaps between the rows for a moment, when no other thread must
    * map them. So the rows have to be evenly spaced, with no more than malloc's
    * headers between them, or else too many to ask about, outside any team. */
   const rowmap_int header = 3 * ROWMAP_SLOT, too_many = 8192;
   rowmap_int stride = set.at[1] - begin;
-  if (!ROWMAP_SHORTCUTS ||
+  if ((!ROWMAP_SHORTCUTS && !rowmap_acc_is_openmp()) ||
       (set.at[set.count - 1] - begin) / (set.count - 1) != stride ||
       (stride > set.size + header &&
-       (set.count < too_many || omp_in_parallel())) ||
+       (set.count < too_many || rowmap_in_parallel())) ||
       !rowmap_associate(begin, begin + 1, last + 1 - begin))
     return 0;
   rowmap_disassociate(begin);
@@ -164,20 +151,67 @@ ROWMAP_FN int rowmap_pin(char *buffer, size_t size) {
   return pin && !pin(buffer, size, for_all_devices);
 }
 
-/** Copies from or to a pinned buffer, and polls for the end. Returns 0 if the
- *  driver can't, which leaves the copy to the runtime. */
+/** Polls for the end of the driver's copies. Returns whether they succeeded. */
+ROWMAP_FN int rowmap_driver_wait(void) {
+  const int not_ready = 600;
+  rowmap_driver_query query =
+      ROWMAP_DRIVER(rowmap_driver_query, "cuStreamQuery");
+  int status = -1;
+  while (query && (status = query(NULL)) == not_ready)
+    continue;
+  return !status;
+}
+
+/** Copies from or to a pinned buffer. Returns 0 if the driver can't, which
+ *  leaves the copy to the runtime. */
 ROWMAP_FN int rowmap_driver_copy(rowmap_int host, rowmap_int copy,
                                  rowmap_int size, int direction) {
-  const int to = direction == ROWMAP_TO, not_ready = 600;
+  const int to = direction == ROWMAP_TO;
   rowmap_driver_start start =
       ROWMAP_DRIVER(rowmap_driver_start,
                     to ? "cuMemcpyHtoDAsync_v2" : "cuMemcpyDtoHAsync_v2");
-  rowmap_driver_query query =
-      ROWMAP_DRIVER(rowmap_driver_query, "cuStreamQuery");
-  int status;
-  if (!start || !query || start(to ? copy : host, to ? host : copy, size, NULL))
-    return 0;
-  while ((status = query(NULL)) == not_ready)
-    continue;
-  return !status;
+  return start && !start(to ? copy : host, to ? host : copy, size, NULL) &&
+         rowmap_driver_wait();
+}
+
+/** The driver's CUDA_MEMCPY2D. */
+typedef struct {
+  struct {
+    rowmap_int x, y;
+    int memory_type;
+    rowmap_int host, device, array, pitch;
+  } sides[2]; /* the source, and the destination */
+  rowmap_int width, height;
+} rowmap_rectangle;
+typedef int (*rowmap_driver_start_2d)(const rowmap_rectangle *, void *);
+
+/** The same for `spans`, which lie in `buffer` without gaps. Those
+ *  that are evenly spaced, as the parts of a column are, make one copy. */
+ROWMAP_FN int rowmap_driver_copy_spans(const rowmap_span *spans,
+                                       rowmap_int count, char *buffer,
+                                       int direction) {
+  const int on_device = direction == ROWMAP_TO, on_host = !on_device;
+  const rowmap_span *const end = spans + count;
+  rowmap_driver_start_2d start =
+      ROWMAP_DRIVER(rowmap_driver_start_2d, "cuMemcpy2DAsync_v2");
+  rowmap_rectangle part;
+  int status = !start;
+  __builtin_memset(&part, 0, sizeof part);
+  part.sides[on_host].memory_type = 1;
+  part.sides[on_device].memory_type = 2;
+  for (; !status && spans < end; spans += part.height) {
+    const rowmap_int pitch = spans + 1 < end ? spans[1].copy - spans->copy : 0;
+    const int is_valid = pitch >= spans->size && pitch < (rowmap_int)1 << 30;
+    part.height = 1;
+    while (is_valid && spans + part.height < end &&
+           spans[part.height].size == spans->size &&
+           spans[part.height].copy == spans->copy + part.height * pitch)
+      ++part.height;
+    part.width = part.sides[on_host].pitch = spans->size;
+    part.sides[on_host].host = (rowmap_int)buffer + spans->offset;
+    part.sides[on_device].device = spans->copy;
+    part.sides[on_device].pitch = is_valid ? pitch : spans->size;
+    status = start(&part, NULL);
+  }
+  return rowmap_driver_wait() && !status;
 }

@@ -42,29 +42,48 @@ ROWMAP_FN rowmap_place rowmap_table_place(const rowmap_level *level,
   return rowmap_locate(level, level->tables.at[index], &near);
 }
 
-/** Reads the host's slots of the tables [first, end) of `level`, and works out
- *  the device's. Stops if one points to no row of the next level. */
-ROWMAP_FN void rowmap_read_slots(rowmap_level *level, rowmap_int first,
-                                 rowmap_int end) {
-  const rowmap_level *rows = level + 1;
-  const rowmap_int width = rowmap_width(level);
+/** The tables of `level` from slot `first` on. */
+typedef struct {
+  rowmap_level *level;
+  rowmap_int first;
+} rowmap_slots;
+
+/** Reads the host's slots [first, end) of those, and works out the device's.
+ *  Returns whether one points to no row of the next level. */
+ROWMAP_FN rowmap_int rowmap_translate(const void *job, rowmap_int first,
+                                      rowmap_int end) {
+  const rowmap_slots *slots = (const rowmap_slots *)job;
+  const rowmap_level *level = slots->level, *rows = level + 1;
   rowmap_int near = 0, i;
-  int strays = 0;
-  rowmap_pack(level->tables, first * level->size, (end - first) * level->size,
-              (char *)(level->on_host + first * width), ROWMAP_TO);
-  ROWMAP_TEAM(parallel for firstprivate(near) reduction(| : strays) num_threads(rowmap_threads((end - first) * level->size)))
-  for (i = first * width; i < end * width; ++i) {
-    const rowmap_int row = level->on_host[i] + rows->offset;
-    rowmap_int copy, last;
+  first += slots->first;
+  end += slots->first;
+  rowmap_pack(level->tables, first * ROWMAP_SLOT, (end - first) * ROWMAP_SLOT,
+              (char *)(level->on_host + first), ROWMAP_TO);
+  for (i = first; i < end; ++i) {
+    const rowmap_int host = level->on_host[i] + rows->offset;
+    rowmap_place row;
     level->on_device[i] = level->on_host[i];
     if (!level->on_host[i] || !rows->size)
       continue;
-    copy = rowmap_locate(rows, row, &near).copy;
-    last = rowmap_locate(rows, row + rows->size - 1, &near).copy;
-    strays |= !copy || last != copy + rows->size - 1;
-    level->on_device[i] = copy - rows->offset;
+    row = rowmap_locate(rows, host, &near);
+    if (!row.copy || (row.size < rows->size &&
+                      rowmap_locate(rows, host + rows->size - 1, &near).copy !=
+                          row.copy + rows->size - 1))
+      return 1;
+    level->on_device[i] = row.copy - rows->offset;
   }
-  if (strays)
+  return 0;
+}
+
+/** The same for the tables [first, end) of `level`, but it stops instead. */
+ROWMAP_FN void rowmap_read_slots(rowmap_level *level, rowmap_int first,
+                                 rowmap_int end) {
+  const rowmap_level *rows = level + 1;
+  rowmap_slots slots;
+  slots.level = level;
+  slots.first = first * rowmap_width(level);
+  if (rowmap_share(rowmap_translate, &slots,
+                   (end - first) * rowmap_width(level), ROWMAP_SLOT))
     rowmap_fail("a row of", rows->size,
                 "bytes was re-pointed, while its table was mapped, to memory "
                 "that was not entered with it; exit the table before that, "
@@ -106,8 +125,8 @@ ROWMAP_FN void rowmap_attach(rowmap_record *record) {
      */
     if (!count || (level->loans && !level[1].size))
       continue;
-    level->on_host = ROWMAP_NEW(rowmap_int, count * rowmap_width(level));
-    level->on_device = ROWMAP_NEW(rowmap_int, count * rowmap_width(level));
+    level->on_host = ROWMAP_UNSET(rowmap_int, count * rowmap_width(level));
+    level->on_device = ROWMAP_UNSET(rowmap_int, count * rowmap_width(level));
     rowmap_read_slots(level, 0, count);
     if (level->loans && level[1].loans && (k || record->table_was_present))
       rowmap_note_attached(level);
@@ -148,20 +167,19 @@ ROWMAP_FN void rowmap_check_device_slots(const rowmap_level *level,
       named.count > 1 ? 0 : named.at[0] - level->tables.at[first];
   const rowmap_int size =
       named.count > 1 ? (end - first) * level->size : named.size;
-  rowmap_int *slots = ROWMAP_NEW(rowmap_int, size / ROWMAP_SLOT);
+  rowmap_int *slots = ROWMAP_UNSET(rowmap_int, size / ROWMAP_SLOT);
   if (named.count > 1)
     rowmap_move_slots(level, first, end, slots, ROWMAP_FROM);
   else
     rowmap_transfer_range(slots, rowmap_table_place(level, first).copy + skip,
                           size, ROWMAP_FROM);
-  if (__builtin_memcmp(slots,
-                       (char *)level->on_device + first * level->size + skip,
-                       (size_t)size) != 0)
+  if (rowmap_differ(
+          slots, (char *)level->on_device + first * level->size + skip, size))
     rowmap_stop(
         "a kernel, or a directive that names only the table, has "
         "changed the row pointers on the device; move the elements "
         "instead, or keep the order of the rows in an array of indices");
-  free(slots);
+  rowmap_free(slots);
 }
 
 /** Makes the device's slots follow the host's, as after pivoting, in each table
@@ -185,8 +203,7 @@ ROWMAP_FN void rowmap_follow_host(rowmap_record *record, const rowmap_box *box,
         rowmap_stop("an inner table was moved while it was mapped");
       seen = (char *)level->on_host + index * level->size +
              (named.at[i] - level->tables.at[index]);
-      if (!__builtin_memcmp(rowmap_pointer(named.at[i]), seen,
-                            (size_t)named.size))
+      if (!rowmap_differ(rowmap_pointer(named.at[i]), seen, named.size))
         continue;
       record->rearranged = 1;
       rowmap_read_slots(level, index, index + 1);
@@ -194,6 +211,6 @@ ROWMAP_FN void rowmap_follow_host(rowmap_record *record, const rowmap_box *box,
                         level->on_device + index * rowmap_width(level),
                         ROWMAP_TO);
     }
-    free(named.at);
+    rowmap_free(named.at);
   }
 }

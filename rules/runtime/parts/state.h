@@ -22,8 +22,6 @@ extern __attribute__((
 /* NOLINTNEXTLINE(misc-definitions-in-headers) */
 __attribute__((__weak__)) rowmap_registry rowmap_registry_3;
 
-/* By its symbol, since <sched.h> would bring names such as `time` along. */
-int rowmap_yield(void) ROWMAP_SYMBOL(__USER_LABEL_PREFIX__, "sched_yield");
 #ifdef __cplusplus
 }
 #endif
@@ -56,7 +54,7 @@ ROWMAP_FN rowmap_state *rowmap_state_of_device(void) {
     entry->next = rowmap_registry_3.first;
     rowmap_registry_3.first = entry;
     if (entry->state != fresh)
-      free(fresh);
+      rowmap_free(fresh);
   }
   rowmap_unlock(&rowmap_registry_3.locked);
   return entry->state;

@@ -9,30 +9,88 @@ import argparse
 import json
 import os
 import platform
+import re
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+from typing import NamedTuple
 
 HERE = Path(__file__).resolve().parent
-COMPILERS = ("clang", "gcc")
-STRATEGIES = ("table", "rows")
-# Planes, rows and columns, in order of the number of rows.
-SHAPES = (
-    (1, 256, 256),
-    (1, 4096, 4096),
-    (1, 65536, 256),
-    (256, 256, 256),
-    (1, 1048576, 16),
-)
-LAYOUTS = {
-    "link": ("slab",),
-    "flat": ("slab",),
-    "table": ("scattered", "slab", "shuffled"),
-    "rows": ("scattered",),
-    "textbook": ("scattered",),
+# For each build: its compiler, its flags, and the build of its flat program.
+BUILDS = {
+    "clang": ("gpu-clang", ["-fopenmp"], "clang"),
+    "clang-portable": ("gpu-clang", ["-fopenmp", "-DROWMAP_PORTABLE"], "clang"),
+    "gcc": ("gpu-gcc", ["-fopenmp"], "gcc"),
+    "gcc-portable": ("gpu-gcc", ["-fopenmp", "-DROWMAP_PORTABLE"], "gcc"),
+    "openacc": ("gpu-gcc", ["-fopenacc"], "openacc"),
 }
-QUICK = ("flat", "table")
+# How the sources' directives read in OpenACC.
+OPENACC = (
+    (r"omp target teams distribute parallel for simd", "acc parallel loop"),
+    (r"omp target teams distribute", "acc parallel loop gang"),
+    (r"omp parallel for simd", "acc loop vector"),
+    (r"omp target data use_device_ptr", "acc host_data use_device"),
+    (r"omp target update from", "acc update self"),
+    (r"omp target update to", "acc update device"),
+    (r"omp target (?=map)", "acc serial "),
+    (r"omp target", "acc"),
+    (r"map\(to : ", "copyin("),
+    (r"map\(from : ", "copyout("),
+    (r"map\(tofrom : ", "copy("),
+    (r"map\(alloc : ", "create("),
+    (r"map\(release : ", "delete("),
+)
+
+
+class Form(NamedTuple):
+    """A row of the table: the commands of the fix, the flat program and the link."""
+
+    title: str
+    fixed: str
+    flat: str
+    link: str
+
+
+def table_form(title: str, work: str, layout: str, link: str, fixed: str = "table") -> Form:
+    return Form(title, f"{fixed} {work} {layout}", f"flat {work} slab", link)
+
+
+SUM = f"{1 << 27} 2 1"
+STRUCTS = "2358784 1 1"
+FORMS = (
+    table_form("One construct, 4096×4096", "construct 1 4096 4096", "scattered", SUM),
+    table_form("One construct, 256×256×256", "construct 256 256 256", "scattered", SUM),
+    table_form("One construct, 256×256", "construct 1 256 256", "scattered", f"{1 << 19} 2 1"),
+    table_form("A million shuffled rows of 16", "construct 1 1048576 16", "shuffled", SUM),
+    table_form("100 stencil steps, 4096×4096", "stencil 1 4096 4096", "scattered", SUM),
+    table_form("`enter data`, 65536×256", "entered 1 65536 256", "scattered", SUM),
+    table_form("The same, rows from a slab", "entered 1 65536 256", "slab", SUM),
+    table_form("The same, `ROWMAP_UNNAMED`", "entered 1 65536 256", "scattered", SUM, "tuned"),
+    table_form("Ten halo exchanges, 4096×4096", "halos 1 4096 4096", "scattered", "32768 20 20"),
+    table_form("The same, `ROWMAP_KERNELS`", "halos 1 4096 4096", "scattered", "32768 20 20", "tuned"),
+    table_form("4096 jagged rows, 128 MiB", "jagged 1 4096 4096", "scattered", f"{1 << 27} 1 1"),
+    Form("16,384 structs", "structs 16384 deep-named", "structs 16384 packed", STRUCTS),
+    Form("The same, `ROWMAP_UNNAMED`", "structs 16384 deep", "structs 16384 packed", STRUCTS),
+)
+# What users would write without rowmap.h, and the builds that can run it.
+OTHERS = (
+    ("rows construct 1 4096 4096 scattered", ("clang", "gcc")),
+    ("textbook construct 1 4096 4096 scattered", ("clang",)),
+    ("structs 16384 members", ("clang", "gcc")),
+    ("structs 16384 mapper", ("clang",)),
+)
+
+
+def processes() -> list[tuple[str, str]]:
+    """The build and the command of each process, once."""
+    found = []
+    for form in FORMS:
+        found.append(("cuda", f"link {form.link}"))
+        for name, (_, _, flat) in BUILDS.items():
+            found += [(flat, form.flat), (name, form.fixed)]
+    found += [(name, command) for command, names in OTHERS for name in names]
+    return list(dict.fromkeys(found))
 
 
 def call(*command: object) -> None:
@@ -42,19 +100,37 @@ def call(*command: object) -> None:
         sys.exit(f"{result.stdout}{result.stderr}failed: {' '.join(words)}")
 
 
+def write_sources(folder: Path, rowmap: Path, openacc: bool) -> None:
+    """Fills `folder` with a source for each program, in OpenMP or in OpenACC."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for source in HERE.glob("*.[ch]"):
+        text = source.read_text()
+        for old, new in OPENACC if openacc else ():
+            text = re.sub(old, new, text)
+        (folder / source.name).write_text(text)
+    for strategy in ("table", "rows"):
+        output = folder / f"{strategy}.c"
+        call(rowmap, f"--strategy={strategy}", "-o", output, folder / "sections.c")
+    text = (folder / "table.c").read_text()
+    text = re.sub(r"(_ENTER_DATA\(\w+),", r"\1 | ROWMAP_UNNAMED,", text)
+    (folder / "tuned.c").write_text(f"#define ROWMAP_KERNELS\n{text}")
+
+
 def build(args: argparse.Namespace) -> None:
     folder = args.folder
-    folder.mkdir(parents=True, exist_ok=True)
-    sources = {name: HERE / f"{name}.c" for name in ("flat", "textbook")}
-    for strategy in STRATEGIES:
-        sources[strategy] = output = folder / f"{strategy}.c"
-        call(args.rowmap, f"--strategy={strategy}", "-o", output, HERE / "sections.c")
-    for compiler in COMPILERS:
-        cc = [args.gpu_compilers / "bin" / f"gpu-{compiler}", "-O2", "-fopenmp"]
-        for method, source in sources.items():
-            program = folder / f"{method}-{compiler}"
-            call(*cc, f"-I{HERE}", HERE / "main.c", source, "-lm", "-o", program)
-    call(args.nvcc, "-O2", HERE / "link.cu", "-o", folder / "link-cuda")
+    for model in ("openmp", "openacc"):
+        write_sources(folder / model, args.rowmap, model == "openacc")
+    programs = dict.fromkeys((name, command.split()[0]) for name, command in processes())
+    for name, program in programs:
+        output = folder / f"{program}-{name}"
+        if name == "cuda":
+            call(args.nvcc, "-O2", HERE / "link.cu", "-o", output)
+            continue
+        compiler, flags, _ = BUILDS[name]
+        sources = folder / ("openacc" if "-fopenacc" in flags else "openmp")
+        main = [] if program == "structs" else [sources / "main.c"]
+        cc = [args.gpu_compilers / "bin" / compiler, "-O2", *flags]
+        call(*cc, *main, sources / f"{program}.c", "-lm", "-o", output)
     libraries = folder / "lib"
     shutil.rmtree(libraries, ignore_errors=True)
     shutil.copytree(args.gpu_compilers / "lib", libraries, symlinks=True)
@@ -91,29 +167,17 @@ def run(args: argparse.Namespace) -> None:
     """Prints a line of JSON for the machine, and one for each process."""
     folder = args.folder.resolve()
     print(json.dumps({**hardware(), "limit": args.limit}), flush=True)
-    series = [
-        (method, compiler, layout)
-        for method in args.method or LAYOUTS
-        for compiler in (("cuda",) if method == "link" else COMPILERS)
-        for layout in LAYOUTS[method]
-    ]
     broken = False
-    for method, compiler, layout in series:
-        for shape in SHAPES:
-            if method == "textbook" and shape[0] > 1:
-                continue
-            command = [str(folder / f"{method}-{compiler}"), *map(str, shape), layout]
-            # Short times differ from one process to the next.
-            for _ in range(5 if shape == SHAPES[0] and method in QUICK else 1):
-                status, output = measure(command, folder, args.limit)
-                times = {k: float(v) for k, v in map(str.split, output.splitlines())}
-                line = {"method": method, "compiler": compiler, "layout": layout}
-                result = {"shape": shape, "status": status, "ms": times}
-                print(json.dumps({**line, **result}), flush=True)
-                broken |= status.startswith("failed") and method != "textbook"
-            # With more rows, these would end no better.
-            if status != "ok" and method not in QUICK:
-                break
+    for name, line in processes():
+        if not re.search(args.only, f"{name} {line}"):
+            continue
+        program, *words = line.split()
+        command = [str(folder / f"{program}-{name}"), *words]
+        status, output = measure(command, folder, args.limit)
+        times = {k: float(v) for k, v in map(str.split, output.splitlines())}
+        result = {"build": name, "command": line, "status": status, "ms": times}
+        print(json.dumps(result), flush=True)
+        broken |= status.startswith("failed")
     if broken:
         sys.exit("a program failed: see its 'status'")
 
@@ -131,7 +195,7 @@ def main() -> None:
     builder.set_defaults(action=build)
     runner = commands.add_parser("run", help="run them, and print the results")
     runner.add_argument("folder", type=Path)
-    runner.add_argument("--method", action="append", choices=LAYOUTS)
+    runner.add_argument("--only", default="", help="a pattern for 'BUILD COMMAND'")
     runner.add_argument("--limit", type=float, default=20, help="seconds a process")
     runner.set_defaults(action=run)
     args = parser.parse_args()

@@ -2,8 +2,6 @@
 
 #include "bench.h"
 
-#include <omp.h>
-
 static void add_2d(int n, int m, double *a, double *b, double *c) {
 #pragma omp target teams distribute parallel for simd collapse(2)              \
     map(to : a[0 : n * m], b[0 : n * m]) map(from : c[0 : n * m])
@@ -12,27 +10,10 @@ static void add_2d(int n, int m, double *a, double *b, double *c) {
       c[i * m + j] = a[i * m + j] + b[i * m + j];
 }
 
-static double add_in_region_2d(int n, int m, double *a, double *b, double *c) {
-  double seconds;
-#pragma omp target data map(to : a[0 : n * m], b[0 : n * m])                   \
-    map(from : c[0 : n * m])
-  {
-    elsewhere();
-    const double start = omp_get_wtime();
-#pragma omp target teams distribute parallel for simd collapse(2)
-    for (int i = 0; i < n; ++i)
-      for (int j = 0; j < m; ++j)
-        c[i * m + j] = a[i * m + j] + b[i * m + j];
-    seconds = omp_get_wtime() - start;
-  }
-  return seconds;
-}
-
-static double stencil_2d(int n, int m, double *a, double *b) {
-  double seconds;
+void stencil(int n, int m, double **a_rows, double **b_rows) {
+  double *a = *a_rows, *b = *b_rows;
 #pragma omp target data map(tofrom : a[0 : n * m]) map(to : b[0 : n * m])
   {
-    const double start = omp_get_wtime();
     for (int step = 0; step < STEPS; ++step) {
 #pragma omp target teams distribute parallel for simd collapse(2)
       for (int i = 1; i < n - 1; ++i)
@@ -44,9 +25,7 @@ static double stencil_2d(int n, int m, double *a, double *b) {
       a = b;
       b = swap;
     }
-    seconds = omp_get_wtime() - start;
   }
-  return seconds;
 }
 
 static void add_3d(int p, int n, int m, double *a, double *b, double *c) {
@@ -59,50 +38,6 @@ static void add_3d(int p, int n, int m, double *a, double *b, double *c) {
             a[(k * n + i) * m + j] + b[(k * n + i) * m + j];
 }
 
-static double add_in_region_3d(int p, int n, int m, double *a, double *b,
-                               double *c) {
-  double seconds;
-#pragma omp target data map(to : a[0 : p * n * m], b[0 : p * n * m])           \
-    map(from : c[0 : p * n * m])
-  {
-    elsewhere();
-    const double start = omp_get_wtime();
-#pragma omp target teams distribute parallel for simd collapse(3)
-    for (int k = 0; k < p; ++k)
-      for (int i = 0; i < n; ++i)
-        for (int j = 0; j < m; ++j)
-          c[(k * n + i) * m + j] =
-              a[(k * n + i) * m + j] + b[(k * n + i) * m + j];
-    seconds = omp_get_wtime() - start;
-  }
-  return seconds;
-}
-
-static double stencil_3d(int p, int n, int m, double *a, double *b) {
-  double seconds;
-#pragma omp target data map(tofrom : a[0 : p * n * m])                         \
-    map(to : b[0 : p * n * m])
-  {
-    const double start = omp_get_wtime();
-    for (int step = 0; step < STEPS; ++step) {
-#pragma omp target teams distribute parallel for simd collapse(3)
-      for (int k = 1; k < p - 1; ++k)
-        for (int i = 1; i < n - 1; ++i)
-          for (int j = 1; j < m - 1; ++j)
-            b[(k * n + i) * m + j] =
-                (a[((k - 1) * n + i) * m + j] + a[((k + 1) * n + i) * m + j] +
-                 a[(k * n + i - 1) * m + j] + a[(k * n + i + 1) * m + j] +
-                 a[(k * n + i) * m + j - 1] + a[(k * n + i) * m + j + 1]) *
-                (1.0 / 6);
-      double *swap = a;
-      a = b;
-      b = swap;
-    }
-    seconds = omp_get_wtime() - start;
-  }
-  return seconds;
-}
-
 void add(shape s, grid a, grid b, grid c) {
   if (s.p == 1)
     add_2d(s.n, s.m, **a, **b, **c);
@@ -110,12 +45,67 @@ void add(shape s, grid a, grid b, grid c) {
     add_3d(s.p, s.n, s.m, **a, **b, **c);
 }
 
-double add_in_region(shape s, grid a, grid b, grid c) {
-  return s.p == 1 ? add_in_region_2d(s.n, s.m, **a, **b, **c)
-                  : add_in_region_3d(s.p, s.n, s.m, **a, **b, **c);
+void add_entered(int n, int m, double **a_rows, double **b_rows,
+                 double **c_rows) {
+  double *a = *a_rows, *b = *b_rows, *c = *c_rows;
+#pragma omp target enter data map(to : a[0 : n * m], b[0 : n * m])             \
+    map(alloc : c[0 : n * m])
+#pragma omp target teams distribute parallel for simd collapse(2)
+  for (int i = 0; i < n; ++i)
+    for (int j = 0; j < m; ++j)
+      c[i * m + j] = a[i * m + j] + b[i * m + j];
+#pragma omp target exit data map(release : a[0 : n * m], b[0 : n * m])         \
+    map(from : c[0 : n * m])
 }
 
-double stencil(shape s, grid a, grid b) {
-  return s.p == 1 ? stencil_2d(s.n, s.m, **a, **b)
-                  : stencil_3d(s.p, s.n, s.m, **a, **b);
+/** A kernel packs the column. */
+void halos(int n, int m, double **a_rows) {
+  double *a = *a_rows, *edge = malloc(n * sizeof *edge);
+#pragma omp target data map(tofrom : a[0 : n * m]) map(alloc : edge[0 : n])
+  {
+    exchanged();
+    for (int step = 0; step < EXCHANGES; ++step) {
+#pragma omp target teams distribute parallel for simd
+      for (int i = 0; i < n; ++i)
+        edge[i] = a[i * m + 1];
+#pragma omp target update from(edge[0 : n])
+      for (int i = 0; i < n; ++i)
+        a[i * m + 1] = edge[i];
+#pragma omp target update from(a[m : m])
+      for (int i = 0; i < n; ++i)
+        edge[i] = a[i * m];
+#pragma omp target update to(edge[0 : n])
+#pragma omp target teams distribute parallel for simd
+      for (int i = 0; i < n; ++i)
+        a[i * m] = edge[i];
+#pragma omp target update to(a[0 : m])
+    }
+    exchanged();
+  }
+  free(edge);
+}
+
+/** The rows are found by their offsets in one block. */
+double increment(int n, int m) {
+  int *starts = malloc((n + 1) * sizeof *starts);
+  starts[0] = 0;
+  for (int i = 0; i < n; ++i)
+    starts[i + 1] = starts[i] + jagged_length(i, m);
+  const int size = starts[n];
+  double *a = malloc(size * sizeof *a);
+  for (int i = 0; i < size; ++i)
+    a[i] = i;
+  const double start = now();
+#pragma omp target teams distribute map(to : starts[0 : n + 1])                \
+    map(tofrom : a[0 : size])
+  for (int i = 0; i < n; ++i)
+#pragma omp parallel for simd
+    for (int j = starts[i]; j < starts[i + 1]; ++j)
+      a[j] += 1;
+  const double seconds = now() - start;
+  for (int i = 0; i < size; ++i)
+    require(a[i] == i + 1, "wrong increment");
+  free(a);
+  free(starts);
+  return seconds;
 }

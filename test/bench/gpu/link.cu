@@ -1,6 +1,6 @@
-/*===- link.cu - The link's limit: the sum's copies, from pinned memory ---===
+/*===- link.cu - The link's limit: a form's copies, from pinned memory ----===
  *
- * usage: PROGRAM PLANES ROWS COLUMNS slab
+ * usage: PROGRAM BYTES COPIES_TO COPIES_FROM
  *
  *===----------------------------------------------------------------------===*/
 
@@ -10,34 +10,34 @@
 #include <string.h>
 
 static size_t size;
-static void *host[3], *device[2];
+static int copies_to, copies_from;
+static void *sent, *fetched, *device;
 
 static void check(cudaError_t status) {
   require(status == cudaSuccess, cudaGetErrorString(status));
 }
 
-static sample time_copies(void) {
-  memset(host[2], 0, size);
+static double time_copies(void) {
+  memset(fetched, 0, size);
   const double start = now();
-  check(cudaMemcpy(device[0], host[0], size, cudaMemcpyHostToDevice));
-  check(cudaMemcpy(device[1], host[1], size, cudaMemcpyHostToDevice));
-  check(cudaMemcpy(host[2], device[0], size, cudaMemcpyDeviceToHost));
-  const sample result = {now() - start, 0};
-  require(memcmp(host[0], host[2], size) == 0, "wrong copy");
-  return result;
+  for (int i = 0; i < copies_to; ++i)
+    check(cudaMemcpy(device, sent, size, cudaMemcpyHostToDevice));
+  for (int i = 0; i < copies_from; ++i)
+    check(cudaMemcpy(fetched, device, size, cudaMemcpyDeviceToHost));
+  const double seconds = now() - start;
+  require(memcmp(sent, fetched, size) == 0, "wrong copy");
+  return seconds;
 }
 
 int main(int argc, char **argv) {
-  require(argc == 5, "usage: PROGRAM PLANES ROWS COLUMNS LAYOUT");
-  size = sizeof(double) * dimension(argv[1]) * dimension(argv[2]) *
-         dimension(argv[3]);
-  for (int g = 0; g < 3; ++g) {
-    check(cudaMallocHost(&host[g], size));
-    for (size_t i = 0; i < size / sizeof(double); ++i)
-      ((double *)host[g])[i] = i + g + 1;
-  }
-  for (int g = 0; g < 2; ++g)
-    check(cudaMalloc(&device[g], size));
-  print_time("add", median(time_copies).total);
+  require(argc == 4, "usage: PROGRAM BYTES COPIES_TO COPIES_FROM");
+  size = dimension(argv[1]);
+  copies_to = dimension(argv[2]);
+  copies_from = dimension(argv[3]);
+  check(cudaMallocHost(&sent, size));
+  check(cudaMallocHost(&fetched, size));
+  check(cudaMalloc(&device, size));
+  memset(sent, 1, size);
+  measure(time_copies);
   return 0;
 }

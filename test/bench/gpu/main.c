@@ -1,17 +1,21 @@
-/*===- main.c - Times one method on one shape, and checks every result ----===
+/*===- main.c - Times one method in one form, and checks every result -----===
  *
- * usage: PROGRAM PLANES ROWS COLUMNS slab|scattered|shuffled
+ * usage: PROGRAM FORM PLANES ROWS COLUMNS slab|scattered|shuffled
  *
  * Prints "NAME MILLISECONDS" for each figure as soon as it is known.
  *
  *===----------------------------------------------------------------------===*/
 
 #include "bench.h"
-#include "timing.h"
 
 #include <math.h>
-#include <omp.h>
 #include <string.h>
+
+/* textbook.c has none of these. */
+#pragma weak add_entered
+#pragma weak stencil
+#pragma weak halos
+#pragma weak increment
 
 static shape s;
 static grid a, b, c;
@@ -23,8 +27,6 @@ static double *waves[3], decay;
   for (int k = 0; k < s.p; ++k)                                                \
     for (int i = 0; i < s.n; ++i)                                              \
       for (int j = 0; j < s.m; ++j)
-
-void elsewhere(void) {}
 
 static void *allocate(size_t size) {
   void *block = malloc(size);
@@ -96,57 +98,90 @@ static void check_sum(void) {
   require(right, "wrong sum");
 }
 
-static sample time_add(void) {
+static double time_construct(void) {
   prepare_sum();
   const double start = now();
   add(s, a, b, c);
-  const sample result = {now() - start, 0};
+  const double seconds = now() - start;
   check_sum();
-  return result;
+  return seconds;
 }
 
-static sample time_add_in_region(void) {
+static double time_entered(void) {
   prepare_sum();
-  const double start = now(), kernel = add_in_region(s, a, b, c);
-  const sample result = {now() - start, kernel};
+  const double start = now();
+  add_entered(s.n, s.m, *a, *b, *c);
+  const double seconds = now() - start;
   check_sum();
-  return result;
+  return seconds;
 }
 
-static sample time_stencil(void) {
+static double time_stencil(void) {
   int right = 1;
   EACH_ELEMENT a[k][i][j] = b[k][i][j] = ramp(k, i, j) + wave(k, i, j);
-  const double start = now(), kernel = stencil(s, a, b);
-  const sample result = {now() - start, kernel};
+  const double start = now();
+  stencil(s.n, s.m, *a, *b);
+  const double seconds = now() - start;
   EACH_ELEMENT right &=
       fabs(a[k][i][j] - ramp(k, i, j) - decay * wave(k, i, j)) < 1e-6;
   require(right, "wrong stencil");
-  return result;
+  return seconds;
 }
 
-/** Starts the device, which is no part of any method's first use. */
-static void start_device(void) {
-  int on_host = 1;
-#pragma omp target map(tofrom : on_host)
-  on_host = omp_is_initial_device();
-  require(!on_host, "no device");
+/** When the exchanges began, and after them how long they took. */
+static double exchange_time;
+
+/** Spoils what is to be fetched and changes what is to be sent; then checks. */
+void exchanged(void) {
+  const int is_before = exchange_time == 0;
+  exchange_time = now() - exchange_time;
+  for (int i = 2; i < s.n; ++i) {
+    require(a[0][i][1] == ramp(0, i, 1), "wrong column");
+    a[0][i][0] = a[0][i][1] = is_before ? -1 : -2;
+  }
+  for (int j = 2; j < s.m; ++j) {
+    require(a[0][1][j] == ramp(0, 1, j), "wrong row");
+    a[0][0][j] = a[0][1][j] = is_before ? -1 : -2;
+  }
+  if (is_before)
+    exchange_time = now();
 }
+
+static double time_halos(void) {
+  int right = 1;
+  EACH_ELEMENT a[k][i][j] = ramp(k, i, j);
+  exchange_time = 0;
+  halos(s.n, s.m, *a);
+  EACH_ELEMENT right &=
+      a[k][i][j] == ((!i || !j) && i + j > 1 ? -1 : ramp(k, i, j));
+  require(right, "wrong halo");
+  return exchange_time;
+}
+
+static double time_jagged(void) { return increment(s.n, s.m); }
 
 int main(int argc, char **argv) {
-  require(argc == 5, "usage: PROGRAM PLANES ROWS COLUMNS LAYOUT");
-  s = (shape){dimension(argv[1]), dimension(argv[2]), dimension(argv[3])};
+  const struct {
+    const char *name;
+    double (*run)(void);
+  } forms[] = {{"construct", time_construct},
+               {"entered", time_entered},
+               {"stencil", time_stencil},
+               {"halos", time_halos},
+               {"jagged", time_jagged}};
+  require(argc == 6, "usage: PROGRAM FORM PLANES ROWS COLUMNS LAYOUT");
+  s = (shape){dimension(argv[2]), dimension(argv[3]), dimension(argv[4])};
   require(s.n > 2 && s.m > 2, "bad shape");
   start_device();
-  make_grids(argv[4]);
-  make_waves();
-  const sample first = time_add();
-  print_time("first", first.total);
-  print_time("add", median(time_add).total);
-  const sample steps = median(time_stencil);
-  print_time("stencil", steps.total);
-  print_time("stencil_kernels", steps.kernel);
-  const sample region = median(time_add_in_region);
-  print_time("region", region.total);
-  print_time("add_kernel", region.kernel);
-  return 0;
+  for (size_t i = 0; i < sizeof forms / sizeof *forms; ++i) {
+    if (strcmp(argv[1], forms[i].name) != 0)
+      continue;
+    require(s.p == 1 || forms[i].run == time_construct, "bad shape");
+    if (forms[i].run != time_jagged)
+      make_grids(argv[5]);
+    make_waves();
+    measure(forms[i].run);
+    return 0;
+  }
+  require(0, "no such form");
 }

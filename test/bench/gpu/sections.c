@@ -2,8 +2,6 @@
 
 #include "bench.h"
 
-#include <omp.h>
-
 static void add_2d(int n, int m, double **a, double **b, double **c) {
 #pragma omp target teams distribute parallel for simd collapse(2)              \
     map(to : a[0 : n][0 : m], b[0 : n][0 : m]) map(from : c[0 : n][0 : m])
@@ -12,28 +10,9 @@ static void add_2d(int n, int m, double **a, double **b, double **c) {
       c[i][j] = a[i][j] + b[i][j];
 }
 
-static double add_in_region_2d(int n, int m, double **a, double **b,
-                               double **c) {
-  double seconds;
-#pragma omp target data map(to : a[0 : n][0 : m], b[0 : n][0 : m])             \
-    map(from : c[0 : n][0 : m])
-  {
-    elsewhere();
-    const double start = omp_get_wtime();
-#pragma omp target teams distribute parallel for simd collapse(2)
-    for (int i = 0; i < n; ++i)
-      for (int j = 0; j < m; ++j)
-        c[i][j] = a[i][j] + b[i][j];
-    seconds = omp_get_wtime() - start;
-  }
-  return seconds;
-}
-
-static double stencil_2d(int n, int m, double **a, double **b) {
-  double seconds;
+void stencil(int n, int m, double **a, double **b) {
 #pragma omp target data map(tofrom : a[0 : n][0 : m]) map(to : b[0 : n][0 : m])
   {
-    const double start = omp_get_wtime();
     for (int step = 0; step < STEPS; ++step) {
 #pragma omp target teams distribute parallel for simd collapse(2)
       for (int i = 1; i < n - 1; ++i)
@@ -44,9 +23,7 @@ static double stencil_2d(int n, int m, double **a, double **b) {
       a = b;
       b = swap;
     }
-    seconds = omp_get_wtime() - start;
   }
-  return seconds;
 }
 
 static void add_3d(int p, int n, int m, double ***a, double ***b, double ***c) {
@@ -59,48 +36,6 @@ static void add_3d(int p, int n, int m, double ***a, double ***b, double ***c) {
         c[k][i][j] = a[k][i][j] + b[k][i][j];
 }
 
-static double add_in_region_3d(int p, int n, int m, double ***a, double ***b,
-                               double ***c) {
-  double seconds;
-#pragma omp target data map(to : a[0 : p][0 : n][0 : m],                       \
-                                b[0 : p][0 : n][0 : m])                        \
-    map(from : c[0 : p][0 : n][0 : m])
-  {
-    elsewhere();
-    const double start = omp_get_wtime();
-#pragma omp target teams distribute parallel for simd collapse(3)
-    for (int k = 0; k < p; ++k)
-      for (int i = 0; i < n; ++i)
-        for (int j = 0; j < m; ++j)
-          c[k][i][j] = a[k][i][j] + b[k][i][j];
-    seconds = omp_get_wtime() - start;
-  }
-  return seconds;
-}
-
-static double stencil_3d(int p, int n, int m, double ***a, double ***b) {
-  double seconds;
-#pragma omp target data map(tofrom : a[0 : p][0 : n][0 : m])                   \
-    map(to : b[0 : p][0 : n][0 : m])
-  {
-    const double start = omp_get_wtime();
-    for (int step = 0; step < STEPS; ++step) {
-#pragma omp target teams distribute parallel for simd collapse(3)
-      for (int k = 1; k < p - 1; ++k)
-        for (int i = 1; i < n - 1; ++i)
-          for (int j = 1; j < m - 1; ++j)
-            b[k][i][j] = (a[k - 1][i][j] + a[k + 1][i][j] + a[k][i - 1][j] +
-                          a[k][i + 1][j] + a[k][i][j - 1] + a[k][i][j + 1]) *
-                         (1.0 / 6);
-      double ***swap = a;
-      a = b;
-      b = swap;
-    }
-    seconds = omp_get_wtime() - start;
-  }
-  return seconds;
-}
-
 void add(shape s, grid a, grid b, grid c) {
   if (s.p == 1)
     add_2d(s.n, s.m, *a, *b, *c);
@@ -108,12 +43,55 @@ void add(shape s, grid a, grid b, grid c) {
     add_3d(s.p, s.n, s.m, a, b, c);
 }
 
-double add_in_region(shape s, grid a, grid b, grid c) {
-  return s.p == 1 ? add_in_region_2d(s.n, s.m, *a, *b, *c)
-                  : add_in_region_3d(s.p, s.n, s.m, a, b, c);
+void add_entered(int n, int m, double **a, double **b, double **c) {
+#pragma omp target enter data map(to : a[0 : n][0 : m], b[0 : n][0 : m])       \
+    map(alloc : c[0 : n][0 : m])
+#pragma omp target teams distribute parallel for simd collapse(2)
+  for (int i = 0; i < n; ++i)
+    for (int j = 0; j < m; ++j)
+      c[i][j] = a[i][j] + b[i][j];
+#pragma omp target exit data map(release : a[0 : n][0 : m], b[0 : n][0 : m])   \
+    map(from : c[0 : n][0 : m])
 }
 
-double stencil(shape s, grid a, grid b) {
-  return s.p == 1 ? stencil_2d(s.n, s.m, *a, *b)
-                  : stencil_3d(s.p, s.n, s.m, a, b);
+void halos(int n, int m, double **a) {
+#pragma omp target data map(tofrom : a[0 : n][0 : m])
+  {
+    exchanged();
+    for (int step = 0; step < EXCHANGES; ++step) {
+#pragma omp target update from(a[0 : n][1 : 1])
+#pragma omp target update from(a[1 : 1][0 : m])
+#pragma omp target update to(a[0 : n][0 : 1])
+#pragma omp target update to(a[0 : 1][0 : m])
+    }
+    exchanged();
+  }
+}
+
+double increment(int n, int m) {
+  int *lengths = malloc(n * sizeof *lengths);
+  double **a = malloc(n * sizeof *a);
+  for (int i = 0; i < n; ++i)
+    lengths[i] = jagged_length(i, m);
+  for (int i = 0; i < n; ++i)
+    a[i] = malloc(lengths[i] * sizeof(double));
+  for (int i = 0; i < n; ++i)
+    for (int j = 0; j < lengths[i]; ++j)
+      a[i][j] = i + j;
+  const double start = now();
+#pragma omp target teams distribute map(to : lengths[0 : n])                   \
+    map(tofrom : a[0 : n])
+  for (int i = 0; i < n; ++i)
+#pragma omp parallel for simd
+    for (int j = 0; j < lengths[i]; ++j)
+      a[i][j] += 1;
+  const double seconds = now() - start;
+  for (int i = 0; i < n; ++i) {
+    for (int j = 0; j < lengths[i]; ++j)
+      require(a[i][j] == i + j + 1, "wrong increment");
+    free(a[i]);
+  }
+  free(a);
+  free(lengths);
+  return seconds;
 }

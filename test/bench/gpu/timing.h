@@ -8,11 +8,6 @@
 #include <stdlib.h>
 #include <time.h>
 
-/** Seconds for a whole run, and for its kernels. */
-typedef struct {
-  double total, kernel;
-} sample;
-
 static inline void require(int condition, const char *otherwise) {
   if (!condition) {
     fprintf(stderr, "%s\n", otherwise);
@@ -38,22 +33,33 @@ static inline void print_time(const char *name, double seconds) {
   fflush(stdout);
 }
 
-static inline int by_total(const void *a, const void *b) {
-  const double by = ((const sample *)a)->total - ((const sample *)b)->total;
+static inline int ascending(const void *a, const void *b) {
+  const double by = *(const double *)a - *(const double *)b;
   return (by > 0) - (by < 0);
 }
 
-/** The median of five runs; of up to 31 if they are short, and of as few as one
- *  if they take a second. */
-static inline sample median(sample (*run)(void)) {
-  sample samples[31];
+/** Prints the time of the first run, and the median of five more; of up to 31
+ *  if they are short, and of as few as one if they take a second. */
+static inline void measure(double (*run)(void)) {
+  double times[31];
+  print_time("first", run());
   const double start = now();
   int count = 0;
   do
-    samples[count++] = run();
-  while (count < 31 && now() - start < (count < 5 ? 1 : 0.1));
-  qsort(samples, count, sizeof *samples, by_total);
-  return samples[count / 2];
+    times[count++] = run();
+  while (count < 31 && now() - start < (count < 5 ? 1 : 0.2));
+  qsort(times, count, sizeof *times, ascending);
+  print_time("median", times[count / 2]);
 }
+
+#ifndef __CUDACC__
+/** Starts the device, which is no part of any method's first use. */
+static inline void start_device(void) {
+  size_t on_device = 0;
+#pragma omp target map(tofrom : on_device)
+  on_device = (size_t)&on_device;
+  require(on_device != (size_t)&on_device, "no device");
+}
+#endif
 
 #endif

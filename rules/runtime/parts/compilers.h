@@ -1,0 +1,15 @@
+/*===-- The compilers that shortcuts are tested on ------------------------===*/
+
+/* A shortcut is something that no standard promises. Each is taken only with
+ * these compilers' runtimes, and none under ROWMAP_PORTABLE. */
+#if defined(ROWMAP_PORTABLE) || !defined(__linux__) ||                         \
+    defined(__INTEL_LLVM_COMPILER) || defined(__INTEL_COMPILER) ||             \
+    defined(__NVCOMPILER) || defined(__cray__) || defined(__ibmxl__)
+#elif defined(__clang__)
+#if defined(_OPENMP) && defined(KMP_VERSION_MAJOR) &&                          \
+    (__clang_major__ == 19 || __clang_major__ == 22)
+#define ROWMAP_LIBOMPTARGET
+#endif
+#elif __GNUC__ == 12
+#define ROWMAP_LIBGOMP
+#endif
