@@ -113,8 +113,9 @@ static void fill(Grid *Rows, int Amount) {
       (*Rows)[I][J] = Amount + int(I);
 }
 
-static void nestedVectors() {
-  Grid Now = triangle(), Next = triangle();
+static void nestedVectors(int First) {
+  Grid Both[] = {triangle(), triangle()};
+  Grid &Now = Both[First], &Next = Both[1 - First];
   ENTER(ROWMAP_ALLOC, ALL(Now));
   ENTER(ROWMAP_TO, ALL(Next));
   fill(&Now, 10);
@@ -156,7 +157,8 @@ static void strings() {
 
 static void right_programs() {
   methods();
-  nestedVectors();
+  nestedVectors(0);
+  nestedVectors(1);
   strings();
 }
 

@@ -200,6 +200,13 @@ class Objects(HeaderTest):
                     "sorted_on_the_host_only": "swapped on the host only",
                 })
 
+    def test_random_histories(self):
+        for runtime, (compiler, offload) in RUNTIMES.items():
+            with self.subTest(runtime):
+                compiler = "g++" if compiler == "gcc" else f"{compiler}++"
+                program = self.build("histories.cpp", *offload, compiler=compiler)
+                self.assertGreater(self.passes_guarded(program)["kernels"], 100)
+
     def test_containers(self):
         builds = {name: (compiler, *flags) for name, (compiler, flags) in RUNTIMES.items()}
         builds["libc++"] = (*builds["LLVM"], "-stdlib=libc++")

@@ -194,25 +194,29 @@ ROWMAP_FN const rowmap_link *rowmap_origin(rowmap_object *object,
   return found;
 }
 
-/** The same among all objects. One that has it becomes a partner of `object`.
+/** The same among all objects. The oldest that has it, whose target it is,
+ *  becomes a partner of `object`.
  */
 ROWMAP_FN const rowmap_link *rowmap_foreign_origin(rowmap_object *object,
                                                    rowmap_int value, int role) {
   const rowmap_list all =
       rowmap_overlapping(ROWMAP_STATE.objects, 0, ROWMAP_HUGE);
   const rowmap_link *found = NULL;
-  rowmap_object *other = object->partner;
+  rowmap_object *other = object->partner, *oldest = NULL;
   rowmap_int i;
   for (; other != object && !found; other = other->partner)
     found = rowmap_origin(other, value, role);
   for (i = 0; i < all.count && !found; ++i) {
     other = (rowmap_object *)all.items[i];
-    found = rowmap_origin(other, value, role);
-    if (found) {
-      rowmap_object *next = object->partner;
-      object->partner = other->partner;
-      other->partner = next;
-    }
+    if ((!oldest || other->serial < oldest->serial) &&
+        rowmap_origin(other, value, role))
+      oldest = other;
+  }
+  if (oldest) {
+    found = rowmap_origin(oldest, value, role);
+    other = object->partner;
+    object->partner = oldest->partner;
+    oldest->partner = other;
   }
   rowmap_list_free(all);
   return found;

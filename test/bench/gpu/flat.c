@@ -50,7 +50,8 @@ void add_entered(int n, int m, double **a_rows, double **b_rows,
   double *a = *a_rows, *b = *b_rows, *c = *c_rows;
 #pragma omp target enter data map(to : a[0 : n * m], b[0 : n * m])             \
     map(alloc : c[0 : n * m])
-#pragma omp target teams distribute parallel for simd collapse(2)
+#pragma omp target teams distribute parallel for simd collapse(2)              \
+    map(alloc : a[0 : n * m], b[0 : n * m], c[0 : n * m])
   for (int i = 0; i < n; ++i)
     for (int j = 0; j < m; ++j)
       c[i * m + j] = a[i * m + j] + b[i * m + j];

@@ -46,7 +46,8 @@ void add(shape s, grid a, grid b, grid c) {
 void add_entered(int n, int m, double **a, double **b, double **c) {
 #pragma omp target enter data map(to : a[0 : n][0 : m], b[0 : n][0 : m])       \
     map(alloc : c[0 : n][0 : m])
-#pragma omp target teams distribute parallel for simd collapse(2)
+#pragma omp target teams distribute parallel for simd collapse(2)              \
+    map(alloc : a[0 : n], b[0 : n], c[0 : n])
   for (int i = 0; i < n; ++i)
     for (int j = 0; j < m; ++j)
       c[i][j] = a[i][j] + b[i][j];
