@@ -19,7 +19,8 @@ PROGRAMS_PER_FILE = 100
 # The refusals in docs/checks that these programs can meet. They are counted; any other is a failure.
 REFUSALS = ("are reordered while they are mapped, and no update tells the device",
             "each trip of the loop enters another piece",
-            "the rows leave the device without their table")
+            "the rows leave the device without their table",
+            "so it isn't clear whether the host wants the results")
 STOP = re.compile(r"^\S+:\d+: rowmap: error: (.*)", re.MULTILINE)
 GOOD_OUTCOMES = ("agrees", "fails as planted", "same", "reported", "refused", "declines", "stops")
 
@@ -240,6 +241,17 @@ class Bench:
         except Failure as failure:
             return self.blame(samples, variant, failure)
 
+    def judge_apart(self, samples, variant):
+        """The programs of a file share the analysis's budget, so those that went without a fix are
+        tried again without the others, and in the end alone."""
+        verdicts = self.judge(samples, variant)
+        settled = [verdict for verdict in verdicts if verdict.outcome not in ("missed", "not fixed")]
+        rest = without(samples, settled)
+        if not rest or len(samples) == 1:
+            return verdicts
+        parts = [rest] if settled else [[sample] for sample in rest]
+        return settled + [verdict for part in parts for verdict in self.judge_apart(part, variant)]
+
     def blame(self, samples, variant, failure):
         """Halves a file until its failure belongs to one program, or to none of its halves."""
         if len(samples) > 1:
@@ -250,7 +262,7 @@ class Bench:
         return [Verdict(sample.seed, variant, *failure.args) for sample in samples]
 
 
-def groups(samples, variant):
+def groups(samples, variant, size=PROGRAMS_PER_FILE):
     """The samples that have the variant, in groups that can share their files."""
     kinds = {}
     for sample in samples:
@@ -260,8 +272,8 @@ def groups(samples, variant):
         elif sample.one_file or variant not in SPLIT_VARIANTS:
             kinds.setdefault((sample.language, *sample.source), []).append(sample)
     for kind in kinds.values():
-        for start in range(0, len(kind), PROGRAMS_PER_FILE):
-            yield kind[start : start + PROGRAMS_PER_FILE]
+        for start in range(0, len(kind), size):
+            yield kind[start : start + size]
 
 
 def compare(wanted, found):

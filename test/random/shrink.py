@@ -4,6 +4,8 @@ from dataclasses import fields, is_dataclass, replace
 from itertools import islice
 
 from model import Invalid, simulate
+from nested import model as nested_model
+from nested import program as nested
 from program import (
     Chain,
     Item,
@@ -24,7 +26,13 @@ PLAIN = {
     Matrix: {"element": "int", "layout": "scattered", "origins": (), "slots": ()},
     Options: {"condition": None, "device": None, "place": "inline", "finalize": False},
     Repeat: {"count": 1},
+    nested.Item: {"modifier": ""},
+    nested.Kernel: {"construct": "target"},
+    nested.Link: {"count_type": "int", "allocator": "malloc", "nullable": False},
+    nested.Struct: {"built": "inline", "has_stale": False},
+    nested.Use: {"way": "direct"},
 }
+LISTS = ("body", "items", "uses", "members")
 CANDIDATES_PER_FILE = 24
 
 
@@ -48,7 +56,7 @@ def variants(node):
     elif is_dataclass(node) and not isinstance(node, Name):
         for field in reversed(fields(node)):
             value = getattr(node, field.name)
-            options = list(shorter(value)) if field.name in ("body", "items") else []
+            options = list(shorter(value)) if field.name in LISTS else []
             options += [None] if field.name == "source" and value else []
             options += {PLAIN.get(type(node), {}).get(field.name, value)} - {value}
             yield from (replace(node, **{field.name: new}) for new in (*options, *variants(value)))
@@ -63,9 +71,16 @@ def without_unused(program):
     return replace(program, names=names, matrices=program.matrices[: max(numbers, default=0) + 1])
 
 
+def without_unused_roots(program):
+    """The nested program less the roots, and the last shapes, that no step uses."""
+    used = set(find_all(nested.Root, program.body))
+    roots = tuple(root for root in program.roots if root in used) or program.roots
+    return replace(program, roots=roots, shapes=program.shapes[: roots[-1].shape + 1])
+
+
 def is_valid(program):
     try:
-        simulate(program)
+        (nested_model.simulate if isinstance(program, nested.Program) else simulate)(program)
     except Invalid:
         return False
     return True
@@ -73,8 +88,9 @@ def is_valid(program):
 
 def shrink(program, still_failing):
     """`still_failing` takes a list of programs, and returns those that fail as `program` does."""
+    tidied = without_unused_roots if isinstance(program, nested.Program) else without_unused
     while True:
-        candidates = filter(is_valid, dict.fromkeys([without_unused(program), *variants(program)]))
+        candidates = filter(is_valid, dict.fromkeys([tidied(program), *variants(program)]))
         candidates = (candidate for candidate in candidates if candidate != program)
         failing = []
         while not failing:

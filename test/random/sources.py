@@ -17,8 +17,11 @@ PREAMBLE = """\
 #endif
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 """ + "".join(f"#define N{n} {n + 1} - 1\n" for n in range(1, 7))
+# These take longer to compile than most programs, so only a file that needs them has them.
+CONTAINERS = "#include <memory>\n#include <string>\n#include <vector>\n"
 
 
 def main_function(seeds):
@@ -56,7 +59,10 @@ class Sources:
             paths.append(folder / (file + suffix))
             has_header = "shared" in files and file != "shared"
             preamble = '#include "shared.h"\n\n' if has_header else PREAMBLE
-            write_file(paths[-1], preamble, {seed: texts[file] for seed, texts in programs.items()})
+            texts = {seed: program[file] for seed, program in programs.items()}
+            if any("std::" in text for text in texts.values()):
+                preamble = CONTAINERS + preamble
+            write_file(paths[-1], preamble, texts)
         return Sources(language, paths)
 
     @property

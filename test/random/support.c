@@ -225,3 +225,10 @@ void show(void) {
     showDamage(M);
   }
 }
+
+size_t hidden(size_t Length) { return Length; }
+
+const char *word(int Length) {
+  static const char Letters[] = "abcdefgh";
+  return Letters + strlen(Letters) - Length;
+}

@@ -55,6 +55,11 @@ void refill(int Number, int Salt);
 /** Prints a checksum of each matrix, and any change to its tables or gaps. */
 void show(void);
 
+/** Returns its argument, so that no analysis can tell what that was. */
+size_t hidden(size_t Length);
+/** A string of up to eight letters. */
+const char *word(int Length);
+
 #ifdef __cplusplus
 }
 #endif

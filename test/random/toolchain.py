@@ -27,6 +27,8 @@ def toolchain(dialect, clang, gcc, guard):
         # A map with an iterator needs OpenMP 5.2.
         directive_flags = ["-fopenmp", "-fopenmp-version=52"]
         command = [clang, "-fopenmp-targets=x86_64-pc-linux-gnu", "-fuse-ld=lld", "-ferror-limit=0"]
+        # Clang warns of every directive that names a container.
+        command.append("-Wno-openmp-mapping")
         environment |= {"KMP_BLOCKTIME": "0", "LIBOMP_NUM_HIDDEN_HELPER_THREADS": "2"}
     else:
         directive_flags = ["-fopenacc" if dialect == Dialect.GCC_OPENACC else "-fopenmp"]

@@ -1,0 +1,1 @@
+"""Random programs whose kernels follow the pointers in mapped objects."""
