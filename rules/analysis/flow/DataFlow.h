@@ -37,6 +37,7 @@
 namespace rowmap {
 namespace flow {
 struct Snapshot;
+struct Term;
 struct Touch;
 struct Value;
 class AbstractHeap;
@@ -82,7 +83,7 @@ struct Memory {
   bool HasEscaped = false;
   /// Whether a pointer in it may have been attached to its target.
   bool MayBeAttached = false;
-  /// Whether OpenMP may have mapped a section on a member, as `s->v[0:n]`.
+  /// Whether a section may have named a member that is a table, with its rows.
   bool IsMappedByMember = false;
   /// Whether its device copy may be of only a part of it.
   bool IsPartlyMapped = false;
@@ -123,7 +124,7 @@ public:
   };
 
   Object(std::shared_ptr<const flow::Snapshot> Taken, flow::Value Place,
-         clang::QualType Type, unsigned Level = 0);
+         clang::QualType Type, llvm::ArrayRef<const flow::Term *> Counts = {});
 
   clang::QualType type() const { return Type; }
   Object member(const clang::FieldDecl &Field) const;
@@ -149,12 +150,13 @@ public:
   bool isEmpty() const;
   /// Whether something in sight has stored to it, be that a null pointer.
   bool isSet() const;
+  /// Also true where it leads to no elements.
   bool mayBeNull() const;
   /// What re-points it on the host while its holder is mapped, or null.
   const clang::Stmt *repointedBy() const;
-  /// Whether the loops that set it surely leave out some of the elements
-  /// [0, \p Count) of the array that it is in.
-  bool isSetInPart(const clang::Expr &Count) const;
+  /// Whether the stores to it surely leave out some elements of the arrays that
+  /// it is in. \p Count, if not null, is how many of the outermost matter.
+  bool isSetInPart(const clang::Expr *Count) const;
   /// Its extent, in the members of \p Owners, the innermost last, as far as
   /// they do; then in global names; then in local ones. The code is that of
   /// \p User, as for mayName().
@@ -166,8 +168,9 @@ private:
   std::shared_ptr<const flow::Snapshot> Taken;
   std::shared_ptr<const flow::Value> Place;
   clang::QualType Type;
-  /// How many calls of elements() have led to it.
-  unsigned Level;
+  /// For each call of elements() that has led to it, how many those are; null
+  /// where that isn't known.
+  llvm::SmallVector<const flow::Term *, 2> Counts;
 };
 
 /// The state just before a statement, under one chain of calls. Expressions are

@@ -207,7 +207,7 @@ bool MemberLengths::measure(const Target &Holder) {
   Candidates.clear();
   for (const Object::Owner &Next : llvm::reverse(Owners)) {
     Value Struct = *Next.Which->Place;
-    const unsigned Distance = Pointer.Level - Next.Which->Level;
+    const unsigned Distance = Pointer.Counts.size() - Next.Which->Counts.size();
     if (!Distance)
       llvm::erase_if(Struct.Targets,
                      [&](const Target &T) { return T.Block != Holder.Block; });
@@ -291,10 +291,11 @@ bool MemberLengths::isString() const {
 
 Extent Object::extent(ArrayRef<Owner> Owners, const DeclContext *User) const {
   MemberLengths Lengths(*this, Owners, User);
-  if (Extent Own = Lengths.find(/*WithLocals=*/false); Own.isKnown())
-    return Own;
-  if (Lengths.isString())
+  const Extent Own = Lengths.find(/*WithLocals=*/false);
+  if (!Own.UsesMembers && Lengths.isString())
     return {.IsString = true};
+  if (Own.isKnown())
+    return Own;
   return Lengths.find(/*WithLocals=*/true);
 }
 

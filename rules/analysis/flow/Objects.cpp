@@ -10,10 +10,10 @@ namespace rowmap {
 using namespace flow;
 
 Object::Object(std::shared_ptr<const Snapshot> Taken, Value Place,
-               QualType Type, unsigned Level)
+               QualType Type, ArrayRef<const Term *> Counts)
     : Taken(std::move(Taken)),
       Place(std::make_shared<const Value>(std::move(Place))), Type(Type),
-      Level(Level) {}
+      Counts(Counts) {}
 
 Object ProgramPoint::object(const Expr &Named) const {
   Evaluator Eval(*Taken);
@@ -30,7 +30,7 @@ Memory ProgramPoint::now(const Memory &Earlier) const {
 }
 
 Object Object::member(const FieldDecl &Field) const {
-  return {Taken, Taken->Heap.member(*Place, Field), Field.getType(), Level};
+  return {Taken, Taken->Heap.member(*Place, Field), Field.getType(), Counts};
 }
 
 Object Object::elements() const {
@@ -38,18 +38,33 @@ Object Object::elements() const {
   Evaluator Eval(*Taken);
   if (const FieldDecl *Array = wrappedArray(Type))
     return member(*Array).elements();
-  if (Type->isArrayType())
-    return {Taken,
-            Eval.advance(Eval.load(*Place, Type), nullptr, elementOf(Type)),
-            elementOf(Type), Level + 1};
-  const QualType Element = targetOf(Type);
-  Value First = isContainer(Type) ? Heap.loadBuffer(Taken->Now, *Place)
-                                  : Heap.loadPointer(Taken->Now, *Place);
+  const QualType Element =
+      Type->isArrayType() ? elementOf(Type) : targetOf(Type);
+  Value First = isContainer(Type)     ? Heap.loadBuffer(Taken->Now, *Place)
+                : Type->isArrayType() ? Eval.load(*Place, Type)
+                                      : Heap.loadPointer(Taken->Now, *Place);
   if (!Type->isReferenceType())
     First = Eval.dereference(std::move(First), Element);
   First.IsElement |= isContainer(Type);
   First.Subscript = nullptr;
-  return {Taken, std::move(First), Element, Level + 1};
+
+  const Term *Count = Heap.Pool.number(1);
+  if (const auto *Array = Heap.AST.getAsConstantArrayType(Type))
+    Count = Heap.Pool.number(Array->getSExtSize());
+  else if (const Term *Filled = Element->isPointerType()
+                                    ? Heap.loadSlot(Taken->Now, First).Filled
+                                    : nullptr;
+           Filled && !isZero(Filled))
+    Count =
+        Heap.Pool.number(0); // Only the slots that were filled are followed.
+  else if (First.IsElement)
+    Count = First.only()
+                ? Heap.Pool.divide(First.only()->Size,
+                                   constant(Heap.sizeOf(Element)).value_or(0))
+                : nullptr;
+  Object Result{Taken, std::move(First), Element, Counts};
+  Result.Counts.push_back(Count);
+  return Result;
 }
 
 Memory Object::storage() const {
@@ -80,7 +95,9 @@ bool Object::isSet() const {
 
 bool Object::mayBeNull() const {
   const Value Held = Taken->Heap.loadPointer(Taken->Now, *Place);
-  return Held.MayBeNull || Held.isNull();
+  return Held.MayBeNull || Held.isNull() ||
+         llvm::any_of(Held.Targets,
+                      [](const Target &T) { return isZero(T.Size); });
 }
 
 const Stmt *Object::repointedBy() const {
@@ -90,23 +107,49 @@ const Stmt *Object::repointedBy() const {
   return nullptr;
 }
 
-bool Object::isSetInPart(const Expr &Count) const {
-  Terms &Pool = Taken->Heap.Pool;
-  const Term *Wanted = Evaluator(*Taken).number(Count);
-  // Covers [0, Reached), if the stores come in the order of their indices.
-  const Term *Reached = Pool.number(0);
-  for (const CellId Cell : cells())
-    for (const SharedStore &Store : Taken->Heap.SharedStores.lookup(Cell)) {
-      const Term *Index = Store.Instance ? Store.Instance->Right : nullptr;
+/// Whether \p Indices surely leave out some of [0, \p Count). A null index may
+/// be any, and a null Count is more than constants can cover.
+static bool leaveGaps(ArrayRef<const Term *> Indices, const Term *Count,
+                      Terms &Pool) {
+  const Term *One = Pool.number(1), *Reached = Pool.number(0);
+  for (size_t Round = 0; Round < Indices.size(); ++Round)
+    for (const Term *Index : Indices) {
       const Term *Least = Pool.extreme(Index, false);
-      const Term *End =
-          Pool.binary(BO_Add, Pool.extreme(Index, true), Pool.number(1));
-      if (!End || !Least || (!Index->HasCounter && !Index->Constant))
+      const Term *End = Pool.binary(BO_Add, Pool.extreme(Index, true), One);
+      if (!End || !Least || (!asCounter(Index) && !Index->Constant))
         return false;
       if (isAtMost(Least, Reached) && !isAtMost(End, Reached))
         Reached = End;
     }
-  return isAtMost(Pool.binary(BO_Add, Reached, Pool.number(1)), Wanted);
+  if (!Count || (!Count->Constant && llvm::all_of(Indices, constant)))
+    return isZero(Reached) || llvm::all_of(Indices, constant);
+  return isAtMost(Pool.binary(BO_Add, Reached, One), Count);
+}
+
+bool Object::isSetInPart(const Expr *Count) const {
+  SmallVector<const Term *> Instances;
+  for (const CellId Cell : cells())
+    for (const SharedStore &Store : Taken->Heap.SharedStores.lookup(Cell))
+      Instances.push_back(Store.Instance);
+  // Only the arrays of its own block count: the one it is in, and one around
+  // that.
+  for (size_t Level = Counts.size(); Level && !Instances.empty(); --Level) {
+    SmallVector<const Term *> Indices;
+    for (const Term *&Instance : Instances) {
+      const Term *Own =
+          Instance && Instance->Kind == TermKind::Instance ? Instance : nullptr;
+      Indices.push_back(Own ? Own->Right : nullptr);
+      Instance = Own ? Own->Left : nullptr;
+    }
+    const Term *Wanted = Level == 1 && Count ? Evaluator(*Taken).number(*Count)
+                                             : Counts[Level - 1];
+    if (!isZero(Wanted) && leaveGaps(Indices, Wanted, Taken->Heap.Pool))
+      return true;
+    if (Counts.size() - Level >=
+        unsigned(Place->IsElement && Place->IsInElement))
+      break;
+  }
+  return false;
 }
 
 } // namespace rowmap

@@ -96,7 +96,7 @@ private:
 
 /// Whether the kernel reads the link, alone or in a copy of its struct.
 bool Gaps::Finder::isFollowed(ArrayRef<const Reach *> Path) const {
-  if (Path.back()->type()->isReferenceType() ||
+  if (Path.back()->type()->isReferenceType() || isCapture(Path.back()->Field) ||
       (Path.size() == 1 && Path.back()->type()->isPointerType()))
     return true;
   for (const Reach *Node : llvm::reverse(Path)) {
@@ -191,7 +191,7 @@ bool Gaps::Finder::visit(ArrayRef<const Reach *> Path) {
     record(Link, {}, IsGap ? Need::Unknown : Need::Nothing);
     return false;
   }
-  // In `map(s->v[0:n])`, only `s` is missing.
+  // Once `map(s->v[0:n][0:m])` is rewritten, only `s` is missing.
   const bool IsByHand = Path.size() == 3 &&
                         Path.front()->type()->isPointerType() &&
                         Run.End->now(Holder).IsMappedByMember && !IsGap;

@@ -5,6 +5,7 @@
 #include "rules/checks/directives/Repairs.h"
 #include "rules/checks/directives/RowUses.h"
 #include "rules/checks/directives/ShallowObjects.h"
+#include "rules/fix/directives/objects/Subjects.h"
 #include "rules/fix/directives/repair/Fixes.h"
 #include "llvm/ADT/MapVector.h"
 
@@ -139,11 +140,13 @@ std::vector<Repair> findFirstRows(Unit &File) {
   return All;
 }
 
-/// Whether the pointers of \p Type end in structs that hold more.
-bool leadsToStructs(QualType Type) {
-  while (!elementOf(Type).isNull())
-    Type = elementOf(Type);
-  return holdsPointers(Type);
+/// Whether \p Type is a table whose rows hold no more pointers.
+bool isPlainTable(QualType Type) {
+  if (!Type->isPointerType())
+    return false;
+  while (Type->isPointerType())
+    Type = Type->getPointeeType();
+  return !holdsPointers(Type);
 }
 
 /// A table without its rows, and what the `table` strategy makes of it.
@@ -187,6 +190,27 @@ std::vector<TableFault> findTableFaults(Unit &File) {
   return All;
 }
 
+/// Whether \p Open is a table whose rows are on the device without it, which is
+/// for other checks to report.
+bool hasRowsApart(const Gap &Open, Unit &File) {
+  return llvm::all_of(Open.Links, [&](const Gap::Link &Missing) {
+    const QualType Type = Missing.Pointer.type();
+    if (!isTableType(Type) || !isPlainTable(Type))
+      return false;
+    const Object Slot = Missing.Pointer.elements();
+    const Memory Rows = Open.Run->End->now(Slot.elements().storage());
+    return File.get<Gaps>().needOf(Slot, Open.Run->Kernel) == Need::Target &&
+           Rows.Copy != Presence::Unmapped;
+  });
+}
+
+/// Whether the kernel has an item for the holder of \p Open.
+bool isNamed(const Gap &Open, Unit &File) {
+  return llvm::any_of(
+      File.get<ObjectMentions>().of(Open.Holder.Blocks),
+      [&](const Mention &Named) { return Named.On == Open.Run->Kernel; });
+}
+
 /// A gap that is only a table's is left to the fix for tables, unless a deep
 /// copy succeeds where that refuses. Any other takes its tables along.
 std::vector<Repair> findGapsAndTables(Unit &File) {
@@ -205,14 +229,21 @@ std::vector<Repair> findGapsAndTables(Unit &File) {
       const auto *Own = llvm::find_if(Near, [&](const TableFault *Table) {
         return Table->isBehind(Missing.Pointer, *Open.Run);
       });
-      IsTable &= Own != Near.end() && Missing.Pointer.type()->isPointerType() &&
-                 !leadsToStructs(Missing.Pointer.type());
+      IsTable &=
+          Own != Near.end() && isPlainTable(Missing.Pointer.type()) &&
+          // GCC attaches no member of a struct that OpenACC maps implicitly.
+          (Open.Run->Kernel->Model == Model::OpenMP || Open.IsRootPointer ||
+           Open.Holder.Copy != Presence::Unmapped ||
+           Missing.Pointer.isElement() || isNamed(Open, File));
       IsDone &= IsTable && IsFixed(*Own);
     }
-    if (IsDone)
+    if (IsDone || hasRowsApart(Open, File))
       continue;
     Repair Made = repairGap(Open, File);
-    if (IsTable && Made.Rewrites.empty())
+    // No section can name a table in each of many structs.
+    if (IsTable && Made.Rewrites.empty() &&
+        (Open.Links.front().Pointer.isElement() ||
+         !Open.Links.front().Pointer.isMany()))
       continue;
     for (const Gap::Link &Missing : Open.Links)
       if (const std::optional<Reach> Tree =

@@ -261,7 +261,7 @@ void Planner::replaceItem(const Request &Wanted, const TablePlan &Table) {
   ItemChange Change{Wanted.Written};
   // A kernel finds by itself an object that it had no clause for.
   if (D.isStructured() && !IsNamed && !HasOwner &&
-      (!IsObject || Wanted.Written.List)) {
+      (!IsObject || Wanted.Written.List || !Section.Dimensions.empty())) {
     if (Section.Dimensions.empty())
       Change.Text = Section.Base.Text;
     else if (const Dimension &First = Section.Dimensions.front();

@@ -110,8 +110,10 @@ void restoreSubscripts(Item &Named, const ASTContext &Context) {
   if (Tokens.empty() || endOfSections(Tokens, 0) != Tokens.size())
     return;
   const auto Text = [&](size_t Begin, size_t End) {
-    return Operand{nullptr,
-                   spell(ArrayRef(Tokens).slice(Begin, End - Begin), Context)};
+    return Operand{nullptr, spell(CharSourceRange::getCharRange(
+                                      Tokens[Begin].getLocation(),
+                                      Tokens[End].getLocation()),
+                                  Context)};
   };
   for (size_t Open = 0; Open < Tokens.size();) {
     const LengthSpan Span = scanBrackets(Tokens, Open);
@@ -122,7 +124,7 @@ void restoreSubscripts(Item &Named, const ASTContext &Context) {
     Open = Span.Close + 1;
   }
   Named.Range.setEnd(Tokens.back().getEndLoc());
-  Named.Whole.Text += spell(Tokens, Context);
+  Named.Whole.Text = spell(Named.Range, Context);
 }
 
 } // namespace rowmap

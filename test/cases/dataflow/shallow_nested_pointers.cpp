@@ -1,5 +1,5 @@
 // expect: warn rowmap-shallow-map
-// why: mapping the rows isn't enough where a member's member, an array or a base of their elements is a pointer
+// why: a member's member, an array or a base of the elements is a pointer, which only one element sets
 struct List {
   int *items;
 };

@@ -73,18 +73,6 @@ static int every_other_slot(int n, int m) {
   return sum;
 }
 
-static int lengths_used_up(int n) {
-  int *len = malloc(n * sizeof *len), **a = malloc(n * sizeof *a);
-  for (int i = 0; i < n; i++) {
-    len[i] = unknown(i + 1);
-    a[i] = malloc(len[i] * sizeof(int));
-  }
-#pragma omp target map(a[0:n], len[0:n])
-  for (int i = 0; i < n; i++)
-    a[i][--len[i]] = 0;
-  return a[0][0];
-}
-
 static int first_row_only(int n, int m) {
   int **a = malloc(n * sizeof *a), sum = 0;
   for (int i = 0; i < n; i++)
@@ -96,37 +84,8 @@ static int first_row_only(int n, int m) {
   return sum;
 }
 
-static int words(int n) {
-  char **word = malloc(n * sizeof *word);
-  int sum = 0;
-  for (int i = 0; i < n; i++)
-    word[i] = strdup("row");
-#pragma omp target map(to: word[0:n]) map(sum)
-  for (int i = 0; i < n; i++)
-    sum += word[i][0] - 'r';
-  return sum;
-}
-
-struct cell {
-  int *particles;
-};
-
-static int rows_with_pointers(int n, int m) {
-  struct cell **a = malloc(n * sizeof *a);
-  int sum = 0;
-  for (int i = 0; i < n; i++) {
-    a[i] = calloc(m, sizeof **a);
-    a[i][0].particles = calloc(1, sizeof(int));
-  }
-#pragma omp target map(to: a[0:n]) map(sum)
-  for (int i = 0; i < n; i++)
-    sum += a[i][0].particles[0];
-  return sum;
-}
-
 int main(void) {
   const int n = unknown(4), m = unknown(3);
   return halo(n, m) + flat_through_first_row(n, m) + cleared_through_first_row(n, m) +
-         windows(n, m) + first_slot_unset(n, m) + every_other_slot(n, m) + lengths_used_up(n) +
-         first_row_only(n, m) + words(n) + rows_with_pointers(n, m);
+         windows(n, m) + first_slot_unset(n, m) + every_other_slot(n, m) + first_row_only(n, m);
 }

@@ -162,11 +162,17 @@ static const Term *without(Terms &Pool, const Term *Product,
                      Product->Right);
 }
 
+/// Whether \p T is as a `sizeof` gives it: for an array, that is a product.
+static bool isSizeOf(const Term *T) {
+  return T->Kind == TermKind::Size ||
+         (T->isOperator(BO_Mul) && isSizeOf(T->Right));
+}
+
 const Term *Terms::divide(const Term *Bytes, int64_t Size) {
   if (!Bytes || Size <= 0)
     return nullptr;
   if (const Term *Count = without(*this, Bytes, [&](const Term *T) {
-        return T->Kind == TermKind::Size && T->Datum == Size;
+        return T->Constant == Size && isSizeOf(T);
       }))
     return Count;
   if (Size == 1)

@@ -59,6 +59,15 @@ void Interpreter::setUnknownResult(const Expr &Call) {
   }
 }
 
+/// Whether \p Method of a vector or a string may change its size or its buffer.
+static bool mayReallocate(const CXXMethodDecl &Method) {
+  constexpr StringRef Accessors[] = {"operator[]", "at",     "front",
+                                     "back",       "data",   "begin",
+                                     "end",        "rbegin", "rend"};
+  return !Method.isConst() &&
+         !llvm::is_contained(Accessors, Method.getNameAsString());
+}
+
 /// The library gets the vector or string at \p Place, and uses its buffer.
 void Interpreter::passContainer(const Expr &Given, const Value &Place,
                                 bool MayChange) {
@@ -88,7 +97,7 @@ void Interpreter::callUnseen(const FunctionDecl *Callee, const Expr &Call,
        (Call.getType()->isArithmeticType() && !Call.isGLValue()));
   if (Object && Method && isContainer(Own))
     passContainer(Call, *Object,
-                  !Method->isConst() && !isa<CXXConstructExpr>(Call));
+                  !isa<CXXConstructExpr>(Call) && mayReallocate(*Method));
   if (Object && Method && (IsPlain || isHandle(Own)))
     Heap.clobber(Now, *Object);
   else if (Object)
@@ -316,6 +325,9 @@ void Interpreter::destroy(const Value &Object, QualType Type, const Stmt &At) {
                     : Type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
   if (!Class || !Class->hasDefinition() || Class->hasTrivialDestructor())
     return;
+  if (const QualType Owned = ownedElement(Type); !Owned.isNull())
+    if (const Value Pointee = Heap.loadPointer(Now, Object); classOf(Pointee))
+      destroy(Pointee, Heap.AST.getCanonicalTagType(classOf(Pointee)), At);
   if (isHandle(Type) || isSelfContained(Type))
     return Heap.clobber(Now, Object);
   const CXXDestructorDecl *End = Class->getDestructor();

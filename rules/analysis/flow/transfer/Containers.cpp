@@ -230,11 +230,16 @@ bool Interpreter::callContainer(const CallExpr &Call, const Value &Object,
   const StringRef Name = nameOf(*Method);
   const Value Buffer = Heap.loadPointer(Now, Object);
   // An element's own buffer is one of many, which the same call has made.
-  const bool IsEmpty = !Buffer.MayBeOther &&
-                       (Buffer.Targets.empty() ||
-                        (Object.IsElement && Buffer.only() &&
-                         Heap.block(Buffer.only()->Block).Allocation == &Call));
-  if (Name == "=" && IsEmpty && Method->isMoveAssignmentOperator()) {
+  const bool IsEmpty =
+      !Buffer.MayBeOther &&
+      (Buffer.Targets.empty() ||
+       ((Object.IsElement || Object.IsInElement ||
+         Heap.describe(Now, Object).IsSummary) &&
+        Buffer.only() && Heap.block(Buffer.only()->Block).Allocation == &Call));
+  // The old buffer is freed, which matters only if it is mapped.
+  const bool IsReplaceable =
+      IsEmpty || Heap.describe(Now, Buffer).Copy == Presence::Unmapped;
+  if (Name == "=" && IsReplaceable && Method->isMoveAssignmentOperator()) {
     store(Object, Type, eval().place(*Given[0]), Call);
     Heap.storePointer(Now, eval().place(*Given[0]), {}, &Call);
     setResult(Call, Object);
@@ -242,7 +247,7 @@ bool Interpreter::callContainer(const CallExpr &Call, const Value &Object,
   }
   const QualType Element = vectorElement(Type);
   if (Element.isNull()) {
-    if (Name != "reset" || !IsEmpty || Given.size() != 1)
+    if (Name != "reset" || !IsReplaceable || Given.size() != 1)
       return false;
     Heap.storePointer(Now, Object, eval().value(*Given[0]), &Call);
     return true;

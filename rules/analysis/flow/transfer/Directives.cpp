@@ -54,7 +54,7 @@ void Interpreter::applyMappers(const Value &Object, QualType Type) {
 }
 
 /// Forgets the maps of the table and the rows of \p Section, but not of what
-/// the structs in the rows point to.
+/// the structs or arrays in the rows point to.
 void Interpreter::forgetLevels(const Item &Section) {
   Value Level = eval().value(*Section.Base.Source);
   for (const Dimension &Next : Section.Dimensions) {
@@ -77,7 +77,14 @@ std::optional<Value> Interpreter::startOf(const Directive &D,
   // A fix leaves the other items of its construct as the user wrote them.
   const bool IsFromFix = D.IsRewritten && (!D.isStructured() ||
                                            Named.List->Type == MapType::Alloc);
-  if (Entry.crossesTable() && !Element.isNull() && Element->isRecordType() &&
+  if (Entry.crossesTable() || Named.List->Iterator || IsFromFix) {
+    noteAttachment(D, Entry, {});
+    // The fix for `u[p][0:m][0:k]` maps the slot too.
+    if (isa<ArraySubscriptExpr>(Base))
+      change(Eval.place(Base),
+             [](BlockState &Table) { Table.IsUntracked = true; });
+  }
+  if (Entry.crossesTable() && !Element.isNull() && !Element->isPointerType() &&
       holdsPointers(Element)) {
     forgetLevels(Entry);
     return std::nullopt;
@@ -164,7 +171,7 @@ void Interpreter::noteAttachment(const Directive &D, const Item &Named,
     return;
   const Value Slot = eval().place(Base);
   change(Slot, [&](BlockState &Table) {
-    Table.IsMappedByMember |= D.Model == Model::OpenMP && isa<MemberExpr>(Base);
+    Table.IsMappedByMember |= Named.crossesTable() && isa<MemberExpr>(Base);
     (isZero(Row.RowIndex) ? Table.HasFirstRow : Table.MayBeAttached) |=
         !IsEachRow || !Table.Life.isUnmapped();
   });

@@ -1,5 +1,6 @@
 //===- DeepCopies.cpp - Maps what objects point to ------------------------===//
 
+#include "rules/analysis/scope/Variables.h"
 #include "rules/fix/directives/objects/Fixes.h"
 #include "rules/fix/directives/objects/Walks.h"
 #include "rules/fix/directives/repair/NewSections.h"
@@ -46,6 +47,12 @@ private:
   Error checkLink(const Entry &Own, const Reach &Link) const;
   Error checkDirection(const Entry &Own, const Reach &Link) const;
   Error checkHolders(const Entry &Own) const;
+  SmallVector<Mention> siblingsByHand(const Entry &Own) const;
+  bool copiesWhole() const {
+    return anyClause([](const Directive &D, const Clause &List) {
+      return D.Kind == DirectiveKind::Update || List.Always;
+    });
+  }
   bool suitsClauses(const Entry &Own) const;
   Error addClauses(const Entry &Own, std::vector<Rewrite> &Out) const;
   Error takeOverItems(const Entry &Own, std::vector<Rewrite> &Out) const;
@@ -224,7 +231,7 @@ Error CopyPlanner::checkHolders(const Entry &Own) const {
     return refuse(Named.location(), "a mapper says what goes with this item",
                   "add " + nameOf(*Own.Links.front(), Named) +
                       " to the mapper, with its length");
-  const Expr *Count = Named.Section.Dimensions.size() == 1
+  const Expr *Count = !Named.Section.Dimensions.empty()
                           ? Named.Section.Dimensions.front().Length.Source
                           : nullptr;
   for (const Reach *Link : Own.Links)
@@ -240,9 +247,8 @@ Error CopyPlanner::checkHolders(const Entry &Own) const {
                 "' while it is mapped",
             "run rowmap on all of the program's files together, or map " +
                 nameOf(*Link, Named) + " by hand");
-      if (Count && Link == Own.Links.front() && Pointer.isMany() &&
-          !Holder.IsSummary && !isContainer(Link->type()) &&
-          !isZeroed(Holder) && Pointer.isSetInPart(*Count))
+      if (Pointer.isMany() && Link->type()->isPointerType() &&
+          !isZeroed(Holder) && Pointer.isSetInPart(Count))
         return refuse(Named.location(),
                       nameOf(*Link, Named) +
                           " is never set in some of these elements",
@@ -277,17 +283,46 @@ Error CopyPlanner::readEntries(bool IsWide) {
   return Error::success();
 }
 
-/// Clang and GCC agree only on a construct that names one struct and then its
-/// members, each with a target of its own that is new to the device.
+/// The user's own maps of other members of the structs that \p Own follows.
+SmallVector<Mention> CopyPlanner::siblingsByHand(const Entry &Own) const {
+  SmallVector<Mention> Found;
+  for (const Directive *D : File.program().linkage().directives())
+    for (const DataItem &Written : dataItems(*D)) {
+      const Expr &Base = *Written.Entry->Base.Source;
+      const auto IsBeside = [&](const ProgramPoint &When) {
+        return llvm::any_of(Own.Links, [&](const Reach *Link) {
+          return When.storage(Base).overlaps(Link->At.front().storage());
+        });
+      };
+      if (Written.List->Kind == ClauseKind::Map && !Written.List->Present &&
+          !Written.Entry->Dimensions.empty() && isa<MemberExpr>(Base) &&
+          objectType(&Base)->isPointerType() && !isSubject({D, Written}) &&
+          llvm::any_of(Flow.at(*D->Node), IsBeside))
+        Found.push_back({D, Written});
+    }
+  return Found;
+}
+
+/// Clang and GCC agree on a construct that names one struct and then its
+/// members, each with a target of its own that is new to the device. Other
+/// directives get sections only where they have some for other members.
 bool CopyPlanner::suitsClauses(const Entry &Own) const {
   constexpr size_t Few = 6;
   const Clause *List = Own.Named->Written.List;
   if (Own.Links.empty())
     return true;
-  if (Own.Named->On->Model != Model::OpenMP || Own.Links.size() > Few ||
-      Own.Named->Section.crossesTable() ||
-      llvm::any_of(Subjects,
-                   [](const Subject &S) { return !S.On->isStructured(); }) ||
+  // GCC 12 loses members that are named through a pointer or a reference.
+  const Expr *Base = Own.Named->Section.Base.Source;
+  const auto *Variable = dyn_cast_or_null<VarDecl>(namedBy(Base));
+  const bool IsPortable = isa<CXXThisExpr>(Base)
+                              ? Own.Named->On->Kind == DirectiveKind::Kernel
+                              : Own.Named->On->isStructured() && Variable &&
+                                    Variable->getType()->isRecordType();
+  // It also loses them beside an item for a plain member.
+  const bool IsNamedInPart = !List && llvm::any_of(Index.of(Open.Holder.Blocks), [&](const Mention &Other) { return Other.On == Own.Named->On; });
+  if (Own.Named->On->Model != Model::OpenMP || IsNamedInPart || Own.Links.size() > Few ||
+      Own.Named->Section.crossesTable() || copiesWhole() ||
+      (!IsPortable && siblingsByHand(Own).empty()) ||
       (List &&
        (List->Always || List->Present || !List->OtherModifiers.empty())))
     return false;
@@ -295,6 +330,12 @@ bool CopyPlanner::suitsClauses(const Entry &Own) const {
     return Link->Field && Link->Parts.empty() &&
            Link->type()->isPointerType() &&
            !Link->type()->isVoidPointerType() &&
+           llvm::none_of(Index.of(targetsOf(*Link)),
+                         [&](const Mention &Other) {
+                           return !isSubject(Other) &&
+                                  (Other.On == Own.Named->On ||
+                                   Other.On->Kind == DirectiveKind::ExitData);
+                         }) &&
            llvm::all_of(Link->At, [&](const Object &Pointer) {
              const Memory Target = Pointer.elements().storage();
              return !Pointer.isMany() && !Pointer.mayBeNull() &&
@@ -322,16 +363,10 @@ Error CopyPlanner::addClauses(const Entry &Own,
   if (!Whole)
     return Whole.takeError();
   Rewrite Made{Named.On};
-  // An item for one member turns the implicit map of the others off.
-  const bool IsNamedInPart =
-      llvm::any_of(Index.of(Open.Holder.Blocks),
-                   [&](const Mention &Other) { return Other.On == Named.On; });
   const bool IsThis = isa<CXXThisExpr>(Named.Section.Base.Source);
   if (Named.Written.List
           ? Named.Section.isBarePointer() && !IsThis
-          : !IsThis && (Open.IsRootPointer ||
-                        !(IsNamedInPart ||
-                          Open.Run->End->now(Open.Holder).IsMappedByMember)))
+          : !IsThis && (Open.IsRootPointer || siblingsByHand(Own).empty()))
     Made.Requests.push_back(
         plain(Named, Whole->Whole.Text, Type, Named.Written));
   if (!Own.Links.empty()) {
@@ -358,6 +393,13 @@ Expected<std::vector<Rewrite>> CopyPlanner::withClauses() {
   if (!llvm::all_of(Entries,
                     [&](const Entry &Own) { return suitsClauses(Own); }))
     return Result;
+  for (const Subject &Named : Subjects)
+    if (!Named.enters()) {
+      std::optional<Reach> Tree = Named.reach(nullptr, File);
+      if (!Tree)
+        return std::vector<Rewrite>();
+      Entries.emplace_back(Named, std::move(*Tree));
+    }
   for (const Entry &Own : Entries)
     if (Error Why = addClauses(Own, Result)) {
       if (Own.Links.empty())
@@ -366,16 +408,6 @@ Expected<std::vector<Rewrite>> CopyPlanner::withClauses() {
       llvm::consumeError(std::move(Why));
       return std::vector<Rewrite>();
     }
-  for (const Subject &Named : Subjects) {
-    if (Named.enters())
-      continue;
-    Expected<Item> Whole = completeSection(Named, File);
-    if (!Whole)
-      return Whole.takeError();
-    Result.push_back({Named.On,
-                      {plain(Named, Whole->Whole.Text, Named.Written.List->Type,
-                             Named.Written)}});
-  }
   return Result;
 }
 
@@ -432,25 +464,21 @@ Error CopyPlanner::takeOverItems(const Entry &Own,
   if (Named.On->Kind == DirectiveKind::Kernel)
     return Error::success();
   // The runtime's own attachments are unknown to a copy of the whole.
-  const bool CopiesWhole =
-      anyClause([](const Directive &D, const Clause &List) {
-        return D.Kind == DirectiveKind::Update || List.Always;
+  const SmallVector<Mention> Siblings = siblingsByHand(Own);
+  const bool IsFetchedAttached =
+      anyClause([](const Directive &, const Clause &List) {
+        return copiesOut(List.Type);
+      }) &&
+      llvm::none_of(Siblings, [](const Mention &Other) {
+        return Other.On->Kind == DirectiveKind::ExitData;
       });
-  for (const Directive *D : File.program().linkage().directives())
-    for (const DataItem &Written : dataItems(*D)) {
-      const Item &Part = *Written.Entry;
-      if (Written.List->Kind != ClauseKind::Map || Written.List->Present ||
-          isSubject({D, Written}) || Part.Dimensions.empty() ||
-          !isa<MemberExpr>(Part.Base.Source) ||
-          !objectType(Part.Base.Source)->isPointerType() ||
-          (D->isStructured() && !CopiesWhole))
-        continue;
-      for (const ProgramPoint &When : Flow.at(*D->Node))
-        for (const Reach *Link : Own.Links)
-          if (When.storage(*Part.Base.Source)
-                  .overlaps(Link->At.front().storage()))
-            return Refuse({D, Written});
-    }
+  for (const Mention &Other : Siblings)
+    if (copiesWhole() ||
+        (!Other.On->isStructured() &&
+         (IsFetchedAttached || llvm::any_of(Subjects, [&](const Subject &S) {
+            return S.On == Other.On;
+          }))))
+      return Refuse(Other);
   return Error::success();
 }
 

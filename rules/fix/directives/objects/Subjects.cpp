@@ -128,6 +128,12 @@ static Subject subjectOf(const Mention &Named) {
   return {Named.On, Named.Written, Named.item()};
 }
 
+/// Whether \p Named is `s.v` for a pointer `v`. The copy of `s` does its work.
+static bool isBareMember(const Item &Named) {
+  const auto *Member = dyn_cast<MemberExpr>(Named.Base.Source);
+  return Member && Named.isBarePointer() && !isa<CXXThisExpr>(Member->getBase()->IgnoreParenImpCasts());
+}
+
 bool SubjectFinder::holdsGap(const Subject &Candidate) const {
   const std::optional<Reach> Tree = Candidate.reach(nullptr, File);
   if (!Tree)
@@ -210,7 +216,8 @@ Expected<std::vector<Subject>> SubjectFinder::run() {
     if (Named.On->Model != Kernel.Model || !holdsGap(Next))
       continue;
     if (Named.On == &Kernel) {
-      Own.push_back(Next);
+      if (!isBareMember(Named.item()) || !Open.IsAtRoot)
+        Own.push_back(Next);
     } else if (Next.enters() && Named.On->Kind != DirectiveKind::Kernel &&
                (isAround(*Named.On) ||
                 Open.Holder.Copy != Presence::Unmapped)) {

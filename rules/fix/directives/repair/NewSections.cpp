@@ -42,8 +42,12 @@ struct Strays : SpansFiles {
 bool isZeroed(const Memory &Table) {
   if (Table.Variable)
     return Table.Variable->hasGlobalStorage() || Table.Variable->hasInit();
-  if (const auto *New = dyn_cast_or_null<CXXNewExpr>(Table.Allocation))
-    return New->hasInitializer();
+  if (const auto *New = dyn_cast_or_null<CXXNewExpr>(Table.Allocation)) {
+    const CXXConstructExpr *Made = New->getConstructExpr();
+    return Made ? Made->requiresZeroInitialization() ||
+                      !Made->getConstructor()->isTrivial()
+                : New->hasInitializer();
+  }
   const auto *Call = dyn_cast_or_null<CallExpr>(Table.Allocation);
   return !Call || isa<CXXMemberCallExpr>(Call) ||
          llvm::is_contained({"calloc", "make_unique"}, libraryName(*Call));
@@ -95,15 +99,9 @@ static llvm::Error checkRows(const ProgramPoint &When, const Operand &Table,
                         "this may lie outside its row, in the slab around it",
                         Remedy);
   }
-  const RecordDecl *Record = Element->getAsRecordDecl();
-  if (!Record || !holdsPointers(Element))
+  if (!holdsPointers(Element))
     return llvm::Error::success();
-  const auto Field = llvm::find_if(Record->fields(), [](const FieldDecl *Next) {
-    return holdsPointers(Next->getType());
-  });
-  return refuse(Field == Record->field_end() ? Record->getLocation()
-                                             : Field->getLocation(),
-                "the rows hold pointers of their own",
+  return refuse(Base.getBeginLoc(), "the rows hold pointers of their own",
                 "map what the kernel needs of those, and " + Remedy);
 }
 

@@ -1,8 +1,8 @@
 // expect: warn rowmap-acc-pointer-section
 // flags: -fopenacc
-// why: a section on 'declare', and one on a vector of vectors
+// why: a section on 'declare', and one on a class that is no vector
 #include "../tables.h"
-#include <vector>
+#include <deque>
 
 static void add(double **a, int n) {
 #pragma acc declare copy(a[0:n][0:n])
@@ -13,7 +13,7 @@ static void add(double **a, int n) {
 int main() {
   double **a = new_table(2, 2, 0);
   add(a, 2);
-  std::vector<std::vector<double>> v(2, std::vector<double>(2));
+  std::deque<std::deque<double>> v(2, std::deque<double>(2));
 #pragma acc enter data copyin(v[0:2][0:2])
   return differs(a, 2, 2, 1);
 }
