@@ -20,6 +20,7 @@ PROGRAMS_PER_FILE = 100
 REFUSALS = ("are reordered while they are mapped, and no update tells the device",
             "each trip of the loop enters another piece",
             "the rows leave the device without their table",
+            "the allocation doesn't show the length",
             "so it isn't clear whether the host wants the results")
 STOP = re.compile(r"^\S+:\d+: rowmap: error: (.*)", re.MULTILINE)
 GOOD_OUTCOMES = ("agrees", "fails as planted", "same", "reported", "refused", "declines", "stops")

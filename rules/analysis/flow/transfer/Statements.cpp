@@ -115,6 +115,15 @@ void Interpreter::initialize(const Value &Place, QualType Type,
     return;
   if (Type->isReferenceType())
     return store(Place, Type, eval().place(*Init), By);
+  if (isa<ImplicitValueInitExpr>(Init) && Type->isRecordType()) {
+    for (const FieldDecl *Field : allFields(*Type->getAsRecordDecl()))
+      if (Field->getType()->isRecordType())
+        initialize(Heap.member(Place, *Field), Field->getType(), Init, By);
+      else if (Field->getType()->isScalarType())
+        store(Heap.member(Place, *Field), Field->getType(),
+              Value::of(Pool.number(0)), By);
+    return;
+  }
   if (const CXXConstructExpr *Construct = asConstruction(Init))
     return construct(Place, *Construct);
   const auto *List = dyn_cast<InitListExpr>(Init->IgnoreImplicit());
