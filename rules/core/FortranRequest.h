@@ -10,24 +10,27 @@
 #define ROWMAP_CORE_FORTRANREQUEST_H
 
 #include "rules/core/Job.h"
+#include "rules/core/Models.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Path.h"
 
 namespace rowmap::cli {
 
-/// The one check that there is for Fortran.
-constexpr llvm::StringLiteral FortranCheck = "rowmap-lost-copy-back";
+/// The checks that there are for Fortran.
+constexpr llvm::StringLiteral FortranLossCheck = "rowmap-lost-copy-back";
+constexpr llvm::StringLiteral FortranShallowCheck = "rowmap-shallow-map";
 
 /// The file in the scratch directory that holds the request, then the analysis.
 constexpr llvm::StringLiteral FortranMessage = "message";
 
 struct FortranRequest {
-  /// Unless it is named, it is passed over if it has no `target` directive, and
-  /// is no main program whose modules have one.
+  /// Unless it is named, it is passed over if it has no directive that
+  /// offloads, and is no main program whose modules have one.
   Job Wanted;
   /// Where to look for the sources of modules first.
   std::vector<Job> Project;
   FileTexts Edited;
+  Models Reads;
 };
 
 inline bool hasFortranName(llvm::StringRef File) {

@@ -25,11 +25,10 @@ struct Job {
 /// Code that the checks did not judge, and which must not look clean.
 struct Gap {
   enum class Kind {
-    Hip,            ///< No check knows HIP.
-    FortranOpenACC, ///< No check reads OpenACC in Fortran.
-    ModelLeftOff,   ///< Directives of a model that the command leaves off.
-    GaveUp,         ///< An analysis ran out of budget.
-    NotLinked,      ///< Its analysis together with other files has failed.
+    Hip,          ///< No check knows HIP.
+    ModelLeftOff, ///< Directives of a model that the command leaves off.
+    GaveUp,       ///< An analysis ran out of budget.
+    NotLinked,    ///< Its analysis together with other files has failed.
   };
 
   Kind Why = Kind::GaveUp;
@@ -43,8 +42,6 @@ struct Gap {
     switch (Why) {
     case Kind::Hip:
       return "rowmap has no checks for HIP";
-    case Kind::FortranOpenACC:
-      return "rowmap has no checks for OpenACC in Fortran";
     case Kind::ModelLeftOff:
       return "the command leaves these directives off";
     case Kind::NotLinked:
@@ -55,9 +52,7 @@ struct Gap {
     llvm_unreachable("unknown kind of gap");
   }
   /// Whether the build has offload code here that no check has seen at all.
-  bool failsRun() const {
-    return Why == Kind::Hip || Why == Kind::FortranOpenACC;
-  }
+  bool failsRun() const { return Why == Kind::Hip; }
   auto operator<=>(const Gap &) const = default;
 };
 

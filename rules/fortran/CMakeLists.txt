@@ -27,21 +27,40 @@ target_compile_definitions(rowmap_flang PRIVATE FLANG_LITTLE_ENDIAN=1)
 set_source_files_properties(flang/Flang.cpp PROPERTIES COMPILE_OPTIONS -std=c++17)
 
 add_library(rowmap_fortran STATIC
+  Amendment.cpp
+  ClauseEdit.cpp
+  Directive.cpp
+  EmitComponents.cpp
   EmitUpdate.cpp
   Findings.cpp
+  Hazards.cpp
+  IdleDirectives.cpp
+  Layout.cpp
+  LossFindings.cpp
   Options.cpp
+  PlanComponents.cpp
+  PlanHolder.cpp
   PlanUpdate.cpp
+  Sequence.cpp
+  ShallowFindings.cpp
   Sources.cpp
   Syntax.cpp
   analysis/Calls.cpp
+  analysis/DeviceUses.cpp
   analysis/Directives.cpp
   analysis/Expressions.cpp
+  analysis/History.cpp
   analysis/Losses.cpp
   analysis/Memory.cpp
+  analysis/Objects.cpp
+  analysis/Recorder.cpp
+  analysis/Runs.cpp
+  analysis/ShallowMaps.cpp
   analysis/State.cpp
   analysis/Statements.cpp
   analysis/Summary.cpp
   analysis/Value.cpp
+  analysis/Web.cpp
 )
 target_link_libraries(rowmap_fortran PUBLIC rowmap_core rowmap_flang)
 target_precompile_headers(rowmap_fortran REUSE_FROM rowmap_core)

@@ -1,43 +1,29 @@
-//===- Findings.h - Words and fixes for lost results ------------*- C++ -*-===//
+//===- Findings.h - Words and fixes for what the runs show ------*- C++ -*-===//
 
 #ifndef ROWMAP_FORTRAN_FINDINGS_H
 #define ROWMAP_FORTRAN_FINDINGS_H
 
 #include "rules/fortran/Sources.h"
-#include "rules/fortran/analysis/Losses.h"
+#include "rules/fortran/analysis/Runs.h"
 
 namespace rowmap::fortran {
 
 /// Adds to \p Result one finding for each dropped item and copy back, and a gap
 /// for each place where the analysis gave up.
-void addFindings(const LossReport &Found, Sources &Read, cli::Analysis &Result);
+void addLosses(const Runs &Found, Sources &Read, cli::Analysis &Result);
 
-/// A directive that is to be added.
-struct Update {
-  /// The first word of the directive or the statement that it precedes.
-  cli::Message Before;
-  /// The first word of the directive whose upper or lower case it follows.
-  cli::Message Like;
-  struct Item {
-    std::string Text;
-    /// The associate name through which it is named, if it needs one.
-    std::string Alias;
-    bool operator==(const Item &) const = default;
-  };
-  std::vector<Item> Items;
-  std::vector<std::string> Clauses;
-};
+/// Adds one finding for each item whose components a kernel lacks.
+void addShallowMaps(llvm::ArrayRef<History> Runs, Sources &Read,
+                    cli::Analysis &Result);
 
-/// \p N as its author wrote it, on one line. Empty if a macro makes that
-/// impossible to tell.
-std::string spelling(const Node &N, Sources &Read);
+/// The bytes of \p N, or none if its ends lie in different files.
+cli::Span spanOf(const Node &N, Sources &Read);
 
-/// The update that saves the results of \p L. Fails with the reason for which
-/// there is none.
-llvm::Expected<Update> planUpdate(const Loss &L, Sources &Read);
+/// \p Text, pointing at \p N.
+cli::Message messageAt(const Node &N, const llvm::Twine &Text, Sources &Read);
 
-/// The lines of \p Plan, in the form and the layout of their file.
-cli::Edit emitUpdate(const Update &Plan, Sources &Read);
+/// Says that the edits of \p Owner fix \p F too.
+void shareFix(cli::Diagnostic &F, const cli::Diagnostic &Owner);
 
 } // namespace rowmap::fortran
 

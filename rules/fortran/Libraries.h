@@ -30,7 +30,9 @@ inline bool isLibraryModule(llvm::StringRef Name) {
 /// Whether the procedure \p Name reaches nothing but its arguments.
 inline bool isLibraryProcedure(llvm::StringRef Name) {
   return startsWithAny(Name, {"mpi_", "nf_", "nf90_", "nf90mpi_", "h5", "nvtx",
-                              "roctx"}) ||
+                              "roctx", "acc_get_", "acc_init", "acc_wait",
+                              "acc_async_", "acc_on_device",
+                              "acc_set_default_async"}) ||
          llvm::is_contained({"flush", "getarg", "iargc"}, Name);
 }
 

@@ -48,10 +48,22 @@ static void readDialect(StringRef Flag, Options &How) {
   else if (std::optional<bool> IsShared = cli::sharesMemory(Flag))
     How.SharesMemory = *IsShared;
   else if (Flag.consume_front("-fopenmp-version="))
-    Flag.getAsInteger(10, How.OpenMPVersion);
+    How.MapsAllocatables |=
+        !Flag.getAsInteger(10, How.OpenMPVersion) && How.OpenMPVersion >= 50;
 }
 
-Expected<Options> readOptions(const cli::Job &J) {
+/// Whether \p Word is a compiler that maps allocatable components. A gfortran
+/// whose name has no version may be of any age.
+static bool mapsAllocatables(StringRef Word) {
+  StringRef Name = sys::path::filename(Word);
+  unsigned Version = 0;
+  if (!Name.split("gfortran-").second.consumeInteger(10, Version))
+    return Version >= 15;
+  return is_contained({"flang", "amdflang", "ifx", "mpiifx", "crayftn"},
+                      Name.split('-').first);
+}
+
+Expected<Options> readOptions(const cli::Job &J, cli::Models Reads) {
   BumpPtrAllocator Arena;
   SmallVector<const char *> Args;
   for (const std::string &Arg : J.Command)
@@ -60,13 +72,17 @@ Expected<Options> readOptions(const cli::Job &J) {
   if (Error E = Expander.setCurrentDir(J.Directory).expandResponseFiles(Args))
     return E;
 
-  Options How;
+  Options How{Reads};
   std::string Extension = sys::path::extension(J.File).lower();
   How.IsFixedForm =
       is_contained({".f", ".for", ".ftn", ".fpp", ".f77"}, Extension);
   How.IsCUDA = Extension == ".cuf";
   How.Directories = {sys::path::parent_path(J.File).str()};
-  How.Macros = {"_OPENMP=202111"};
+  if (Reads.OpenMP)
+    How.Macros.emplace_back("_OPENMP=202111");
+  if (Reads.OpenACC)
+    How.Macros.emplace_back("_OPENACC=201711");
+  How.MapsAllocatables = any_of(ArrayRef(Args).take_front(2), mapsAllocatables);
   How.SharesMemory = any_of(Args, cli::impliesSharedMemory);
   int Fixed = 72, Free = 132;
   for (size_t I = 1; I < Args.size(); ++I) {

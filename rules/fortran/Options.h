@@ -3,6 +3,7 @@
 #ifndef ROWMAP_FORTRAN_OPTIONS_H
 #define ROWMAP_FORTRAN_OPTIONS_H
 
+#include "rules/core/Models.h"
 #include "llvm/Support/Error.h"
 #include <string>
 #include <vector>
@@ -15,6 +16,7 @@ namespace rowmap::fortran {
 
 /// What a compiler's command says about the meaning of a source file.
 struct Options {
+  cli::Models Reads;
   bool IsFixedForm = false;
   /// The last column that the compiler reads.
   int Columns = 132;
@@ -30,11 +32,14 @@ struct Options {
   bool IsCUDA = false;
   /// Whether the build asks for unified shared memory.
   bool SharesMemory = false;
+  /// Whether the compiler is known to map an object's allocatable components
+  /// along with it, as OpenMP 5 asks.
+  bool MapsAllocatables = false;
 };
 
 /// Reads the command of \p J, as GNU's, LLVM's, Intel's, NVIDIA's or Cray's
 /// compiler takes it. Fails if a response file can't be read.
-llvm::Expected<Options> readOptions(const cli::Job &J);
+llvm::Expected<Options> readOptions(const cli::Job &J, cli::Models Reads);
 
 } // namespace rowmap::fortran
 

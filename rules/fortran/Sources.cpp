@@ -2,6 +2,7 @@
 
 #include "rules/fortran/Sources.h"
 #include "rules/core/Paths.h"
+#include "rules/fortran/Directive.h"
 #include "rules/fortran/Libraries.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -23,6 +24,9 @@ constexpr StringRef FatalWords[] = {"No explicit type", "not found",
                                     "ubscript",         "Expected OpenMP",
                                     "Misplaced OpenMP", "Invalid OpenMP"};
 
+/// Each compiler has its own, so an empty one stands in.
+constexpr StringLiteral OpenACCHeader = "openacc_lib.h";
+
 /// What \p Unit defines: "MODULE", "MODULE-SUBMODULE" as in the names of module
 /// files, or nothing.
 static std::string moduleOf(const Node &Unit) {
@@ -37,8 +41,9 @@ static std::string moduleOf(const Node &Unit) {
 }
 
 static bool offloads(const Node &Unit) {
-  return any_of(Unit.findAll(Kind::OmpDirectiveName),
-                [](const Node *Name) { return isTarget(Name->Names); });
+  return any_of(
+      Unit.findAll({Kind::OmpDirectiveName, Kind::AccDirectiveName}),
+      [](const Node *Name) { return roleOf(*Name) != Directive::None; });
 }
 
 /// Whether \p Text is worth parsing in search of \p Module.
@@ -142,7 +147,7 @@ void Sources::fail(ArrayRef<FlangError> Errors) {
 
 bool Sources::isInDirective(const Message &At) {
   StringRef Line = text(At.File).substr(At.Offset - lineBefore(At).size());
-  return Line.ltrim(" \t").substr(1).starts_with_insensitive("$omp");
+  return is_contained({"$omp", "$acc"}, Line.ltrim(" \t").substr(1, 4).lower());
 }
 
 bool Sources::isHarmless(const FlangError &E) {
@@ -177,19 +182,27 @@ size_t Sources::parse(const Job &J) {
       Known != Files.end())
     return Known - Files.begin();
   File &New = Files.emplace_back(File{Path});
-  if (Error E = readOptions(J).moveInto(New.How))
+  if (Error E = readOptions(J, Asked.Reads).moveInto(New.How))
     New.Errors.push_back({toString(std::move(E))});
+  auto Write = [&](const std::string &Name, StringRef Text) {
+    if (Error E = writeToOutput(Name, [&](raw_ostream &OS) {
+          OS << Text;
+          return Error::success();
+        }))
+      New.Errors.push_back({toString(std::move(E))});
+  };
+  if (text(Path).contains(OpenACCHeader)) {
+    Write(joinPath(Scratch, OpenACCHeader), "\n");
+    New.How.Directories.push_back(Scratch);
+    LacksLibrary = true;
+  }
 
   // Flang reads from the disk.
   std::string Given = J.File;
   if (Asked.Edited.contains(Path)) {
     Given = joinPath(Scratch, "edited" + utostr(Files.size()));
     Originals[Given] = Path;
-    if (Error E = writeToOutput(Given, [&](raw_ostream &OS) {
-          OS << text(Path);
-          return Error::success();
-        }))
-      New.Errors.push_back({toString(std::move(E))});
+    Write(Given, text(Path));
   }
   New.Units = Compiler.parse(Given, New.How);
   append_range(New.Errors, Compiler.takeErrors());
@@ -276,8 +289,11 @@ void Sources::requireCompiled(const std::string &Module, const Node &Use,
                 "name its source file too, use -p, or add '-- -I DIR' for the "
                 "directory of its source or of Flang's module file");
   LacksLibrary = true;
-  Result.Remarks += "rowmap: note: can't find the source of module '" + Module +
-                    "'; it is taken for a library that maps no data\n";
+  // The routines of OpenACC are known by their names.
+  if (Module != "openacc")
+    Result.Remarks += "rowmap: note: can't find the source of module '" +
+                      Module +
+                      "'; it is taken for a library that maps no data\n";
 }
 
 void Sources::require(UnitId Unit) {
@@ -319,7 +335,7 @@ bool Sources::load() {
     require({0, Unit});
   if (!IsAskedFor &&
       none_of(Files, [](const File &F) { return any_of(F.Units, offloads); })) {
-    Result = {};
+    Result = {.Files = std::move(Result.Files)};
     return false;
   }
   if (Result.failed())

@@ -41,6 +41,7 @@ public:
   llvm::StringRef lineBefore(const cli::Message &At);
   /// How \p Path was read; null for an included file.
   const Options *optionsOf(const std::string &Path) const;
+  const Options &ownOptions() const { return Files.front().How; }
   const Symbol *lookUp(llvm::StringRef Name, llvm::StringRef At) {
     return Compiler.lookUp(Name, At);
   }

@@ -35,16 +35,27 @@ const Node &Node::unwrap() const {
   return Children.size() == 1 ? first().unwrap() : *this;
 }
 
-omp::Directive Node::directive() const {
+const Node *Node::directiveName() const {
   const Node *Name = child(Kind::OmpDirectiveName);
-  return Name ? Name->Names : omp::OMPD_unknown;
+  return Name ? Name : child(Kind::AccDirectiveName);
 }
 
-bool isTarget(omp::Directive D) {
-  using namespace omp;
-  return is_contained({OMPD_target, OMPD_target_data, OMPD_target_enter_data,
-                       OMPD_target_exit_data, OMPD_target_update},
-                      getLeafConstructsOrSelf(D).front());
+StringRef Node::fullText() const {
+  StringRef All = Text.trim();
+  for (const Node &Child : Children) {
+    StringRef Part = Child.fullText();
+    if (All.empty())
+      All = Part;
+    else if (!Part.empty() && Part.end() > All.end())
+      All = StringRef(All.begin(), Part.end() - All.begin());
+  }
+  return All;
+}
+
+bool holdsSlots(const Symbol &Object) {
+  return Object.Type && any_of(Object.Type->Components, [](const Symbol *Part) {
+           return Part->isSlot() || holdsSlots(*Part);
+         });
 }
 
 const Symbol *lastEntity(const Node &Designator) {

@@ -9,6 +9,7 @@
 #ifndef ROWMAP_FORTRAN_SYNTAX_H
 #define ROWMAP_FORTRAN_SYNTAX_H
 
+#include "llvm/Frontend/OpenACC/ACC.h.inc"
 #include "llvm/Frontend/OpenMP/OMP.h"
 #include <optional>
 #include <vector>
@@ -35,13 +36,22 @@ struct Symbol {
   /// What a binding calls, and the dummy that gets the object, if any.
   const Symbol *Bound = nullptr;
   std::optional<llvm::StringRef> PassedAs;
+  /// A variable's derived type, and a type's data components in their order,
+  /// inherited ones included.
+  const Symbol *Type = nullptr;
+  std::vector<const Symbol *> Components;
 
   bool IsPointer = false, IsAllocatable = false, IsTarget = false;
   bool IsDummy = false, IsValue = false, IsSaved = false;
   /// Whether it is `intent(in)` or `value`, and so leaves its actual unchanged.
   bool IsInput = false;
   bool IsDerived = false, IsPolymorphic = false, IsModule = false;
-  bool IsPure = false, IsInCommon = false, IsDeclareTarget = false;
+  bool IsPure = false, IsInCommon = false;
+  /// Whether `declare target` or `acc declare` keeps it on the device.
+  bool IsDeclareTarget = false;
+  /// Whether CUDA Fortran puts its data where a kernel can reach it.
+  bool IsInDeviceMemory = false;
+  bool IsOptional = false, IsPrivate = false, IsInitialized = false;
   /// Whether it shares storage by `equivalence` or through a Cray pointer.
   bool IsOverlaid = false;
   /// Whether it is an intrinsic, or comes from an intrinsic module.
@@ -55,13 +65,15 @@ struct Symbol {
 };
 
 enum class Kind {
-  Other,      ///< A class that NodeKinds.def doesn't list.
-  Absent,     ///< A part of a subscript triplet that is left out.
-  Block,      ///< A list of statements and constructs.
-  Label,      ///< The label that a statement refers to.
-  LoopBounds, ///< Any instance of Flang's template of that name.
-  Statement,  ///< Likewise.
-  MapAlloc,   ///< The map types `alloc`, `release` and `storage`.
+  Other,            ///< A class that NodeKinds.def doesn't list.
+  Absent,           ///< A part of a subscript triplet that is left out.
+  Block,            ///< A list of statements and constructs.
+  Label,            ///< The label that a statement refers to.
+  LoopBounds,       ///< Any instance of Flang's template of that name.
+  Statement,        ///< Likewise.
+  AccDirectiveName, ///< The name of a directive that concerns data or devices.
+  AccZeroModifier,
+  MapAlloc, ///< The map types `alloc`, `release` and `storage`.
   MapFrom,
   MapTo,
   MapToFrom,
@@ -82,6 +94,8 @@ struct Node {
   std::optional<int64_t> Value;
   /// What an OmpDirectiveName or an OmpDirectiveNameModifier names.
   llvm::omp::Directive Names = llvm::omp::OMPD_unknown;
+  /// What an AccDirectiveName names.
+  llvm::acc::Directive AccNames = llvm::acc::Directive::ACCD_unknown;
   std::vector<Node> Children;
 
   template <typename... Kinds> bool is(Kinds... Any) const {
@@ -98,13 +112,15 @@ struct Node {
   /// The node at the end of the chain of only children. For a designator, that
   /// is a name, a component, an element or a substring.
   const Node &unwrap() const;
-  /// The OpenMP directive whose name and clauses are this node's children, or
-  /// else OMPD_unknown.
-  llvm::omp::Directive directive() const;
+  /// The name of the directive whose name and clauses are this node's children,
+  /// or null.
+  const Node *directiveName() const;
+  /// The source from the first to the last character of this tree.
+  llvm::StringRef fullText() const;
 };
 
-/// Whether the name of \p D starts with `target`.
-bool isTarget(llvm::omp::Directive D);
+/// Whether the type of \p Object has a slot in its own storage.
+bool holdsSlots(const Symbol &Object);
 
 /// The entity of the last name in a designator, or null.
 const Symbol *lastEntity(const Node &Designator);

@@ -2,7 +2,7 @@
 
 import json
 
-from harness import BUILD, CHECK, Case, kernel, main
+from harness import CHECK, Case, kernel, main
 
 ACC_CHECK = "rowmap-acc-pointer-section"
 OMP = "omp target teams distribute parallel for"
@@ -178,7 +178,6 @@ void f(double4_32a *p) {
 
 HIP_KERNEL = "__global__ void g(int *p) { p[threadIdx.x] = 1; }\n"
 HIP_CALL = "int hipMalloc(void **, int);\nvoid f(void **p) { hipMalloc(p, 8); }\n"
-FORTRAN = "subroutine s(v)\n  real :: v(4)\n  !$ACC kernels\n  v = 1\n  !$ACC end kernels\nend\n"
 
 
 class NotChecked(Case):
@@ -209,22 +208,6 @@ class NotChecked(Case):
     def test_what_only_looks_like_hip(self):
         self.write("k.cpp", f"double hipAngle; // hipMalloc\n#ifdef USE_HIP\n{HIP_CALL}#endif\n")
         self.assertEqual(self.rowmap("k.cpp").stderr, "")
-
-    def test_openacc_in_fortran_is_listed(self):
-        if not (BUILD / "lib/rowmap/fortran/rowmap-fortran").exists():
-            self.skipTest("this build reads no Fortran")
-        self.write("s.f90", FORTRAN)
-        line = "  s.f90:3: rowmap has no checks for OpenACC in Fortran\n"
-        self.assertIn(line, self.rowmap("s.f90", status=2).stderr)
-        self.assertIn("s.f90:3", self.rowmap("s.f90", "--", "-fopenmp").stderr)
-        body = "real a(9)\nACC update host(a)\nend\n"
-        self.write("macro.F90", "#define ACC !$acc\n" + body)
-        self.write("flag.F90", body)
-        for args in (["macro.F90"], ["flag.F90", "--", "-DACC=!$acc"]):
-            self.assertIn("no checks for OpenACC", self.rowmap(*args, status=2).stderr)
-        self.write("main.f90", "include 's.f90'\n")
-        self.database({"main.f90": "gfortran -fopenacc"})
-        self.assertIn(line, self.rowmap("-p", "build", status=2).stderr)
 
 
 if __name__ == "__main__":

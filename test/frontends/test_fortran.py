@@ -384,6 +384,124 @@ c$    end associate
         self.assertEqual(self.read("app/user.f90"), USER.replace(DROP, UPDATE + DROP))
 
 
+SHALLOW = "rowmap-shallow-map"
+TYPES = """module types
+type t
+integer :: n
+real, pointer :: v(:)
+end type
+type node
+real, allocatable :: w(:)
+type(node), pointer :: next => null()
+end type
+end module
+"""
+USE = "!$acc serial\nx%v(1) = 1\n!$acc end serial\n"
+OMP_USE = USE.replace("acc", "omp").replace("serial", "target")
+COPYIN = "!$acc enter data copyin(x)\n"
+COPYOUT = "!$acc exit data copyout(x)\n"
+
+
+def objects(body, name="run", start="allocate (x%v(4))\n"):
+    return f"subroutine {name}(a)\nuse types\nlogical :: a\ntype(t), target :: x, y\n{start}{body}end\n"
+
+
+def region(clauses, body):
+    return f"!$acc data {clauses}\n{body}!$acc end data\n"
+
+
+@unittest.skipUnless((harness.BUILD / "lib/rowmap/fortran/rowmap-fortran").exists(),
+                     "rowmap was built without Flang")
+class Components(harness.Case):
+    FAULTY = TYPES + objects(region("copy(x)", USE))
+    FIXED = TYPES + objects(region("copy(x)", region("copy(x%v)", USE)))
+
+    def test_right_code_is_quiet(self):
+        bodies = {
+            "maybe entered": COPYIN + guarded("a", "!$acc enter data copyin(x%v)\n") + USE,
+            "one directive": region("copy(x, x%v)", USE),
+            "unseen entry": COPYIN + "call other(x)\n" + USE,
+            "routine": COPYIN + "call acc_attach(x%v)\n" + USE,
+            "set by the kernel": USE.replace("x%v(1)", "allocate (x%v(2))\nx%v(1)"),
+            "address only": USE.replace("x%v(1) = 1", "y%v => x%v"),
+            "private": USE.replace("serial\n", "serial private(x)\n", 1),
+            "pointer": "block\nreal, pointer :: p(:)\np => x%v\n" + USE.replace("x%v", "p") + "end block\n",
+            "either object": "block\ntype(t), pointer :: p\np => x\nif (a) p => y\n"
+                             + region("copy(p)", region("copy(p%v)", USE)) + "end block\n",
+            "component alone": OMP_USE.replace("target\n", "target map(x%v)\n", 1),
+        }
+        self.write("a.f90", TYPES + "".join(objects(body, name.replace(" ", "_")) for name, body in bodies.items())
+                   + f"subroutine dummy(x)\nuse types\ntype(t) :: x\n{USE}end\n")
+        self.assertEqual(self.rowmap("a.f90").stdout, "")
+
+    def test_refusals_say_why(self):
+        reasons = {
+            "never copied back": objects(region("copyin(x)", USE) + "print *, x%v\n"),
+            "no update fetches": objects(region("copy(x)", USE + "print *, x%v\n")),
+            "no update sends": objects(region("copy(x)", "x%v = 0\n" + USE.replace("= 1", "= x%v(2)"))),
+            "while its parent is on": objects(COPYIN + "allocate (x%v(4))\n" + USE, start="nullify (x%v)\n"),
+            "may be undefined": objects(USE, start="if (a) allocate (x%v(4))\n"),
+            "may not be on the device at its exit": objects(guarded("a", COPYIN) + USE + COPYOUT),
+            "can't see": objects(COPYIN + USE + "call other(x)\n" + COPYOUT),
+            "for other kernels": objects(region("copy(x)", region("copy(x%v)", USE) + USE)),
+            "section with gaps": objects(USE, start="allocate (y%v(8))\nx%v => y%v(1:8:2)\n"),
+            "share its data": objects(region("copy(x) copyin(y)", USE.replace("= 1", "= y%v(2)")),
+                                      start="allocate (x%v(4))\ny%v => x%v\n"),
+            "list or a tree": objects(USE.replace("x%v", "l%next%w"), start="type(node) :: l\n"),
+            "polymorphic": objects(USE.replace("x%", "c%"),
+                                   start="class(t), allocatable :: c\nallocate (c)\nallocate (c%v(4))\n"),
+            "keeps it from running": objects(f"{COPYIN}{USE}#ifdef LOUD\n!$acc update self(x)\n#endif\n{COPYOUT}"),
+            "objects that may not be": objects(
+                f"allocate (y%v(4))\n{COPYIN}{USE}call free(x)\ncall free(y)\n{COPYOUT}"
+                "contains\nsubroutine free(z)\ntype(t) :: z\ndeallocate (z%v)\nend subroutine\n"),
+            "attaches no component": objects("!$omp target enter data map(to: x)\n" + OMP_USE),
+            "writes the parent": objects(OMP_USE.replace("= 1", "= 1\nx%n = 1")),
+        }
+        for reason, procedure_text in reasons.items():
+            with self.subTest(reason):
+                self.write("a.F90", TYPES + procedure_text)
+                self.assertRegex(self.rowmap("--fix", "a.F90", status=1).stdout, f"not fixed: .*{reason}")
+                self.assertEqual(self.read("a.F90"), TYPES + procedure_text)
+
+    def test_allocatables_in_openmp_depend_on_the_compiler(self):
+        self.write("a.f90", TYPES + objects(OMP_USE.replace("x%v", "l%w"), start="type(node) :: l\n"))
+        self.assertIn("gfortran before 15", self.rowmap("a.f90", status=1).stdout)
+        self.rowmap("a.f90", "--", "-fopenmp-version=52")
+        self.database({"a.f90": "gfortran-16 -fopenmp"})
+        self.rowmap("-p", "build")
+
+    def test_line_endings_stay(self):
+        self.write("a.f90", self.FAULTY.replace("\n", "\r\n").encode())
+        self.rowmap("--fix", "a.f90")
+        self.assertEqual((self.dir / "a.f90").read_bytes(), self.FIXED.replace("\n", "\r\n").encode())
+
+    def test_the_check_has_its_own_name(self):
+        self.write("a.f90", self.FAULTY)
+        log = json.loads(self.rowmap("--format=sarif", f"--checks=-{CHECK}", "a.f90", status=1).stdout)
+        self.assertEqual([result["ruleId"] for result in log["runs"][0]["results"]], [SHALLOW])
+        self.rowmap(f"--checks=-{SHALLOW}", "a.f90")
+        self.write("a.f90", self.FAULTY.replace("copy(x)", f"copy(x) ! NOLINT({SHALLOW})"))
+        self.rowmap("a.f90")
+
+    def test_each_model_is_read_by_itself(self):
+        loop = "!$omp target teams loop\n!$acc parallel loop\ndo i = 1, 4\nx%v(i) = 1\nend do\n"
+        self.write("a.f90", TYPES + objects(loop))
+        self.assertEqual(self.rowmap("a.f90", status=1).stdout.count(SHALLOW), 2)
+
+    def test_openacc_is_found_in_a_module(self):
+        self.write("steps.f90", f"{TYPES}module steps\nuse types\ntype(t) :: x\ncontains\n"
+                                f"subroutine step\ninclude 'openacc_lib.h'\n{region('copy(x)', USE)}end subroutine\nend\n")
+        self.write("main.f90", "use steps\nallocate (x%v(4))\ncall step\nend\n")
+        self.database({"steps.f90": "gfortran", "main.f90": "gfortran"})
+        self.rowmap("--fix", "-p", "build")
+        self.assertIn(region("copy(x%v)", USE), self.read("steps.f90"))
+
+    def test_a_model_that_is_off_need_not_parse(self):
+        self.write("a.f90", "!$acc nonsense(\nend\n")
+        self.assertIn("was not checked", self.rowmap("a.f90", "--", "-fopenmp").stderr)
+        self.rowmap("a.f90", "--", "-fopenacc", status=2)
+
+
 class WithoutFlang(harness.Case):
     def test_fortran_is_never_clean(self):
         (self.dir / "bin").mkdir()

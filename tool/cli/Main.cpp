@@ -89,10 +89,9 @@ struct Options {
   cl::opt<bool> ParseAll{
       "parse-all", cl::desc("With -p, parse files without offload code too"),
       cl::cat(Own)};
-  cl::opt<bool> AllowUnchecked{
-      "allow-unchecked",
-      cl::desc("List HIP and Fortran's OpenACC, but don't fail for them"),
-      cl::cat(Own)};
+  cl::opt<bool> AllowUnchecked{"allow-unchecked",
+                               cl::desc("List HIP code, but don't fail for it"),
+                               cl::cat(Own)};
   cl::opt<bool> SkipHostOnly{
       "skip-host-only",
       cl::desc("Pass over files without offload code that don't parse"),

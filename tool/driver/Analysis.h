@@ -28,6 +28,13 @@ Analysis analyzeWithClang(const Job &J, const Settings &S, const Overlay &Files,
 Analysis analyzeWithFlang(const Job &J, const Settings &S,
                           const Overlay &Files);
 
+/// Adds to \p Into what another parse of the same file found.
+void combine(Analysis &Into, Analysis From);
+
+/// Accepts \p Built alone, since the build ignores the model that failed.
+Analysis withoutModel(Analysis Built, llvm::StringRef Model,
+                      const Analysis &Failed, const Job &J);
+
 } // namespace rowmap::cli
 
 #endif

@@ -90,40 +90,6 @@ struct Parser {
   }
 };
 
-/// Adds to \p Into what another parse of the same file found.
-void combine(Analysis &Into, Analysis From) {
-  std::map<std::tuple<std::string, unsigned, std::string>, size_t> Known;
-  auto KeyOf = [](const Diagnostic &F) {
-    return std::tuple(F.Warning.File, F.Warning.Offset, F.Check);
-  };
-  for (auto [Index, F] : enumerate(Into.Findings))
-    Known[KeyOf(F)] = Index;
-  for (Diagnostic &F : From.Findings) {
-    auto Same = Known.find(KeyOf(F));
-    if (Same == Known.end())
-      Into.Findings.push_back(std::move(F));
-    else if (!Into.Findings[Same->second].hasFix() && !F.wasNotParsed())
-      Into.Findings[Same->second] = std::move(F);
-  }
-  append_range(Into.Facts, From.Facts);
-  Into.Texts.merge(From.Texts);
-  Into.Files.merge(From.Files);
-  Into.Gaps.merge(From.Gaps);
-  Into.Remarks += From.Remarks;
-  for (auto &[File, Spans] : From.Directives)
-    Into.Directives[File].merge(Spans);
-}
-
-/// Accepts \p Built alone, since the build ignores the model that failed.
-Analysis withoutModel(Analysis Built, StringRef Model, const Analysis &Failed,
-                      const Job &J) {
-  Built.Remarks += "rowmap: note: the " + Model.str() + " code of '" +
-                   displayPath(J.File) + "', which its command leaves off, " +
-                   "was not checked: " + Failed.FirstError.Text + "\n";
-  Built.Gaps.insert({Gap::Kind::ModelLeftOff, realPath(J.File)});
-  return Built;
-}
-
 Analysis analyzeEachModel(const Parser &P) {
   Parse Both = P.parseOpenMP(P.openACCArgs());
   if (!Both.Result.failed() || !Both.MentionsOpenACC)

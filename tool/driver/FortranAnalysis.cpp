@@ -81,27 +81,54 @@ static bool isSilenced(const Diagnostic &F, Analysis &A) {
   return false;
 }
 
-/// Where OpenACC starts in the file of \p J, and in each file that it includes.
-static std::set<Gap> findOpenACC(const Job &J) {
-  ClangFlags Flags =
-      expectedToOptional(translateCommand(J)).value_or(ClangFlags());
-  Gap::Kind Why = Flags.OpenMP && !Flags.OpenACC ? Gap::Kind::ModelLeftOff
-                                                 : Gap::Kind::FortranOpenACC;
+/// The models that \p Files, or what they include, have directives of.
+static Models modelsIn(ArrayRef<std::string> Files, const Job &J,
+                       const ClangFlags &Flags) {
   IncludeSearch How{{{sys::path::parent_path(J.File).str()}},
                     /*IsFortran=*/true};
-  std::set<Gap> Gaps;
+  FileScan All;
   for (auto [Flag, Value] :
        zip(Flags.Args, drop_begin(Flags.Args, !Flags.Args.empty())))
     if (Flag == "-I")
       How.Dirs.push_back({realPath(Value, J.Directory)});
-    else if (Flag == "-D" && scanFortran("#define " + Value).FirstAccLine)
-      Gaps.insert({Why, realPath(J.File)});
-  Scanner Sources;
-  for (const auto &[File, Scan] :
-       Sources.follow(J.File, J.Directory, How).Files)
-    if (Scan->FirstAccLine)
-      Gaps.insert({Why, realPath(File), Scan->FirstAccLine});
-  return Gaps;
+    else if (Flag == "-D")
+      All.Signs |= scanFortran("#define " + Value).Signs;
+  All.Signs |= Scanner().follow(Files, J.Directory, How).Whole.Signs;
+  return {All.has(FileScan::TargetDirective), All.has(FileScan::AccDirective)};
+}
+
+/// Reads each model by itself, since code often has the directives of both on
+/// one loop; but both at once if the command turns both on.
+static Analysis readEachModel(StringRef Reader, FortranRequest Asked) {
+  const Job &J = Asked.Wanted;
+  const ClangFlags Flags =
+      expectedToOptional(translateCommand(J)).value_or(ClangFlags());
+  auto Read = [&](Models Reads) {
+    Asked.Reads = Reads;
+    Expected<Analysis> Result = runReader(Reader, Asked);
+    return Result ? std::move(*Result)
+                  : Analysis::failure(toString(Result.takeError()));
+  };
+  if (Flags.OpenMP && Flags.OpenACC)
+    return Read({true, true});
+
+  const bool IsOpenACC =
+      Flags.OpenACC || (!Flags.OpenMP && modelsIn(J.File, J, Flags).OpenACC);
+  Analysis First = Read({!IsOpenACC, IsOpenACC});
+  Models Seen = modelsIn(to_vector(First.Files), J, Flags);
+  if (First.failed() || !(IsOpenACC ? Seen.OpenMP : Seen.OpenACC))
+    return First;
+  Analysis Second = Read({IsOpenACC, !IsOpenACC});
+  if (!Second.failed()) {
+    if (Second.Remarks == First.Remarks)
+      Second.Remarks.clear();
+    combine(First, std::move(Second));
+    return First;
+  }
+  if (!Flags.OpenMP && !Flags.OpenACC)
+    return Second;
+  return withoutModel(std::move(First), IsOpenACC ? "OpenMP" : "OpenACC",
+                      Second, J);
 }
 
 Analysis analyzeWithFlang(const Job &J, const Settings &S,
@@ -115,20 +142,20 @@ Analysis analyzeWithFlang(const Job &J, const Settings &S,
   Expected<clang::tidy::ClangTidyOptions> Options = tidyOptions(J.File, S);
   if (!Options)
     return Analysis::failure(toString(Options.takeError()));
-  if (!clang::tidy::GlobList(*Options->Checks).contains(FortranCheck))
+  const clang::tidy::GlobList Checks(*Options->Checks);
+  if (!Checks.contains(FortranLossCheck) &&
+      !Checks.contains(FortranShallowCheck))
     return {};
 
   FortranRequest Asked{J, S.FortranJobs, Files.Edited};
   Asked.Wanted.IsNamed |= S.ParseAll;
   addWrapperFlags(Asked.Wanted);
   for_each(Asked.Project, addWrapperFlags);
-  Expected<Analysis> Result = runReader(Reader, Asked);
-  if (!Result)
-    return Analysis::failure(toString(Result.takeError()));
-  erase_if(Result->Findings,
-           [&](const Diagnostic &F) { return isSilenced(F, *Result); });
-  Result->Gaps.merge(findOpenACC(J));
-  return std::move(*Result);
+  Analysis Result = readEachModel(Reader, std::move(Asked));
+  erase_if(Result.Findings, [&](const Diagnostic &F) {
+    return !Checks.contains(F.Check) || isSilenced(F, Result);
+  });
+  return Result;
 }
 
 } // namespace rowmap::cli

@@ -24,8 +24,11 @@ static Error serve(const std::string &Scratch) {
   fortran::Sources Read(Asked,
                         cli::joinPath(sys::path::parent_path(Self), "modules"),
                         Scratch, Result);
-  if (Read.load())
-    addFindings(findLosses(Read.Program, Read.OwnUnits), Read, Result);
+  if (Read.load()) {
+    fortran::Runs Found = fortran::interpret(Read.Program, Read.OwnUnits);
+    addLosses(Found, Read, Result);
+    addShallowMaps(Found.Histories, Read, Result);
+  }
   return savePacked(Message, Result);
 }
 

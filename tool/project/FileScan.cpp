@@ -120,9 +120,7 @@ FileScan scanFortran(StringRef Code) {
       Regex::IgnoreCase);
   FileScan Scan;
   Code.consume_front("\xEF\xBB\xBF");
-  unsigned Number = 0;
   for (StringRef Written : split(Code, '\n')) {
-    ++Number;
     const std::string Line = Written.lower();
     const auto Has = [&](StringRef Text) {
       return StringRef(Line).contains(Text);
@@ -135,10 +133,7 @@ FileScan scanFortran(StringRef Code) {
     Add(Has("$acc"), AccWord | PragmaOperator);
     Add(Has("$omp") && Has("target"), TargetDirective);
     Add(Has("$omp") && Has("unified_shared_memory"), RequiresUnifiedMemory);
-    if (!Scan.FirstAccLine && Has("acc") && OpenACC.match(Line)) {
-      Scan.Signs |= AccDirective;
-      Scan.FirstAccLine = Number;
-    }
+    Add(Has("acc") && OpenACC.match(Line), AccDirective);
     if (SmallVector<StringRef> Parts;
         Has("include") && Include.match(Written, &Parts))
       Scan.Includes.push_back({Parts[2].str(), /*IsQuoted=*/true});

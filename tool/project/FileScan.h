@@ -40,8 +40,6 @@ struct FileScan {
   std::vector<Include> Includes;
   /// Empty unless a Scanner was asked for it.
   Outline Entities;
-  /// In Fortran, the line of the first AccDirective, counted from 1.
-  unsigned FirstAccLine = 0;
 
   /// Whether any of the signs in \p Wanted is there.
   bool has(unsigned Wanted) const { return (Signs & Wanted) != 0; }

@@ -1,6 +1,6 @@
 //===- Calls.cpp - Transfer functions of calls ----------------------------===//
 
-#include "rules/fortran/Libraries.h"
+#include "rules/core/Routines.h"
 #include "rules/fortran/analysis/Interpreter.h"
 
 using namespace llvm;
@@ -35,10 +35,9 @@ Extent Interpreter::dataAt(const Node &Address) {
 
 /// A program that asks whether dropped data is present knows that it may not
 /// be, and its `from` may depend on the answer.
-void Interpreter::testPresence(ArrayRef<Argument> Arguments) {
-  if (Arguments.empty() || Statement->find(Kind::OutputItem))
+void Interpreter::testPresence(const Extent &Asked) {
+  if (Statement->find(Kind::OutputItem))
     return;
-  Extent Asked = dataAt(*Arguments.front().Tree);
   for (auto &[Key, Life] : Now.Copies)
     if (Life.isUnmapped() &&
         (!Asked.Of || mayOverlap(Key.Where, Extent{Asked.Of})))
@@ -53,6 +52,7 @@ void Interpreter::convertAddress(const Node &Address, const Node &Pointer) {
     Target = {{Data.Of, Data.Begin, Mem.fresh()}, Mem.fresh(), Mem.fresh()};
   else
     evaluate(Address);
+  recordChange(Pointer, Event::Repoint, Allocation::Some, &Address);
   point(Pointer, Target);
 }
 
@@ -65,6 +65,7 @@ void Interpreter::callIntrinsic(const Node &Call, StringRef Name,
     const Node *From = Arguments[0].Variable, *To = Arguments[1].Variable;
     if (!From || !To || !locateSlot(*To).Of)
       return Now.forgetEverything();
+    recordChange(*To, Event::Repoint, Allocation::Unknown, Arguments[0].Tree);
     Now.point(locateSlot(*To).Of, locate(*From));
     return release(*From, /*Frees=*/false);
   }
@@ -73,8 +74,9 @@ void Interpreter::callIntrinsic(const Node &Call, StringRef Name,
     Now.DefaultDevice = valueOf(*Arguments.front().Tree);
     return;
   }
-  if (Name == "omp_target_is_present" || Name == "omp_get_mapped_ptr")
-    testPresence(Arguments);
+  if ((Name == "omp_target_is_present" || Name == "omp_get_mapped_ptr") &&
+      !Arguments.empty())
+    testPresence(dataAt(*Arguments.front().Tree));
   HasAssociations |= Name == "omp_target_associate_ptr";
   if (Name.starts_with("omp_target_mem"))
     Now.runUnseenCode({});
@@ -85,6 +87,7 @@ void Interpreter::callIntrinsic(const Node &Call, StringRef Name,
     } else if (A.Variable && (Name.ends_with("_loc") || Name == "loc")) {
       if (Block *Shown = locate(*A.Variable).Of)
         Shown->Root->IsShared = true;
+      Notes.escape(*Statement, resolve(*A.Variable));
     } else if (A.Variable && !IsFunction) {
       write(*A.Variable);
     } else if (!A.Variable || !isInquiry(Name)) {
@@ -93,10 +96,68 @@ void Interpreter::callIntrinsic(const Node &Call, StringRef Name,
   }
 }
 
+/// The directive that a routine of \p Kind acts as, and the type of its item.
+static std::pair<Directive::Role, MapType> directiveFor(RoutineKind Kind) {
+  switch (Kind) {
+  case RoutineKind::Enter:
+    return {Directive::Enter, MapType::To};
+  case RoutineKind::CopyOut:
+    return {Directive::Exit, MapType::From};
+  case RoutineKind::Delete:
+    return {Directive::Exit, MapType::Alloc};
+  case RoutineKind::UpdateDevice:
+    return {Directive::Update, MapType::To};
+  default:
+    assert(Kind == RoutineKind::UpdateHost);
+    return {Directive::Update, MapType::From};
+  }
+}
+
+bool Interpreter::callOpenACC(const Node &Call) {
+  StringRef Name = calleeOf(Call).Text;
+  if (!isOffloadRoutine(Name, Runtime::OpenACC))
+    return false;
+  ++Transitions;
+  const Routine &Called = *findRoutine(Name);
+  std::vector<Argument> Arguments = argumentsOf(Call, nullptr);
+  const Node *Data = Arguments.empty() ? nullptr : Arguments.front().Variable;
+  // With a length in bytes, the extent is unknown.
+  if (Called.actsAsDirective() && Data &&
+      Arguments.size() == (Name.ends_with("_async") ? 2 : 1)) {
+    auto [Role, Type] = directiveFor(Called.Kind);
+    executeStandalone(
+        {.Is = Role,
+         .IsOpenACC = true,
+         .Tree = Statement,
+         .Items = {{.Object = Data,
+                    .Designator = Data,
+                    .Type = Name.contains("create") ? MapType::Alloc : Type,
+                    .Deletes = Name.contains("finalize")}}});
+  } else if (Called.Kind == RoutineKind::IsPresent) {
+    testPresence(Data ? locate(*Data) : Extent());
+  } else if (Called.Kind == RoutineKind::SetDevice) {
+    Now.DefaultDevice = Mem.fresh();
+  } else if (Called.Kind == RoutineKind::Shutdown) {
+    Now.forgetEverything();
+  } else {
+    HasAssociations |= Called.Kind == RoutineKind::Associate;
+    if (Data)
+      recordItems({.Is = Directive::Enter,
+                   .IsOpenACC = true,
+                   .Tree = Statement,
+                   .Items = {{ListItem::Attaches, nullptr, Data, Data}}},
+                  *Statement);
+    return false;
+  }
+  return true;
+}
+
 void Interpreter::callUnseen(const Node &Call, const Symbol *Callee) {
   // Without an interface, a pointer is passed as its target.
   bool IsImplicit = Callee && Callee->Kind == Symbol::Procedure &&
                     !Callee->IsPointer && !Callee->IsDummy;
+  bool IsLibrary =
+      isLibraryProcedure(calleeOf(Call).Text) && !Program.bodyOf(Callee).Tree;
   SmallVector<Block *> Reached;
   for (const Argument &A : argumentsOf(Call, Callee)) {
     evaluate(*A.Tree);
@@ -107,16 +168,20 @@ void Interpreter::callUnseen(const Node &Call, const Symbol *Callee) {
         Passed && Passed->Kind == Symbol::Procedure && Passed->Owner &&
         !Passed->Owner->IsModule && Program.Procedures.contains(Passed))
       Now.forgetEverything();
+    if (!IsLibrary)
+      Notes.escape(*Statement, resolve(*A.Variable));
     if (!A.Dummy || !A.Dummy->IsInput)
       write(*A.Variable);
+    if (A.Dummy && A.Dummy->isSlot() && !A.Dummy->IsInput)
+      recordChange(*A.Variable, Event::Repoint, Allocation::Unknown, &Call);
     Reached.push_back(locate(*A.Variable).Of);
     if (A.Dummy ? A.Dummy->isSlot() : !IsImplicit)
       Reached.push_back(locateSlot(*A.Variable).Of);
   }
-  if (isLibraryProcedure(calleeOf(Call).Text) && !Program.bodyOf(Callee).Tree)
-    Now.escape(std::move(Reached));
-  else
-    Now.runUnseenCode(std::move(Reached));
+  if (IsLibrary)
+    return Now.escape(std::move(Reached));
+  Notes.escapeShared(*Statement);
+  Now.runUnseenCode(std::move(Reached));
 }
 
 Reference Interpreter::bind(const Argument &Actual) {
@@ -161,6 +226,9 @@ std::optional<Reference> Interpreter::invoke(const Summary::Procedure &Callee) {
   assert(Callee.Tree && mayEnter(Callee));
   const Node *Caller = Statement;
   Calls.push_back({Callee, Caller, Mem.tick()});
+  if (Caller)
+    Notes.Log.Entered.insert(Callee.Tree);
+  declare(*Callee.Tree);
   // Labels and constructs are each procedure's own.
   auto OuterJumps = std::exchange(Jumps, {});
   execute(*Callee.Tree->child(Kind::ExecutionPart));
@@ -193,6 +261,8 @@ void Interpreter::call(const Node &Call, bool IsFunction,
   const Symbol *Callee = calleeOf(Call).Entity;
   if (Callee && (Callee->IsIntrinsic || Callee->Name.starts_with("omp_")))
     return callIntrinsic(Call, Callee->Name, IsFunction);
+  if (!Program.bodyOf(Callee).Tree && callOpenACC(Call))
+    return;
   bool MayBeOverridden = Program.mayBeOverridden(Callee);
   if (MayBeOverridden) {
     const Symbol *Object =
@@ -278,9 +348,11 @@ void Interpreter::applySummary(const Node &Call,
     bool Escapes = A.Variable && May.Escaped.contains(A.Dummy);
     if (Escapes || (A.Variable && May.Written.contains(A.Dummy)))
       write(*A.Variable);
-    if (Escapes)
+    if (Escapes) {
+      Notes.escape(*Statement, resolve(*A.Variable));
       append_values(Escaped, locate(*A.Variable).Of,
                     locateSlot(*A.Variable).Of);
+    }
   }
   for (const Symbol *Outer :
        concat<const Symbol *const>(May.Written, May.Escaped)) {
@@ -295,6 +367,8 @@ void Interpreter::applySummary(const Node &Call,
       Escaped.push_back(Own);
   }
   Now.escape(std::move(Escaped));
+  if (May.RunsUnseen || May.mayRepoint())
+    Notes.escapeShared(*Statement);
   if (May.RunsUnseen)
     Now.runUnseenCode({});
   SummarizedAt = Mem.tick();
@@ -306,6 +380,7 @@ void Interpreter::applySummary(const Node &Call,
 
 void Interpreter::run(const Summary::Procedure &Start) {
   bool Assumes = Assumed.first;
+  Notes.Log.Start = Start.Tree;
   invoke(Start);
   assert(Calls.empty() && Constructs.empty() && Guards.empty());
   if (HasAssociations)

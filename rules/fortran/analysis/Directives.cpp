@@ -1,4 +1,4 @@
-//===- Directives.cpp - Transfer functions of OpenMP directives -----------===//
+//===- Directives.cpp - Transfer functions of directives ------------------===//
 //
 // Each device copy has its own MapLifetime, so every step is on a whole block.
 //
@@ -10,23 +10,14 @@ using namespace llvm;
 
 namespace rowmap::fortran {
 
-/// The condition under which \p Directive involves the device, or null.
-static const Node *conditionOf(const Node &Directive) {
-  const Node *Condition = nullptr;
-  for (const Node *Clause : Directive.findAll(Kind::OmpIfClause))
-    if (const Node *Only = Clause->find(Kind::OmpDirectiveNameModifier);
-        !Only || isTarget(Only->Names))
-      Condition = Clause->child(Kind::Expr);
-  return Condition;
-}
-
-/// The entities that are listed in the \p Clauses within \p N.
+/// The entities that the directives within \p N list for some \p Purposes.
 static std::set<const Symbol *> listedIn(const Node &N,
-                                         ArrayRef<Kind> Clauses) {
+                                         ArrayRef<ListItem::Purpose> Purposes) {
   std::set<const Symbol *> Listed;
-  for (const Node *Clause : N.findAll(Clauses))
-    for (const Node *Object : Clause->findAll(Kind::OmpObject))
-      Listed.insert(lastEntity(*Object));
+  for (const Node *Tree : directivesIn(N))
+    for (const ListItem &Item : readDirective(*Tree).Items)
+      if (is_contained(Purposes, Item.Does))
+        Listed.insert(lastEntity(*Item.Object));
   return Listed;
 }
 
@@ -44,26 +35,8 @@ static bool sweeps(const Node &Element, const Node &Kernel) {
   });
 }
 
-/// What a `map`, `to` or `from` \p Clause copies. A bare `delete` copies
-/// nothing.
-static MapType typeOf(const Node &Clause, MapType Default) {
-  if (Clause.find(Kind::MapTo))
-    return MapType::To;
-  if (Clause.find(Kind::MapFrom))
-    return MapType::From;
-  if (Clause.find(Kind::MapToFrom))
-    return MapType::ToFrom;
-  bool CopiesNothing =
-      Clause.find(Kind::MapAlloc) || Clause.find(Kind::OmpDeleteModifier);
-  return CopiesNothing ? MapType::Alloc : Default;
-}
-
-constexpr Kind PrivateClauses[] = {Kind::OmpClausePrivate,
-                                   Kind::OmpClauseFirstprivate,
-                                   Kind::OmpClauseLastprivate};
-
-Value Interpreter::deviceOf(const Node &Directive) {
-  const Node *Clause = Directive.find(Kind::OmpDeviceClause);
+Value Interpreter::deviceOf(const Directive &D) {
+  const Node *Clause = D.Tree->find(Kind::OmpDeviceClause);
   return Clause ? valueOf(Clause->last()) : Now.DefaultDevice;
 }
 
@@ -86,41 +59,33 @@ SiteId Interpreter::visit(const Node &Directive, const Node &Object) {
   return Entry->second;
 }
 
-std::vector<Interpreter::Item>
-Interpreter::itemsOf(const Node &Directive, Kind Clause, MapType Default) {
+std::vector<Interpreter::Item> Interpreter::itemsOf(const Directive &D) {
   std::vector<Item> Items;
-  Value Device = deviceOf(Directive);
-  for (const Node *List : Directive.findAll(Clause)) {
-    auto Has = [&](Kind Modifier) { return List->find(Modifier) != nullptr; };
-    MapType Type = typeOf(*List, Default);
-    MapStep Step{.Fetches = copiesOut(Type),
-                 .Always = Has(Kind::OmpAlwaysModifier),
-                 .Deletes = Has(Kind::OmpDeleteModifier),
-                 .Holds = Has(Kind::OmpxHoldModifier)};
-    // Others, such as a mapper or an iterator, change what the items mean.
-    bool IsPlain = all_of(drop_end(List->Children), [](const Node &Modifier) {
-      return Modifier.first().is(
-          Kind::MapTo, Kind::MapFrom, Kind::MapToFrom, Kind::MapAlloc,
-          Kind::OmpAlwaysModifier, Kind::OmpCloseModifier,
-          Kind::OmpDeleteModifier, Kind::OmpExpectation,
-          Kind::OmpPresentModifier, Kind::OmpxHoldModifier);
-    });
-    for (const Node &Object : List->last().Children) {
-      const Node *Designator = Object.child(Kind::Designator);
-      if (!Designator) {
-        Now.runUnseenCode({}); // A common block.
-        continue;
-      }
-      Step.Site = visit(Directive, *Designator);
-      Extent Where = Sites[Step.Site].Where;
-      if (!Where.Of)
-        continue;
-      if (!IsPlain || (Program.HasMappers && lastEntity(Object)->IsDerived)) {
-        Now.escape({Where.Of->Root->Blocks.front()});
-        continue;
-      }
-      Items.push_back({{Where, Device}, Step, copiesIn(Type) && Step.Always});
+  Value Device = deviceOf(D);
+  for (const ListItem &Named : D.Items) {
+    if (Named.Does != ListItem::Maps)
+      continue;
+    if (!Named.Designator) {
+      Now.runUnseenCode({}); // A common block.
+      continue;
     }
+    MapStep Step{.Site = visit(*D.Tree, *Named.Designator),
+                 .Fetches = copiesOut(Named.Type),
+                 .Always = Named.Always,
+                 .Deletes = Named.Deletes,
+                 .Holds = Named.Holds};
+    Extent Where = Sites[Step.Site].Where;
+    if (!Where.Of)
+      continue;
+    if (!Named.IsPlain ||
+        (Program.HasMappers && lastEntity(*Named.Object)->IsDerived)) {
+      Now.escape({Where.Of->Root->Blocks.front()});
+      continue;
+    }
+    Items.push_back({{Where, Device},
+                     Step,
+                     copiesIn(Named.Type) && Step.Always,
+                     /*CountsAlone=*/D.IsOpenACC});
   }
   return Items;
 }
@@ -161,12 +126,14 @@ void Interpreter::apply(ArrayRef<Item> Items, Phase When) {
     return std::nullopt;
   };
 
-  // A directive counts once for each copy, however many items name it.
+  // OpenMP's directives count once for each copy, however many items name it.
   std::map<Mapping, MapStep> Sure;
   for (const Item &I : Items)
     for (const Mapping &Key : copiesFor(I.Named, When, Items))
-      if (auto [Entry, IsNew] = Sure.try_emplace(Key, I.Step); !IsNew)
+      if (auto [Entry, IsNew] = Sure.try_emplace(Key, I.Step); !IsNew) {
         Entry->second.merge(I.Step);
+        Entry->second.MostReferences += I.CountsAlone;
+      }
   std::map<Mapping, MapLifetime> Lives;
   for (const Mapping &Key : make_first_range(Sure))
     Lives[Key] = Now.lifetime(Key);
@@ -202,14 +169,14 @@ void Interpreter::discardResults(const Mapping &Named) {
       Life.discardResults();
 }
 
-void Interpreter::runKernel(const Node &Construct, const Node &Directive) {
+void Interpreter::runKernel(const Node &Construct, const Directive &D) {
   RanKernel = true;
-  auto Private = listedIn(Construct, PrivateClauses);
+  auto Private = listedIn(Construct, ListItem::Privatizes);
   auto Mapped =
-      listedIn(Directive, {Kind::OmpClauseMap, Kind::OmpClauseReduction});
+      listedIn(*D.Tree, {ListItem::Maps, ListItem::Asserts, ListItem::Reduces});
   for (const Node *Assignment : Construct.findAll(Kind::PointerAssignmentStmt))
     Private.insert(lastEntity(Assignment->first()));
-  Value Device = deviceOf(Directive);
+  Value Device = deviceOf(D);
   auto Write = [&](const Node &Designator) {
     const Symbol *Base = Designator.find(Kind::Name)->Entity;
     if (!Base || Private.contains(Base))
@@ -217,11 +184,11 @@ void Interpreter::runKernel(const Node &Construct, const Node &Directive) {
     // A scalar is firstprivate unless the directive says otherwise.
     if (Base->Kind == Symbol::Variable && Base->Shape.empty() &&
         !Base->IsDerived && !Base->isSlot() && !Mapped.contains(Base) &&
-        !Directive.find(Kind::OmpDefaultmapClause))
+        !D.Tree->find(Kind::OmpDefaultmapClause))
       return;
     const Node &Part = Designator.unwrap();
     bool IsElement = Part.is(Kind::ArrayElement);
-    SiteId Id = visit(Directive, Designator);
+    SiteId Id = visit(*D.Tree, Designator);
     Mapping Named{locate(IsElement ? Part.first() : Designator), Device};
     if (!Named.Where.Of)
       return;
@@ -250,15 +217,25 @@ void Interpreter::runKernel(const Node &Construct, const Node &Directive) {
       Write(*Variable);
 }
 
-/// A kernel, or `target data`.
-void Interpreter::executeRegion(const Node &Construct, const Node &Directive) {
-  Value Test = decide(conditionOf(Directive));
+/// A kernel, or a data region.
+void Interpreter::executeRegion(const Node &Construct, const Directive &D) {
+  std::vector<Block *> Consulted;
+  Value Test;
+  {
+    SaveAndRestore Listing(Inputs, &Consulted);
+    Test = decide(D.Condition);
+  }
+  Time Start = Mem.tick();
   std::vector<Item> Items;
+  std::vector<EventId> Entries;
   auto Enter = [&] {
-    Items = itemsOf(Directive, Kind::OmpMapClause, MapType::ToFrom);
+    Entries = recordItems(D, Construct);
+    Items = itemsOf(D);
     for (Item &I : Items) {
       I.Step.IsStructured = true;
       Sites[I.Step.Site].End = &Construct.last();
+      if (Sites[I.Step.Site].Item->find(Kind::ArrayElement))
+        append_range(Consulted, Sites[I.Step.Site].Inputs);
     }
     apply(Items, Phase::Enter);
   };
@@ -267,67 +244,62 @@ void Interpreter::executeRegion(const Node &Construct, const Node &Directive) {
       Sites[I.Step.Site].LeftAt = Mem.tick();
     apply(Items, Phase::Exit);
   };
-  auto RunOnHost = [&] { execute(*Construct.child(Kind::Block)); };
-  if (Directive.directive() == omp::OMPD_target_data) {
-    split(Test, Enter);
-    // In the region, these names are device addresses.
-    for (const Node *Clause : Directive.findAll(
-             {Kind::OmpClauseUseDevicePtr, Kind::OmpClauseUseDeviceAddr}))
-      for (const Node *Listed : Clause->findAll(Kind::Designator))
-        Now.escape({locate(*Listed).Of});
-    RunOnHost();
-    return split(Test, Leave);
-  }
+  auto RunOnHost = [&] {
+    SaveAndRestore Kernel(IsFallback, IsFallback || D.Is == Directive::Kernel);
+    for (const Node &Part : drop_begin(Construct.Children))
+      if (!Part.directiveName())
+        execute(Part);
+  };
   auto RunOnDevice = [&] {
     Enter();
-    runKernel(Construct, Directive);
+    append_range(Entries, recordUses(D, Construct));
+    runKernel(Construct, D);
     Leave();
   };
-  split(Test, RunOnDevice, RunOnHost);
+  if (D.Is == Directive::Kernel) {
+    split(Test, RunOnDevice, RunOnHost);
+  } else {
+    split(Test, Enter);
+    for (const ListItem &Named : D.Items)
+      if (Named.Does == ListItem::TakesAddress && Named.Designator)
+        Now.escape({locate(*Named.Designator).Of});
+    RunOnHost();
+    split(Test, Leave);
+    for (EventId Id : Entries)
+      Notes.Log.Events[Id].IsUnstable = any_of(
+          Consulted, [&](Block *Input) { return Input->ChangedAt > Start; });
+  }
+  Notes.leave(Entries);
 }
 
-void Interpreter::executeStandalone(const Node &Directive) {
-  omp::Directive Name = Directive.directive();
-  if (Name == omp::OMPD_target_enter_data)
-    return apply(itemsOf(Directive, Kind::OmpMapClause, MapType::To),
-                 Phase::Enter);
+void Interpreter::executeStandalone(const Directive &D) {
+  recordItems(D, *D.Tree);
+  std::vector<Item> Items = itemsOf(D);
+  if (D.Is == Directive::Enter)
+    return apply(Items, Phase::Enter);
   for (Outcome Guard : Guards)
     if (Guard.first->is(Kind::Expr) && !is_contained(Controlling, Guard))
       Controlling.push_back(Guard);
-  if (Name == omp::OMPD_target_exit_data)
-    return apply(itemsOf(Directive, Kind::OmpMapClause, MapType::From),
-                 Phase::Exit);
-  assert(Name == omp::OMPD_target_update);
+  if (D.Is == Directive::Exit)
+    return apply(Items, Phase::Exit);
+  assert(D.Is == Directive::Update);
   // An update of a boundary leaves the rest of the results where they are.
-  auto Moved = [&](Kind Clause, MapType Type) {
-    std::vector<Item> Items = itemsOf(Directive, Clause, Type);
-    erase_if(Items, [&](const Item &I) {
-      std::vector<Mapping> Meant = copiesFor(I.Named, Phase::Fetch, {});
-      return Meant.size() == 1 && Now.lifetime(Meant.front()).isMapped() &&
-             isBoundary(*Sites[I.Step.Site].Item);
-    });
-    return Items;
-  };
-  apply(Moved(Kind::OmpFromClause, MapType::From), Phase::Fetch);
-  for (const Item &I : Moved(Kind::OmpToClause, MapType::To))
+  erase_if(Items, [&](const Item &I) {
+    std::vector<Mapping> Meant = copiesFor(I.Named, Phase::Fetch, {});
+    return Meant.size() == 1 && Now.lifetime(Meant.front()).isMapped() &&
+           isBoundary(*Sites[I.Step.Site].Item);
+  });
+  auto Sent = std::stable_partition(
+      Items.begin(), Items.end(), [](const Item &I) { return I.Step.Fetches; });
+  apply(ArrayRef(Items).take_front(Sent - Items.begin()), Phase::Fetch);
+  for (const Item &I : make_range(Sent, Items.end()))
     discardResults(I.Named);
 }
 
-void Interpreter::executeDirective(const Node &Construct,
-                                   const Node &Directive) {
-  if (Directive.directive() == omp::OMPD_metadirective)
-    return Now.forgetEverything();
-  if (isTarget(Directive.directive())) {
-    ++Transitions;
-    if (Construct.child(Kind::Block))
-      return executeRegion(Construct, Directive);
-    return split(decide(conditionOf(Directive)),
-                 [&] { executeStandalone(Directive); });
-  }
-
-  // On the host, a private variable has storage of its own in the construct.
+/// On the host, a private variable has storage of its own in the construct.
+void Interpreter::executeOnHost(const Node &Construct, const Directive &D) {
   std::map<const Symbol *, Reference> Outer;
-  for (const Symbol *Variable : listedIn(Directive, PrivateClauses))
+  for (const Symbol *Variable : listedIn(*D.Tree, ListItem::Privatizes))
     if (Variable && Variable->Kind == Symbol::Variable) {
       Outer[Variable] = storageOf(*Variable);
       Variables[Variable] = Mem.whole(Mem.addRoot({}), *Variable);
@@ -336,6 +308,40 @@ void Interpreter::executeDirective(const Node &Construct,
     execute(Child);
   for (const auto &[Variable, Storage] : Outer)
     Variables[Variable] = Storage;
+}
+
+/// The mappings that `acc declare` makes of dummies are not followed.
+void Interpreter::declare(const Node &Procedure) {
+  for (const Node *Tree : Program.declaresOf(Procedure))
+    for (const ListItem &Named : readDirective(*Tree).Items)
+      if (Named.Designator && Named.Does != ListItem::Asserts &&
+          lastEntity(*Named.Object) && lastEntity(*Named.Object)->IsDummy) {
+        Located Object = resolve(*Named.Designator);
+        Notes.escape(*Tree, Object);
+        Now.escape({Object.Data.Of});
+      }
+}
+
+void Interpreter::executeDirective(const Node &Construct, const Node &Tree) {
+  Directive D = readDirective(Tree);
+  Transitions += D.Is != Directive::None;
+  switch (D.Is) {
+  case Directive::Kernel:
+  case Directive::Region:
+    return executeRegion(Construct, D);
+  case Directive::Enter:
+  case Directive::Exit:
+  case Directive::Update:
+    return split(decide(D.Condition), [&] { executeStandalone(D); });
+  case Directive::SetDevice:
+    Now.DefaultDevice = Mem.fresh();
+    return;
+  case Directive::Opaque:
+    return Now.forgetEverything();
+  case Directive::Declare:
+  case Directive::None:
+    return executeOnHost(Construct, D);
+  }
 }
 
 } // namespace rowmap::fortran

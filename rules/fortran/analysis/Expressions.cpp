@@ -1,6 +1,5 @@
 //===- Expressions.cpp - Transfer functions of expressions ----------------===//
 
-#include "rules/fortran/Libraries.h"
 #include "rules/fortran/analysis/Interpreter.h"
 
 using namespace llvm;
@@ -26,6 +25,7 @@ Reference Interpreter::storageOf(const Symbol &Variable) {
        .IsSymbolic = Variable.IsDummy && !Variable.isSlot(),
        .IsShared = !IsLocal && (!Variable.IsDummy || Variable.IsTarget),
        .MayBeMapped = !IsLocal && !StartsHere,
+       .IsForeign = !IsLocal && !StartsHere,
        .CreatedAt = IsLocal ? Owner->Start : 0});
   return Entry->second = Mem.whole(Root, Variable);
 }
@@ -99,7 +99,7 @@ Reference Interpreter::locateSlot(const Node &Designator) {
     return {{Base.Of, Mem.fresh(), Mem.fresh()}};
   if (!Last || Last->IsParent)
     return Base;
-  return Mem.whole(Mem.component(Base, Last->Name), *Last);
+  return Mem.whole(Mem.component(Base, *Last), *Last);
 }
 
 Reference Interpreter::locate(const Node &N) {
@@ -215,6 +215,12 @@ bool Interpreter::isBoundary(const Node &Designator) {
 }
 
 void Interpreter::write(const Node &Variable) {
+  if (!IsFallback)
+    Notes.assign(*Statement, resolve(Variable));
+  overwrite(Variable);
+}
+
+void Interpreter::overwrite(const Node &Variable) {
   Reference Written = locate(Variable);
   if (!Written.Of) // The assignment allocates it.
     return point(Variable, std::nullopt);
@@ -230,15 +236,28 @@ void Interpreter::write(const Node &Variable) {
 void Interpreter::evaluate(const Node &N) {
   if (N.is(Kind::FunctionReference, Kind::CallStmt))
     return call(N.first(), N.is(Kind::FunctionReference));
+  const Node *Assigned =
+      N.is(Kind::Variable) ? N.child(Kind::Designator) : nullptr;
   // An assignment's variable comes first, and is written last.
-  for (const Node &Child : reverse(N.Children))
+  for (const Node &Child : reverse((Assigned ? *Assigned : N).Children))
     evaluate(Child);
-  if (N.is(Kind::Designator)) {
-    if (Block *Read = locate(N).Of)
-      Read->UsedAt = Mem.tick();
-  } else if (N.is(Kind::Variable) && N.child(Kind::Designator)) {
+  if (Assigned) {
     write(N);
+  } else if (Reference Read = N.is(Kind::Designator) ? locate(N) : Reference();
+             Read.Of) {
+    Read.Of->UsedAt = Mem.tick();
+    if (!IsFallback)
+      Notes.read(Read);
   }
+}
+
+/// What is sure of a pointer that is given \p Target.
+static Allocation allocationOf(const std::optional<Reference> &Target) {
+  if (!Target || Target->Of->Root->IsSymbolic)
+    return Allocation::Unknown;
+  return Target->Rank <= 1 && isAtMost(Target->Lower, Target->Upper)
+             ? Allocation::Filled
+             : Allocation::Some;
 }
 
 void Interpreter::assignPointer(const Node &N) {
@@ -265,33 +284,49 @@ void Interpreter::assignPointer(const Node &N) {
     else // Its subscripts no longer count the target's last dimension.
       *Target = {*Target, Mem.fresh(), Mem.fresh()};
   }
+  if (Target && !Target->Of)
+    recordChange(Pointer, Event::Repoint, Allocation::None);
+  else
+    recordChange(Pointer, Event::Repoint, allocationOf(Target), &Source);
   point(Pointer, Target);
 }
 
-void Interpreter::allocate(const Node &Allocation) {
+void Interpreter::allocate(const Node &Request) {
   ++Transitions;
-  const Node &Object = Allocation.first();
+  const Node &Object = Request.first();
   Block *Slot = locateSlot(Object).Of;
   if (!Slot || !isSlot(Object))
     return;
   const Symbol &Declared = *lastEntity(Object);
   Reference New = Mem.whole(
       Mem.addRoot({.Holder = Declared.IsPointer ? nullptr : Slot,
+                   .Via = Slot,
                    .IsTarget = Declared.IsPointer || Slot->Root->IsTarget,
                    .IsShared = Slot->Root->IsShared,
                    .CreatedAt = Mem.tick()}),
       Declared);
-  for (const Node *Shape : Allocation.findAll(Kind::AllocateShapeSpec)) {
-    New.Lower = Shape->Children.size() == 2 ? valueOf(Shape->first()) : One;
-    New.Upper = valueOf(Shape->last());
-  }
+  auto BoundsOf = [&](const Node &Shape) {
+    return std::pair(Shape.Children.size() == 2 ? valueOf(Shape.first()) : One,
+                     valueOf(Shape.last()));
+  };
+  std::vector<const Node *> Shapes = Request.findAll(Kind::AllocateShapeSpec);
+  if (!Shapes.empty())
+    std::tie(New.Lower, New.Upper) = BoundsOf(*Shapes.back());
+  bool IsFilled = Shapes.size() == Declared.Shape.size() &&
+                  all_of(Shapes, [&](const Node *Shape) {
+                    SaveAndRestore Constants(WantsConstants, true);
+                    return std::apply(isAtMost, BoundsOf(*Shape));
+                  });
+  recordChange(Object, Event::Repoint,
+               IsFilled ? Allocation::Filled : Allocation::Some);
   Now.point(Slot, New);
 }
 
 void Interpreter::release(const Node &Object, bool Frees) {
   ++Transitions;
+  recordChange(Object, Frees ? Event::Free : Event::Repoint, Allocation::None);
   if (Frees)
-    write(Object);
+    overwrite(Object);
   point(Object, Reference());
 }
 

@@ -11,16 +11,13 @@
 #ifndef ROWMAP_FORTRAN_ANALYSIS_INTERPRETER_H
 #define ROWMAP_FORTRAN_ANALYSIS_INTERPRETER_H
 
+#include "rules/fortran/Libraries.h"
 #include "rules/fortran/analysis/Losses.h"
-#include "rules/fortran/analysis/State.h"
-#include "rules/fortran/analysis/Summary.h"
+#include "rules/fortran/analysis/Recorder.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace rowmap::fortran {
-
-/// A condition, and one of its outcomes.
-using Outcome = std::pair<const Node *, bool>;
 
 /// Statements interpreted: in code that leads to directives, and in host-only
 /// calls.
@@ -37,6 +34,7 @@ public:
 
   void run(const Summary::Procedure &Start);
   Work spent() const { return {Steps, HostSteps}; }
+  History takeHistory() { return std::move(Notes.Log); }
 
   std::vector<Loss> Losses;
   /// The statements at which it gave up.
@@ -82,6 +80,8 @@ private:
     MapStep Step;
     /// Whether its entry copies to the device whatever the count.
     bool Overwrites = false;
+    /// Whether it may count by itself, beside others of its directive.
+    bool CountsAlone = false;
   };
   enum class Phase { Enter, Exit, Fetch };
 
@@ -120,11 +120,13 @@ private:
   /// Applies the reads, the writes and the calls in \p N.
   void evaluate(const Node &N);
   void write(const Node &Variable);
+  /// The same, for data that gets no value, as when it is freed.
+  void overwrite(const Node &Variable);
   /// Whether \p Designator is a fixed element or face of an array whose kernels
   /// write more than that, as in the exchange of a halo.
   bool isBoundary(const Node &Designator);
   void assignPointer(const Node &N);
-  void allocate(const Node &Allocation);
+  void allocate(const Node &Request);
   void release(const Node &Object, bool Frees);
 
   // Calls.cpp
@@ -134,8 +136,10 @@ private:
   void call(const Node &Call, bool IsFunction,
             std::optional<Reference> *Target = nullptr);
   void callIntrinsic(const Node &Call, llvm::StringRef Name, bool IsFunction);
+  /// Returns whether \p Call is to a routine of OpenACC.
+  bool callOpenACC(const Node &Call);
   void callUnseen(const Node &Call, const Symbol *Callee);
-  void testPresence(llvm::ArrayRef<Argument> Arguments);
+  void testPresence(const Extent &Asked);
   void inlineCall(const Node &Call, const Summary::Procedure &Callee,
                   std::optional<Reference> *Target);
   void callOnHost(const Node &Call, const Summary::Procedure &Callee,
@@ -150,18 +154,32 @@ private:
   void convertAddress(const Node &Address, const Node &Pointer);
 
   // Directives.cpp
-  void executeDirective(const Node &Construct, const Node &Directive);
-  void executeRegion(const Node &Construct, const Node &Directive);
-  void executeStandalone(const Node &Directive);
-  void runKernel(const Node &Construct, const Node &Directive);
-  Value deviceOf(const Node &Directive);
-  std::vector<Item> itemsOf(const Node &Directive, Kind Clause,
-                            MapType Default);
+  void executeDirective(const Node &Construct, const Node &Tree);
+  void executeRegion(const Node &Construct, const Directive &D);
+  void executeStandalone(const Directive &D);
+  void executeOnHost(const Node &Construct, const Directive &D);
+  void declare(const Node &Procedure);
+  void runKernel(const Node &Construct, const Directive &D);
+  Value deviceOf(const Directive &D);
+  std::vector<Item> itemsOf(const Directive &D);
   SiteId visit(const Node &Directive, const Node &Object);
   std::vector<Mapping> copiesFor(const Mapping &Named, Phase When,
                                  llvm::ArrayRef<Item> All) const;
   void apply(llvm::ArrayRef<Item> Items, Phase When);
   void discardResults(const Mapping &Named);
+
+  // Objects.cpp
+  /// An event that has only its place in the run.
+  Event context();
+  Located resolve(const Node &Designator);
+  /// Both return the entries that they make.
+  std::vector<EventId> recordItems(const Directive &D, const Node &Construct);
+  std::vector<EventId> recordUses(const Directive &D, const Node &Construct);
+  /// The slot \p Object changes, to the data of \p Source if that is given.
+  void recordChange(const Node &Object, Event::Role How, Allocation Has,
+                    const Node *Source = nullptr);
+  bool reachesAll(const Node &Designator);
+  bool spans(const Node &Control, const Reference &Array);
 
   // Losses.cpp
   void report(const LostCopy &Lost, const Extent &Copy);
@@ -171,6 +189,9 @@ private:
   Work Budget;
   Memory Mem;
   State Now{Mem};
+  Recorder Notes{Mem, Now, [this] { return context(); }};
+  /// Whether the code is a kernel's, which a false `if` leaves on the host.
+  bool IsFallback = false;
 
   std::vector<Frame> Calls;
   const Node *Statement = nullptr;

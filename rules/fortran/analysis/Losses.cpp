@@ -7,12 +7,11 @@ using namespace llvm;
 
 namespace rowmap::fortran {
 
-/// How many conditions of a procedure get a run of their own.
-constexpr size_t MaxAssumptions = 16;
-/// Calls in loops multiply the statements to interpret. Once a file has taken
-/// StepsOfFile of them, only its main program still gets long runs.
-constexpr unsigned StepsOfFile = 100000, StepsOfLongRun = 20000,
-                   StepsOfShortRun = 300;
+/// A call such as `acc_delete` has no clauses to lend.
+static void anchorAt(const Node &Directive, Loss &L) {
+  L.Anchor = &Directive;
+  L.Model = Directive.directiveName() ? &Directive : nullptr;
+}
 
 /// Records \p Lost, with the place at which an update would save the results.
 void Interpreter::report(const LostCopy &Lost, const Extent &Copy) {
@@ -31,7 +30,7 @@ void Interpreter::report(const LostCopy &Lost, const Extent &Copy) {
     // mapped the data themselves.
     if (Common < Fetch.Calls.size())
       return;
-    L.Anchor = L.Model = Fetch.Directive;
+    anchorAt(*Fetch.Directive, L);
     if (covers(Copy, Fetch.Where))
       L.Names = {Fetch.Item};
     Losses.push_back(L);
@@ -44,7 +43,7 @@ void Interpreter::report(const LostCopy &Lost, const Extent &Copy) {
   Time Before = IsInCallee ? Drop.Calls[Common].Start : Drop.LeftAt;
   L.Anchor = IsInCallee ? Drop.Calls[Common].Caller : Drop.End;
   if (!L.Anchor)
-    L.Anchor = L.Model = Drop.Directive;
+    anchorAt(*Drop.Directive, L);
 
   const Extent *Wanted = covers(Copy, Fetch.Where)   ? &Fetch.Where
                          : covers(Fetch.Where, Copy) ? &Copy
@@ -73,44 +72,6 @@ void Interpreter::report(const LostCopy &Lost, const Extent &Copy) {
            }))
     L.Obstacle = "the host uses the data between the drop and the copy back";
   Losses.push_back(L);
-}
-
-LossReport findLosses(const Node &Program,
-                      const std::vector<const Node *> &Units) {
-  LossReport Result;
-  // With one memory, there are no copies to lose.
-  if (Program.find(Kind::OmpClauseUnifiedSharedMemory) ||
-      Program.find(Kind::OmpClauseSelfMaps))
-    return Result;
-  const Summary Known(Program);
-  Work Spent;
-  for (const Node *Unit : Units)
-    forEachProcedure(*Unit, [&](Summary::Procedure Start) {
-      if (!Known.effectsOf(Start).Offloads)
-        return;
-      auto Share = [&](unsigned Used) {
-        bool IsLong = Used < StepsOfFile || Start.Tree->is(Kind::MainProgram);
-        return IsLong ? StepsOfLongRun : StepsOfShortRun;
-      };
-      auto Analyze = [&](Outcome Assumed) {
-        Interpreter Run(Known, Assumed,
-                        {Share(Spent.Offload), Share(Spent.Host)});
-        Run.run(Start);
-        Spent.Offload += Run.spent().Offload;
-        Spent.Host += Run.spent().Host;
-        append_range(Result.Losses, Run.Losses);
-        Result.GaveUpAt.insert(Run.GaveUpAt.begin(), Run.GaveUpAt.end());
-        return Run.RanKernel ? Run.Controlling : std::vector<Outcome>();
-      };
-      // Directives often share a condition, which a join would forget. So each
-      // outcome that controls an exit or an update is assumed in a further run.
-      std::vector<Outcome> Controlling = Analyze({});
-      for (Outcome Assumed : ArrayRef(Controlling).take_front(MaxAssumptions))
-        Analyze(Assumed);
-      if (Controlling.size() > MaxAssumptions)
-        Result.GaveUpAt.insert(Controlling[MaxAssumptions].first);
-    });
-  return Result;
 }
 
 } // namespace rowmap::fortran

@@ -22,7 +22,7 @@ static bool diverge(const Block *A, const Block *B) {
     return Path;
   };
   for (auto [X, Y] : zip(PathTo(A), PathTo(B))) {
-    if (X->Component.empty() != Y->Component.empty())
+    if (!X->Component != !Y->Component)
       return false;
     if (X->Component != Y->Component || isBelow(X->Index, Y->Index) ||
         isBelow(Y->Index, X->Index))
@@ -85,12 +85,12 @@ Block *Memory::addRoot(Storage Traits) {
   return addBlock({&Roots.emplace_back(std::move(Traits))});
 }
 
-Block *Memory::component(const Extent &Object, StringRef Name) {
-  auto PartOf = [&](Block *Parent, StringRef Component, Value Index) {
-    Block *&Part = Parts[{Parent, Component, Index}];
-    if (!Part)
-      Part = addBlock({Parent->Root, Parent, Component, Index});
-    return Part;
+Block *Memory::component(const Extent &Object, const Symbol &Part) {
+  auto PartOf = [&](Block *Parent, const Symbol *Component, Value Index) {
+    Block *&Made = Parts[{Parent, Component, Index}];
+    if (!Made)
+      Made = addBlock({Parent->Root, Parent, Component, Index});
+    return Made;
   };
   Block *Parent = Object.Of;
   if (Object.End == add(Object.Begin, Value::constant(1)))
@@ -99,7 +99,7 @@ Block *Memory::component(const Extent &Object, StringRef Name) {
     Parent =
         PartOf(Parent, {},
                apply("range", {Object.Begin, Object.End.value_or(Value())}));
-  return PartOf(Parent, Name, {});
+  return PartOf(Parent, &Part, {});
 }
 
 Reference Memory::whole(Block *Of, const Symbol &Declared) {

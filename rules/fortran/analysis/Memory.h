@@ -23,6 +23,8 @@ struct Storage {
   /// The variable that it is, or the allocatable that holds it.
   const Symbol *Variable = nullptr;
   struct Block *Holder = nullptr;
+  /// The slot, a pointer too, that allocated it or first led to it.
+  Block *Via = nullptr;
   /// Whether a pointer may lead to it.
   bool IsTarget = false;
   /// Whether it stands for the unknown data of a slot or of a dummy argument.
@@ -31,6 +33,8 @@ struct Storage {
   bool IsShared = false;
   /// Whether it may have a device copy of which the analysis knows nothing.
   bool MayBeMapped = false;
+  /// Whether it is a variable that was there before the run began.
+  bool IsForeign = false;
   /// Whether a join has dropped the fact that a pointer leads to it.
   bool LostPointerAtJoin = false;
   /// Whether a kernel may have written only a part of it.
@@ -47,7 +51,7 @@ struct Block {
   Storage *Root = nullptr;
   Block *Parent = nullptr;
   /// Which part of its parent it is: a component, or else an element.
-  llvm::StringRef Component;
+  const Symbol *Component = nullptr;
   Value Index;
   /// Unknowns that stand for its address, and for what it holds now.
   Value Identity, Content;
@@ -91,8 +95,8 @@ public:
   Time tick() { return ++Now; }
 
   Block *addRoot(Storage Traits);
-  /// The component \p Name of what \p Object holds.
-  Block *component(const Extent &Object, llvm::StringRef Name);
+  /// The component \p Part of what \p Object holds.
+  Block *component(const Extent &Object, const Symbol &Part);
   /// All of \p Of, with the shape that \p Declared gives it.
   Reference whole(Block *Of, const Symbol &Declared);
   /// Gives all that overlaps \p Of an unknown content.
@@ -107,7 +111,7 @@ private:
   Time Now = 0;
   std::deque<Storage> Roots;
   std::deque<Block> Blocks;
-  std::map<std::tuple<Block *, llvm::StringRef, Value>, Block *> Parts;
+  std::map<std::tuple<Block *, const Symbol *, Value>, Block *> Parts;
 };
 
 } // namespace rowmap::fortran

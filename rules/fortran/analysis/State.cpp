@@ -38,6 +38,7 @@ Reference State::dereference(Block *Slot, const Symbol &Declared) {
   return Entry->second = Mem->whole(
              Mem->addRoot(
                  {.Holder = Declared.IsPointer ? nullptr : Slot,
+                  .Via = Slot,
                   .IsTarget = Declared.IsPointer || Slot->Root->IsTarget,
                   .IsSymbolic = true,
                   .IsShared = Declared.IsPointer || Slot->Root->IsShared,
@@ -152,6 +153,7 @@ void State::merge(const State &Other,
     auto Same = Other.Constants.find(Entry.first);
     return Same == Other.Constants.end() || Same->second != Entry.second;
   });
+  Resident.join(Other.Resident);
   if (DefaultDevice != Other.DefaultDevice)
     DefaultDevice = Mem->fresh();
 }

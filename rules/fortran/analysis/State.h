@@ -12,7 +12,7 @@
 #define ROWMAP_FORTRAN_ANALYSIS_STATE_H
 
 #include "rules/core/MapLifetime.h"
-#include "rules/fortran/analysis/Memory.h"
+#include "rules/fortran/analysis/History.h"
 
 namespace rowmap::fortran {
 
@@ -38,6 +38,7 @@ public:
   /// The scalars that were last given a constant.
   std::map<Block *, Value> Constants;
   Value DefaultDevice = Mem->apply("default device");
+  Residence Resident;
 
   /// The lifetime of a copy, whether or not it has an entry in \c Copies.
   MapLifetime lifetime(const Mapping &Key) const;

@@ -26,7 +26,7 @@ static void forEachJump(const Node &N, function_ref<void(int64_t)> Visit) {
 static std::optional<int64_t> labelOf(const Node &N) {
   if (N.is(Kind::Statement))
     return N.Value;
-  if (N.Children.empty() || N.is(Kind::OpenMPConstruct))
+  if (N.Children.empty() || N.is(Kind::OpenMPConstruct, Kind::OpenACCConstruct))
     return std::nullopt;
   return labelOf(N.first());
 }
@@ -328,7 +328,7 @@ void Interpreter::execute(const Node &N) {
   const Node &First = N.first();
   if (First.is(Kind::Statement) && N.Children.size() > 1)
     return executeConstruct(N);
-  if (!First.child(Kind::OmpDirectiveName)) {
+  if (!First.directiveName()) {
     for (const Node &Child : N.Children)
       execute(Child);
   } else if (Now.IsReachable) {

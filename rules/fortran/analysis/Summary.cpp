@@ -2,6 +2,7 @@
 
 #include "rules/fortran/analysis/Summary.h"
 #include "rules/core/Routines.h"
+#include "rules/fortran/Directive.h"
 #include "rules/fortran/Libraries.h"
 #include "llvm/ADT/STLExtras.h"
 
@@ -158,7 +159,8 @@ private:
     if (Body.Tree && !Program.mayBeOverridden(Name.Entity))
       return;
     StringRef Routine = Callee ? Callee->Name : "";
-    Result.Offloads |= isOffloadRoutine(Routine, Runtime::OpenMP);
+    Result.Offloads |= isOffloadRoutine(Routine, Runtime::OpenMP) ||
+                       isOffloadRoutine(Name.Text, Runtime::OpenACC);
     bool IsKnown =
         Callee && (Callee->IsIntrinsic || Routine.starts_with("omp_"));
     if (IsFunction && (IsKnown || (Callee && Callee->IsPure)) &&
@@ -175,8 +177,8 @@ private:
   }
 
   void read(const Node &N) {
-    if (omp::Directive D = N.directive(); D != omp::OMPD_unknown) {
-      Result.Offloads |= isTarget(D) || D == omp::OMPD_metadirective;
+    if (const Node *Name = N.directiveName()) {
+      Result.Offloads |= roleOf(*Name) != Directive::None;
     } else if (N.is(Kind::CallStmt, Kind::FunctionReference)) {
       readCall(N.first(), N.is(Kind::FunctionReference));
     } else if (N.is(Kind::Variable, Kind::LoopBounds)) {
@@ -201,6 +203,9 @@ private:
 Summary::Summary(const Node &Program)
     : HasMappers(Program.find(Kind::OpenMPDeclareMapperConstruct)) {
   forEachProcedure(Program, [&](Procedure P) {
+    Declares[P.Tree] =
+        P.Tree->child(Kind::SpecificationPart)
+            ->findAll(Kind::OpenACCStandaloneDeclarativeConstruct);
     if (!P.Entity)
       return;
     Procedures[P.Entity] = P;

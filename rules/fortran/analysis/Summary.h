@@ -17,7 +17,7 @@ namespace rowmap::fortran {
 /// What a procedure and its callees may do to its dummies, and to the variables
 /// of modules, hosts and common blocks.
 struct Effects {
-  /// Whether it has a `target` directive, or calls a routine for devices.
+  /// Whether it has a directive that offloads, or calls a routine for devices.
   bool Offloads = false;
   /// Whether it calls code whose source is not in the program.
   bool RunsUnseen = false;
@@ -46,6 +46,11 @@ public:
     return EffectsByTree.at(Callee.Tree);
   }
 
+  /// The `acc declare` directives of the procedure \p Tree.
+  llvm::ArrayRef<const Node *> declaresOf(const Node &Tree) const {
+    return Declares.at(&Tree);
+  }
+
   /// Whether \p Callee is a binding that another type may bind differently.
   bool mayBeOverridden(const Symbol *Callee) const;
 
@@ -60,6 +65,7 @@ private:
   /// How many types bind each name.
   std::map<llvm::StringRef, unsigned> Bindings;
   std::map<const Node *, Effects> EffectsByTree;
+  std::map<const Node *, std::vector<const Node *>> Declares;
 };
 
 /// Calls \p Visit for each procedure in \p N, those that it contains included.

@@ -73,6 +73,18 @@ Kind kindOf(const parser::OmpMapTypeModifier &Modifier) {
   llvm_unreachable("unknown modifier");
 }
 
+Kind kindOf(const parser::AccDataModifier &Modifier) {
+  return Modifier.v == parser::AccDataModifier::Modifier::Zero
+             ? Kind::AccZeroModifier
+             : Kind::Other;
+}
+
+template <typename T>
+constexpr bool IsAccName =
+    llvm::is_one_of<T, parser::AccBlockDirective, parser::AccCombinedDirective,
+                    parser::AccDeclarativeDirective,
+                    parser::AccStandaloneDirective>::value;
+
 class Copier {
 public:
   explicit Copier(const Meanings &Known) : Known(Known) {}
@@ -90,6 +102,10 @@ public:
         To.Value = Known.ValueOf(From);
       if constexpr (std::is_base_of_v<parser::OmpDirectiveName, T>)
         To.Names = From.v;
+      if constexpr (IsAccName<T>) {
+        To.Tag = Kind::AccDirectiveName;
+        To.AccNames = From.v;
+      }
     }
     return true;
   }

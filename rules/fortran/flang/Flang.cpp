@@ -22,7 +22,8 @@ namespace {
 common::LanguageFeatureControl featuresFor(const Options &How) {
   using Feature = common::LanguageFeature;
   common::LanguageFeatureControl Features;
-  Features.Enable(Feature::OpenMP);
+  Features.Enable(Feature::OpenMP, How.Reads.OpenMP);
+  Features.Enable(Feature::OpenACC, How.Reads.OpenACC);
   Features.Enable(Feature::XOROperator);
   Features.Enable(Feature::BackslashEscapes, How.HasBackslashEscapes);
   Features.Enable(Feature::CUDA, How.IsCUDA);
@@ -59,6 +60,7 @@ public:
     if (IsNew) {
       copyAttributes(From, Entry->second);
       copyDetails(From, Entry->second);
+      copyType(From, Entry->second);
       copyOwner(From, Entry->second);
     }
     return &Entry->second;
@@ -80,13 +82,43 @@ private:
     To.IsDummy = semantics::IsDummy(From);
     To.IsSaved = semantics::IsSaved(From);
     To.IsAssumedShape = semantics::IsAssumedShape(From);
-    To.IsDeclareTarget = From.test(Flag::OmpDeclareTarget);
+    To.IsDeclareTarget = isDeclaredForDevice(From);
+    To.IsOptional = Has.test(Attr::OPTIONAL);
+    To.IsPrivate = Has.test(Attr::PRIVATE);
     To.IsOverlaid = From.test(Flag::CrayPointee);
     To.IsParent = From.test(Flag::ParentComp);
     To.IsModule = From.has<semantics::ModuleDetails>();
+  }
+
+  static bool isDeclaredForDevice(const semantics::Symbol &From) {
+    using Flag = semantics::Symbol::Flag;
+    return From.test(Flag::OmpDeclareTarget) || From.test(Flag::AccDeclare);
+  }
+
+  void copyType(const semantics::Symbol &From, Symbol &To) {
     if (const semantics::DeclTypeSpec *Type = From.GetType()) {
       To.IsPolymorphic = Type->IsPolymorphic();
       To.IsDerived = To.IsPolymorphic || Type->AsDerived();
+      if (const semantics::DerivedTypeSpec *Derived = Type->AsDerived())
+        To.Type = get(&Derived->typeSymbol());
+    }
+    if (From.has<semantics::DerivedTypeDetails>())
+      addComponents(From, To);
+  }
+
+  void addComponents(const semantics::Symbol &Type, Symbol &To) {
+    using namespace semantics;
+    if (!Type.scope())
+      return;
+    for (SourceName Name : Type.get<DerivedTypeDetails>().componentNames()) {
+      auto Found = Type.scope()->find(Name);
+      if (Found == Type.scope()->end())
+        continue;
+      const semantics::Symbol &Part = *Found->second;
+      if (Part.test(semantics::Symbol::Flag::ParentComp))
+        addComponents(Part.GetType()->derivedTypeSpec().typeSymbol(), To);
+      else if (Part.has<ObjectEntityDetails>())
+        To.Components.push_back(get(&Part));
     }
   }
 
@@ -102,9 +134,12 @@ private:
             {valueOf(Extent.lbound()), valueOf(Extent.ubound())});
       if (const auto *Common = Object->commonBlock()) {
         To.IsInCommon = true;
-        To.IsDeclareTarget |=
-            Common->test(semantics::Symbol::Flag::OmpDeclareTarget);
+        To.IsDeclareTarget |= isDeclaredForDevice(*Common);
       }
+      To.IsInitialized = Object->init().has_value();
+      To.IsInDeviceMemory =
+          Object->cudaDataAttr().value_or(common::CUDADataAttr::Pinned) !=
+          common::CUDADataAttr::Pinned;
     } else if (From.has<EntityDetails>()) {
       To.Kind = Plain::Variable;
     } else if (From.has<AssocEntityDetails>()) {

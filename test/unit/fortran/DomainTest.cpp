@@ -6,13 +6,36 @@
 namespace rowmap::fortran {
 namespace {
 
-TEST(FortranSyntax, TargetDirectivesAreThoseNamedSo) {
-  using namespace llvm::omp;
-  for (size_t I = 0; I < Directive_enumSize; ++I) {
-    auto D = static_cast<Directive>(I);
-    llvm::StringRef Name = getOpenMPDirectiveName(D, 52);
-    EXPECT_EQ(isTarget(D), Name.starts_with("target")) << Name.str();
+TEST(FortranDirective, TargetDirectivesAreThoseNamedSo) {
+  using namespace llvm;
+  for (size_t I = 0; I < omp::Directive_enumSize; ++I) {
+    Node N{.Tag = Kind::OmpDirectiveName,
+           .Names = static_cast<omp::Directive>(I)};
+    StringRef Name = getOpenMPDirectiveName(N.Names, 52);
+    EXPECT_EQ(roleOf(N) != Directive::None,
+              Name.starts_with("target") || Name == "metadirective")
+        << Name.str();
   }
+}
+
+TEST(FortranPlace, ASlotEndsItsHolder) {
+  Symbol Plain, Slot;
+  Slot.IsPointer = true;
+  Place Object{1}, Near = Object.below({&Plain, &Slot}),
+                   Far = Near.below({&Plain, &Slot});
+  EXPECT_TRUE(Object.holds(Near));
+  EXPECT_FALSE(Object.contains(Near));
+  EXPECT_FALSE(Object.holds(Far));
+  EXPECT_EQ(Near.holder(), Object);
+  EXPECT_EQ(Far.holder(), Near);
+}
+
+TEST(FortranResidence, AnObjectIsSureIfEachPathEntersIt) {
+  Residence Then{{{0, {.Object = 7}}, {1, {.Object = 8}}}};
+  Then.join({{{2, {.Object = 7}}}});
+  EXPECT_TRUE(Then.Entries.at(0).IsSure);
+  EXPECT_FALSE(Then.Entries.at(1).IsSure);
+  EXPECT_TRUE(Then.Entries.at(2).IsSure);
 }
 
 TEST(FortranValue, OppositeComparisonsShareAnUnknown) {

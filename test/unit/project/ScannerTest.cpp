@@ -39,7 +39,8 @@ TEST(FileScan, LookAlikesAreNoOffload) {
 TEST(FileScan, ReadsFortran) {
   const FileScan Scan =
       scanFortran("  INCLUDE 'Sizes.inc'\n!!$acc data\n  !$ACC data\n");
-  EXPECT_EQ(Scan.FirstAccLine, 3U);
+  EXPECT_TRUE(Scan.has(FileScan::AccDirective));
+  EXPECT_FALSE(scanFortran("!!$acc data").has(FileScan::AccDirective));
   EXPECT_FALSE(Scan.has(FileScan::TargetDirective));
   ASSERT_EQ(Scan.Includes.size(), 1U);
   EXPECT_EQ(Scan.Includes[0].Name, "Sizes.inc");
