@@ -235,7 +235,7 @@ static void other_attachments_are_kept(void) {
   } a = {zeros(N), scattered(2, N), 0}, *p = &a;
   double **table = a.table;
   ENTER(ROWMAP_TO, ROWMAP_OBJECT(a, ROWMAP_FOLLOW(a.followed, 0, N)));
-  ENTER(ROWMAP_TO, a.table, 0, 2, 0, N);
+  ENTER(ROWMAP_TO, a.table, 1, 1, 0, N);
   a.steps = 5;
   SEND(ROWMAP_OBJECT(a));
   KERNEL(p [0:1])
@@ -359,6 +359,18 @@ static void directives_may_name_an_inner_member(void) {
   CHECK(c->values[0] == 5);
 }
 
+static void items_of_one_directive_share_a_target(void) {
+  cell out = {N, 0, zeros(N)}, in = out, *p = &out;
+  in.values[1] = 3;
+  BEGIN(first, ROWMAP_ALLOC | ROWMAP_MORE, CELL(out));
+  BEGIN(second, ROWMAP_TO, CELL(in));
+  KERNEL(p [0:1])
+  p->values[1] += 1;
+  END(first, ROWMAP_FROM | ROWMAP_MORE);
+  END(second, ROWMAP_RELEASE);
+  CHECK(out.values[1] == 4);
+}
+
 static void a_section_of_no_elements_counts(void) {
   cell *a = new_cells();
   ENTER(ROWMAP_TO, CELLS(a));
@@ -407,6 +419,7 @@ static void model_specific(void) {
 
 static void right_programs(void) {
   directives_may_name_an_inner_member();
+  items_of_one_directive_share_a_target();
   a_section_of_no_elements_counts();
   model_specific();
   only_what_is_named_moves();

@@ -105,8 +105,11 @@ ROWMAP_FN void rowmap_carry_out(rowmap_section *items, rowmap_int count,
   if (rowmap_start(last)) {
     if (last->flags & ROWMAP_CONSTRUCT && last->device != ROWMAP_DEVICE)
       rowmap_stop("the region ends on another device than it began on");
-    for (i = 0; i < count; ++i)
-      rowmap_try_objects(&items[i], operation);
+    /* A shared target leaves with the last item, which must be one that
+     * fetches. */
+    for (i = 0; i < 2 * count; ++i)
+      if (!(items[i % count].flags & ROWMAP_FROM) == (i < count))
+        rowmap_try_objects(&items[i % count], operation);
     rowmap_for_each_group(items, count, operation.for_tables);
     rowmap_finish();
   }
@@ -116,13 +119,17 @@ ROWMAP_FN void rowmap_carry_out(rowmap_section *items, rowmap_int count,
   }
 }
 
-/** Adds `section` to the directive, and carries that out unless more follow.
- *  Objects share their targets in any case, so they don't wait. */
+/** Adds `section` to the directive, and carries that out unless more follow. An
+ *  entry of objects doesn't wait. It sends all, since a later item may share a
+ *  target. */
 ROWMAP_FN void rowmap_submit(rowmap_section section, int flags,
                              rowmap_operation operation) {
   rowmap_now.section = &section;
   section.flags = flags;
-  if (flags & ROWMAP_MORE && (section.is_object || section.lengths)) {
+  if (flags & ROWMAP_MORE && (section.is_object || section.lengths) &&
+      operation.for_objects == rowmap_enter_objects) {
+    section.flags |= flags & ROWMAP_ZERO ? 0 : ROWMAP_TO;
+    section.flags &= flags & ROWMAP_TO ? ~0 : ~ROWMAP_ALWAYS;
     rowmap_carry_out(&section, 1, &section, operation);
     return;
   }

@@ -24,7 +24,7 @@ ROWMAP_FN void rowmap_free_image(rowmap_image *image) {
 }
 
 /** Whether a table's record has slots in `place`. If so it is published, which
- *  lets rowmap_is_attached know them. */
+ *  lets rowmap_merge_pointer know them. */
 ROWMAP_FN int rowmap_has_table_slots(rowmap_place place) {
   const rowmap_list found = rowmap_overlapping(ROWMAP_STATE.records, place.host,
                                                place.host + place.size);
@@ -158,15 +158,42 @@ ROWMAP_FN void rowmap_write_slots(rowmap_image *image) {
   }
 }
 
-/** Whether the two values of a word show a pointer that others have attached.
- */
-ROWMAP_FN int rowmap_is_attached(rowmap_int on_host, rowmap_int on_device) {
-  const rowmap_int limit = ROWMAP_SLOT > 4 ? ROWMAP_HUGE >> 7 : 0;
-  if (limit && (on_host < ROWMAP_PAGE || on_host > limit ||
-                on_device < ROWMAP_PAGE || on_device > limit))
+/** Whether a table was entered through the pointer `table`. */
+ROWMAP_FN int rowmap_is_entered_table(rowmap_int table) {
+  const rowmap_list all =
+      rowmap_overlapping(ROWMAP_STATE.records, 0, ROWMAP_HUGE);
+  rowmap_int i = 0;
+  while (i < all.count && ((rowmap_record *)all.items[i])->table != table)
+    ++i;
+  rowmap_list_free(all);
+  return i < all.count;
+}
+
+/** Deals with a word that may be a pointer that others have attached, and
+ *  returns whether it has. `bytes` is its image, of the device's at `copy`. */
+ROWMAP_FN int rowmap_merge_pointer(rowmap_int host, char *bytes,
+                                   rowmap_int copy, int direction) {
+  const int spread = ROWMAP_SLOT > 4 ? 40 : 30;
+  const rowmap_int limit = ROWMAP_SLOT > 4 ? ROWMAP_HUGE >> 7 : ROWMAP_HUGE;
+  const rowmap_int here = rowmap_load(host),
+                   there = rowmap_load((rowmap_int)bytes);
+  if (here < ROWMAP_PAGE || here > limit || there < ROWMAP_PAGE ||
+      there > limit)
     return 0;
-  return rowmap_is_present(on_host) &&
-         rowmap_device_address(on_host) == on_device;
+  if (rowmap_is_present(here))
+    return rowmap_device_address(here) == there;
+  /* A section may start after the address in its pointer. Only the runtime
+   * knows such a pointer, so it copies what lies near the device's memory. */
+  if (rowmap_max(there - copy, copy - there) >> spread ||
+      !rowmap_is_present(host))
+    return 0;
+  if (rowmap_is_entered_table(here))
+    return 1;
+  rowmap_apply(direction == ROWMAP_TO ? ROWMAP_DO_UPDATE_TO
+                                      : ROWMAP_DO_UPDATE_FROM,
+               host, ROWMAP_SLOT);
+  rowmap_memcpy((rowmap_int)bytes, copy, ROWMAP_SLOT, ROWMAP_FROM);
+  return 1;
 }
 
 /** Copies the words that differ, apart from pointers, between `image` and the
@@ -187,12 +214,12 @@ ROWMAP_FN void rowmap_merge(rowmap_image *image, int direction) {
     for (at = 0; at < place.size; at += size) {
       size = rowmap_min(ROWMAP_SLOT - ((place.host + at) & (ROWMAP_SLOT - 1)),
                         place.size - at);
-      if (size == ROWMAP_SLOT) {
-        const rowmap_int here = rowmap_load(place.host + at);
-        const rowmap_int there = rowmap_load((rowmap_int)bytes + at);
-        if (here == there || rowmap_is_attached(here, there))
-          continue;
-      }
+      if (size == ROWMAP_SLOT &&
+          (rowmap_load(place.host + at) ==
+               rowmap_load((rowmap_int)bytes + at) ||
+           rowmap_merge_pointer(place.host + at, bytes + at, place.copy + at,
+                                direction)))
+        continue;
       rowmap_copy_bytes(host + at, bytes + at, size,
                         direction | ROWMAP_IF_CHANGED);
     }

@@ -32,7 +32,7 @@ enum {
   ROWMAP_PRESENT = 32,
   ROWMAP_ZERO = 64,
   /** The next line is of the same directive. If the two turn out to name parts
-   *  of one table, they share one device copy. */
+   *  of one table, or objects with one target, they share one device copy. */
   ROWMAP_MORE = 128
 };
 

@@ -152,6 +152,7 @@ ROWMAP_FN rowmap_object *rowmap_new_object(rowmap_section *section,
                                            rowmap_places ranges,
                                            rowmap_place root) {
   rowmap_object *object = ROWMAP_NEW(rowmap_object, 1);
+  const rowmap_int few = 64;
   rowmap_rows set;
   rowmap_int near = 0, i;
   object->node.begin = root.host;
@@ -166,7 +167,11 @@ ROWMAP_FN rowmap_object *rowmap_new_object(rowmap_section *section,
   object->serial = ++ROWMAP_STATE.serial;
   object->source = rowmap_here();
   set = rowmap_set_of(ranges, object);
-  rowmap_place_set(&object->targets, set, NULL, rowmap_is_shared(&set));
+  /* Between a root and its targets lie many other pools, so for a few ranges
+   * it is quicker to look each up. */
+  rowmap_place_set(&object->targets, set, NULL,
+                   (set.count <= few && !ROWMAP_STATE.records) ||
+                       rowmap_is_shared(&set));
   rowmap_count_loan(object, ROWMAP_DO_RELEASE);
   ROWMAP_STATE.objects = rowmap_insert(ROWMAP_STATE.objects, &object->node);
   ++ROWMAP_STATE.record_count;
