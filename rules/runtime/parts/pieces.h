@@ -125,18 +125,24 @@ ROWMAP_FN void rowmap_move(rowmap_pieces *pieces, int flags) {
   rowmap_free(pieces->items);
 }
 
-/** Copies `rows`, which are one range on the device from `first` on. If that is
- *  short, they join `pieces`. */
-ROWMAP_FN void rowmap_move_rows(rowmap_pieces *pieces, rowmap_rows rows,
-                                rowmap_place first, int direction) {
+/** Copies `rows`, which are one range on the device at `copy`. If that is
+ * short, they join `batch`, whose rows have their size and may lie before them.
+ */
+ROWMAP_FN void rowmap_move_rows(rowmap_batch *batch, rowmap_rows rows,
+                                rowmap_int copy, int direction) {
+  rowmap_span span;
   rowmap_int i;
-  if (rows.count * rows.size >= ROWMAP_SHORT) {
-    rowmap_transfer(rows, first.copy, direction);
+  span.copy = copy;
+  span.size = rows.count * rows.size;
+  if (!span.size || span.size >= ROWMAP_SHORT) {
+    rowmap_transfer(rows, copy, direction);
     return;
   }
-  first.size = rows.size;
-  for (i = 0; i < rows.count; ++i, first.copy += rows.size) {
-    first.host = rows.at[i];
-    rowmap_add_piece(pieces, first, first.host);
-  }
+  if (batch->size + span.size > ROWMAP_SMALL)
+    rowmap_flush(batch, direction);
+  for (i = 0; i < rows.count; ++i)
+    batch->set.at[batch->set.count++] = rows.at[i];
+  span.offset = batch->size;
+  ROWMAP_APPEND(rowmap_span, batch->spans, batch->count, span);
+  batch->size += span.size;
 }

@@ -24,8 +24,8 @@ ROWMAP_FN void rowmap_copy(const rowmap_record *record, const rowmap_box *box,
                            int direction, rowmap_choice choice) {
   const rowmap_level *level = &record->levels[record->box.depth - 1];
   rowmap_place start = {0, 0, 0, NULL};
-  rowmap_pieces pieces = {NULL, 0, 0};
-  rowmap_rows named, batch;
+  rowmap_batch batch = {{NULL, 0, 0, NULL}, NULL, 0, 0};
+  rowmap_rows named, run;
   rowmap_box part;
   rowmap_int near = 0, i;
   rowmap_clip(record, box, &part);
@@ -36,7 +36,7 @@ ROWMAP_FN void rowmap_copy(const rowmap_record *record, const rowmap_box *box,
     return;
   }
   named = rowmap_named_rows(&part, part.depth - 1);
-  batch = rowmap_set(named.at, 0, named.size);
+  run = batch.set = rowmap_set(named.at, 0, named.size);
   for (i = 0; i < named.count; ++i) {
     const rowmap_place row = rowmap_locate(level, named.at[i], &near);
     if (!rowmap_is_chosen(level, row, choice))
@@ -45,15 +45,16 @@ ROWMAP_FN void rowmap_copy(const rowmap_record *record, const rowmap_box *box,
       rowmap_stop("its rows hold objects that were entered with what they "
                   "point to; name those objects here, not the table");
     if (!row.pool || row.pool != start.pool ||
-        row.copy != start.copy + batch.count * batch.size) {
-      rowmap_move_rows(&pieces, batch, start, direction);
-      batch.count = 0;
+        row.copy != start.copy + run.count * run.size) {
+      rowmap_move_rows(&batch, run, start.copy, direction);
+      run = rowmap_set(named.at + i, 0, named.size);
       start = row;
     }
-    batch.at[batch.count++] = row.host;
+    run.at[run.count++] = row.host;
   }
-  rowmap_move_rows(&pieces, batch, start, direction);
-  rowmap_move(&pieces, direction);
+  rowmap_move_rows(&batch, run, start.copy, direction);
+  rowmap_flush(&batch, direction);
+  rowmap_free(batch.spans);
   rowmap_free(named.at);
 }
 

@@ -3,159 +3,115 @@
 
 import argparse
 import json
-import statistics
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 
-from bench import COMPILERS, LAYOUTS, SHAPES
+from bench import BUILDS, FORMS, OTHERS, Form
 
-Shape = tuple[int, ...]
-NAMES = {"clang": "Clang", "gcc": "GCC"}
+NAMES = {"clang": "Clang", "gcc": "GCC", "openacc": "OpenACC"}
 BARS = (
-    ("flat", "#8a8f98", "flattened by hand"),
-    ("table", "#1f6fd0", "rowmap, table"),
-    ("link", "#d98a1f", "pinned cudaMemcpy"),
+    ("#8a8f98", "flattened by hand"),
+    ("#1f6fd0", "rowmap"),
+    ("#d98a1f", "pinned cudaMemcpy"),
 )
 
 
 class Results:
-    """The lines of one run. A figure is the median over its processes."""
+    """The lines of one run."""
 
     def __init__(self, path: Path) -> None:
-        self.machine, *self.lines = map(json.loads, path.read_text().splitlines())
+        self.machine, *lines = map(json.loads, path.read_text().splitlines())
+        self.lines = {(line["build"], line["command"]): line for line in lines}
 
-    def select(
-        self, key: str, method: str, compiler: str, shape: Shape, layout: str = ""
-    ) -> list[object]:
-        wanted = {
-            "method": method,
-            "compiler": "cuda" if method == "link" else compiler,
-            "layout": layout or LAYOUTS[method][0],
-            "shape": list(shape),
-        }
-        found = (
-            {"status": line["status"], **line["ms"]}
-            for line in self.lines
-            if wanted.items() <= line.items()
-        )
-        return [values[key] for values in found if key in values]
+    def ms(self, build: str, command: str, key: str = "median") -> float | None:
+        time: float | None = self.lines.get((build, command), {"ms": {}})["ms"].get(key)
+        return time
 
-    def ms(
-        self, key: str, method: str, compiler: str, shape: Shape, layout: str = ""
-    ) -> float | None:
-        found = self.select(key, method, compiler, shape, layout)
-        times = [time for time in found if isinstance(time, float)]
-        return statistics.median(times) if times else None
+    def times(self, form: Form, build: str, key: str = "median") -> list[float | None]:
+        """Those of the flat program, the fix and the link."""
+        return [
+            self.ms(BUILDS[build][2], form.flat, key),
+            self.ms(build, form.fixed, key),
+            self.ms("cuda", f"link {form.link}"),
+        ]
 
-    def cell(
-        self, key: str, method: str, compiler: str, shape: Shape, layout: str = ""
-    ) -> str:
-        """The time, with the ratio to flat for 'table'; or why there is none."""
-        time = self.ms(key, method, compiler, shape, layout)
+    def cell(self, form: Form, build: str, key: str = "median") -> str:
+        """The fix's time and its ratio to the flat program's, or why there is none."""
+        flat, time, _ = self.times(form, build, key)
         if time is None:
-            status = self.select("status", method, compiler, shape, layout)
-            return str(status[0]).split(":")[0] if status else ""
-        flat = self.ms(key, "flat", compiler, shape)
-        ratio = f" ({time / flat:.2f})" if flat and method == "table" else ""
-        return number(time) + ratio
-
-    def excess(
-        self, key: str, method: str, compiler: str, shape: Shape, layout: str = ""
-    ) -> str:
-        """How much longer `key` takes than the combined construct."""
-        time = self.ms(key, method, compiler, shape, layout)
-        base = self.ms("add", method, compiler, shape, layout)
-        return "" if time is None or base is None else number(time - base)
+            status = self.lines.get((build, form.fixed), {}).get("status", "")
+            return str(status).split(":")[0]
+        return number(time) + (f" ({time / flat:.2f})" if flat else "")
 
 
-def number(ms: float) -> str:
-    return f"{ms:,.{2 if abs(ms) < 10 else 1 if abs(ms) < 100 else 0}f}"
+def number(ms: float | None) -> str:
+    return "" if ms is None else f"{ms:,.{2 if ms < 1 else 1 if ms < 100 else 0}f}"
 
 
-def label(shape: Shape) -> str:
-    return "\N{MULTIPLICATION SIGN}".join(str(n) for n in shape if n > 1)
+def print_row(cells: Iterable[str]) -> None:
+    print("|", " | ".join(cells), "|")
 
 
-Column = tuple[str, Callable[[str, str, str, Shape, str], str], str, str, str]
-
-
-def print_table(title: str, columns: list[Column]) -> None:
-    def row(cells: Iterable[str]) -> None:
-        print("|", " | ".join(cells), "|")
-
-    print(f"## {title}\n")
-    row(["", "Shape", *(column[0] for column in columns)])
-    row(["---", "---", *["--:"] * len(columns)])
-    for compiler in COMPILERS:
-        for shape in SHAPES:
-            cells = (
-                show(key, method, compiler, shape, layout)
-                for _, show, key, method, layout in columns
-            )
-            row([NAMES[compiler] if shape == SHAPES[0] else "", label(shape), *cells])
+def print_table(results: Results, key: str) -> None:
+    titles = []
+    for build in BUILDS:
+        titles += [f"{NAMES[build]}: flat", "fix"] if build in NAMES else ["portable"]
+    print_row(["Form", *titles, "link"])
+    print_row(["---", *["--:"] * (len(titles) + 1)])
+    for form in FORMS:
+        cells = [form.title]
+        for build in BUILDS:
+            flat, _, link = results.times(form, build, key)
+            cells += [number(flat)] if build in NAMES else []
+            cells.append(results.cell(form, build, key))
+        print_row([*cells, number(link)])
     print()
 
 
 def print_tables(results: Results) -> None:
-    cell, excess = results.cell, results.excess
-    for title, key in (("The combined construct", "add"), ("The stencil", "stencil")):
-        columns: list[Column] = [("flat", cell, key, "flat", "")]
-        columns += [(f"`table`, {x}", cell, key, "table", x) for x in LAYOUTS["table"]]
-        columns += [("`rows`", cell, key, "rows", "")]
-        columns += [("textbook", cell, key, "textbook", "")]
-        if key == "add":
-            columns += [("link", cell, key, "link", "")]
-        print_table(title, columns)
-    print_table(
-        "Parts of the time",
-        [
-            ("Sum's kernel: flat", cell, "add_kernel", "flat", ""),
-            ("`table`", cell, "add_kernel", "table", ""),
-            ("Stencil's kernels: flat", cell, "stencil_kernels", "flat", ""),
-            ("`table`", cell, "stencil_kernels", "table", ""),
-            ("First use: flat", excess, "first", "flat", ""),
-            ("`table`", excess, "first", "table", ""),
-            ("Known rows: scattered", excess, "region", "table", "scattered"),
-            ("slab", excess, "region", "table", "slab"),
-        ],
-    )
+    for key in ("median", "first"):
+        print(f"## The {key} run\n")
+        print_table(results, key)
+    for command, builds in OTHERS:
+        for build in builds:
+            time = results.ms(build, command) or results.ms(build, command, "first")
+            print(f"{command}, {NAMES[build]}: {number(time)}")
 
 
 def plot(results: Results) -> str:
-    """The combined construct on the large shapes, a panel for each compiler."""
-    times = {
-        (compiler, shape, method): results.ms("add", method, compiler, shape) or 0
-        for compiler in COMPILERS
-        for shape in SHAPES[1:]
-        for method, _, _ in BARS
-    }
-    scale = 280 / max(*times.values(), 1)
-    parts = ['<rect width="780" height="330" fill="#fff"/>']
+    """Each form's times as parts of the flat program's, a panel for each model."""
+    left, panel, top, pitch, unit = 235, 230, 62, 42, 80
+    width, height = left + panel * len(NAMES), top + pitch * len(FORMS) + 34
+    parts = [f'<rect width="{width}" height="{height}" fill="#fff"/>']
 
     def text(x: float, y: float, words: str, style: str = "") -> None:
         parts.append(f'<text x="{x:.0f}" y="{y}" {style}>{words}</text>')
 
-    def bar(x: float, y: float, width: float, colour: str) -> None:
-        size = f'width="{width:.1f}" height="14"'
+    def bar(x: float, y: float, length: float, colour: str) -> None:
+        size = f'width="{length:.1f}" height="11"'
         parts.append(f'<rect x="{x}" y="{y}" {size} fill="{colour}"/>')
 
     bold = 'font-weight="bold"'
-    text(12, 22, "c = a + b on scattered rows, with transfers (ms)", bold)
-    for index, (_, colour, meaning) in enumerate(BARS):
-        bar(110 + 170 * index, 304, 14, colour)
-        text(130 + 170 * index, 316, meaning)
-    for row, shape in enumerate(SHAPES[1:]):
-        text(100, 88 + 60 * row, label(shape), 'text-anchor="end"')
-    for panel, compiler in enumerate(COMPILERS):
-        left = 110 + 335 * panel
-        text(left, 50, NAMES[compiler], bold)
-        for row, shape in enumerate(SHAPES[1:]):
-            for index, (method, colour, _) in enumerate(BARS):
-                time, top = times[compiler, shape, method], 60 + 60 * row + 16 * index
-                bar(left, top, time * scale, colour)
-                text(left + time * scale + 5, top + 12, number(time) if time else "")
+    text(12, 22, "Times in ms. Bars are relative to the flat program, and cut at twice its time.", bold)
+    for index, (colour, meaning) in enumerate(BARS):
+        bar(left + 170 * index, height - 22, 11, colour)
+        text(left + 16 + 170 * index, height - 12, meaning)
+    for column, (build, name) in enumerate(NAMES.items()):
+        x = left + panel * column
+        text(x, top - 12, name, bold)
+        for row, form in enumerate(FORMS):
+            y = top + pitch * row
+            if not column:
+                text(left - 10, y + 22, form.title.replace("`", ""), 'text-anchor="end"')
+            times = results.times(form, build)
+            for index, time in enumerate(times):
+                ratio = time / times[0] if time and times[0] else 0
+                length = min(ratio, 2) * unit
+                bar(x, y + 12 * index, length, BARS[index][0])
+                label = ("» " if ratio > 2 else "") + number(time)
+                text(x + length + 4, y + 12 * index + 10, label, 'font-size="11"')
     return (
-        '<svg xmlns="http://www.w3.org/2000/svg" width="780" height="330" '
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
         'font-family="sans-serif" font-size="13">\n' + "\n".join(parts) + "\n</svg>\n"
     )
 

@@ -130,6 +130,10 @@ int main(int argc, char **argv) {
   cells = malloc(n * sizeof *cells);
   for (int i = 0; i < n; ++i)
     cells[i] = (cell){1 + i % 31, malloc((1 + i % 31) * sizeof(double))};
-  measure(time_method);
+  /* Clang 19 faults in a second run of the mapper. */
+  if (method == mapper)
+    print_time("first", time_method());
+  else
+    measure(time_method);
   return 0;
 }
