@@ -56,7 +56,8 @@ int sometimes(int Flag) { return below(5) ? 0 : Flag; }
 
 /// The buffers may touch each other, and objects may share their parts.
 World::World() {
-  double *Slab = below(2) ? new double[Buffers * (Longest + 1)]() : nullptr;
+  double *Slab =
+      below(2) ? new double[size_t(Buffers) * (Longest + 1)]() : nullptr;
   for (Model &Target : Targets) {
     Target.Size = 1 + below(Longest);
     Target.Actual = Slab ? Slab : new double[Target.Size]();

@@ -21,9 +21,10 @@ if ! command -v ruff >/dev/null; then
   micromamba create --quiet --yes --prefix "$ruff_home" --channel conda-forge ruff=0.16
 fi
 
-# The cases, the examples and released output are input, in any style.
+# The cases, the examples, released output and faulty code are input, in any style.
 mapfile -t files < <(git ls-files --cached --others --exclude-standard -- \
-  "$@" ':!test/cases' ':!docs/examples' ':!test/frontends/released')
+  "$@" ':!test/cases' ':!docs/examples' ':!test/frontends/released' \
+  ':!test/bench/gpu/sections.c')
 
 failed=()
 # usage: lint REGEX COMMAND... Runs COMMAND on the files that match, on all cores.

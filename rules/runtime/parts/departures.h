@@ -76,8 +76,8 @@ ROWMAP_FN void rowmap_restore(rowmap_object *object, rowmap_image *image) {
 
 /** Whether `image` shows that `part` is the same on both sides. */
 ROWMAP_FN int rowmap_is_unchanged(rowmap_image *image, rowmap_place part) {
-  rowmap_int i = image->count;
-  while (i-- && !image->sheets[i].place.pool) {
+  rowmap_int i;
+  for (i = 0; i < image->count; ++i) {
     const rowmap_place whole = image->sheets[i].place;
     if (whole.host <= part.host &&
         part.host + part.size <= whole.host + whole.size)

@@ -15,8 +15,9 @@ ROWMAP_FN rowmap_place rowmap_locate(const rowmap_level *level, rowmap_int host,
     if (pool->stride && skip >= 0) { /* which spares a look at the rows */
       *near = pool->even + skip / pool->stride;
       skip %= pool->stride;
-    } else if ((*near = rowmap_find(set, host, *near)) < set->count) {
-      skip = host - set->at[*near];
+    } else {
+      *near = rowmap_find(set, host, *near);
+      skip = *near < set->count ? host - set->at[*near] : -1;
     }
     if (*near < set->count && skip >= 0 && skip < rowmap_row_size(set, *near)) {
       place.copy = rowmap_row_copy(pool, *near) + skip;

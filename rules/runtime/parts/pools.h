@@ -15,9 +15,10 @@ ROWMAP_FN rowmap_int rowmap_row_copy(const rowmap_pool *pool,
 /** The end of the rows from `first` on that are adjacent on the host. */
 ROWMAP_FN rowmap_int rowmap_adjacent_end(const rowmap_rows *set,
                                          rowmap_int first) {
-  while (++first < set->count &&
-         set->at[first] == rowmap_row_end(set, first - 1))
-    continue;
+  do
+    ++first;
+  while (first < set->count &&
+         set->at[first] == rowmap_row_end(set, first - 1));
   return first;
 }
 

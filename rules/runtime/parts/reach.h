@@ -55,8 +55,9 @@ ROWMAP_FN void rowmap_place_parts(rowmap_places parts) {
       rowmap_place_in((rowmap_pool *)pools.items[j], part, &near);
     rowmap_list_free(pools);
     recent = part->pool ? part->pool : recent;
-    if (!part->pool &&
-        !(part->copy = rowmap_whole_copy(part->host, part->size)))
+    if (!part->pool)
+      part->copy = rowmap_whole_copy(part->host, part->size);
+    if (!part->copy)
       rowmap_stop("this names elements that are not on the device; enter them "
                   "with the others");
   }

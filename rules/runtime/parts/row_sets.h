@@ -123,8 +123,10 @@ ROWMAP_FN rowmap_rows rowmap_tidy(rowmap_int *at, rowmap_int count,
   rowmap_rows set = rowmap_set(at, count, size);
   rowmap_int untidy = rowmap_share(rowmap_untidy_end, &set, count, ROWMAP_SLOT);
   rowmap_int high = 0, kept = 0, i;
-  if (untidy > count / 2 && (i = rowmap_sort_densely(at, count)) >= 0) {
-    count = set.count = i;
+  const rowmap_int left =
+      untidy > count / 2 ? rowmap_sort_densely(at, count) : -1;
+  if (left >= 0) {
+    count = set.count = left;
     untidy = rowmap_share(rowmap_untidy_end, &set, count, ROWMAP_SLOT);
   }
   for (i = 0; i < untidy; ++i)

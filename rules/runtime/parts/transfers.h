@@ -19,8 +19,10 @@ ROWMAP_FN const rowmap_buffer *rowmap_staging(rowmap_int size,
     buffer->start = ROWMAP_UNSET(char, capacity + ROWMAP_PAGE);
     buffer->start += -(size_t)buffer->start % ROWMAP_PAGE;
   }
-  if (buffer->unpinned_traffic >= 2 * capacity ||
-      (buffer->unpinned_traffic += traffic) < 2 * capacity)
+  if (buffer->unpinned_traffic >= 2 * capacity)
+    return buffer;
+  buffer->unpinned_traffic += traffic;
+  if (buffer->unpinned_traffic < 2 * capacity)
     return buffer;
   /* Most of the cost is in page faults, which the driver would take in turn. */
   rowmap_share(rowmap_touch, buffer, capacity / ROWMAP_PAGE, ROWMAP_PAGE);

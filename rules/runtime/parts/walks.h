@@ -70,8 +70,8 @@
 #define ROWMAP_OBJECT_WITH(...) ROWMAP_OBJECT_NAMED(__VA_ARGS__)
 #define ROWMAP_OBJECT_NAMED(object, ...)                                       \
   ROWMAP_WALK(rowmap_objects((ptrdiff_t)&(object), (ptrdiff_t)&(object), 0, 1, \
-                             (ptrdiff_t)sizeof(object), #object, __FILE__,     \
-                             __LINE__),                                        \
+                             (ptrdiff_t)sizeof(__typeof__(object)), #object,   \
+                             __FILE__, __LINE__),                              \
               rowmap_index, __VA_ARGS__)
 #define ROWMAP_OBJECTS(p, lower, ...)                                          \
   ROWMAP_WALK(                                                                 \

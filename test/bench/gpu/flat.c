@@ -74,11 +74,11 @@ void halos(int n, int m, double **a_rows) {
         a[i * m + 1] = edge[i];
 #pragma omp target update from(a[m : m])
       for (int i = 0; i < n; ++i)
-        edge[i] = a[i * m];
+        edge[i] = a[(long)i * m];
 #pragma omp target update to(edge[0 : n])
 #pragma omp target teams distribute parallel for simd
       for (int i = 0; i < n; ++i)
-        a[i * m] = edge[i];
+        a[(long)i * m] = edge[i];
 #pragma omp target update to(a[0 : m])
     }
     exchanged();
