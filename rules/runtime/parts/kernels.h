@@ -11,7 +11,7 @@
     char *packed = (block) + (span).offset, *place = (char *)(span).copy;      \
     rowmap_int at;                                                             \
     for (at = 0; at < (span).size; ++at)                                       \
-      (to ? place : packed)[at] = (to ? packed : place)[at];                   \
+      ((to) ? place : packed)[at] = ((to) ? packed : place)[at];               \
   }
 
 /* GCC's launch takes longer with each team, and LLVM's CPU device warns. */
@@ -21,10 +21,11 @@
 #define ROWMAP_FEW(teams) num_teams(teams)
 #endif
 
-/** Copies the `count` spans at `list` from or to `block`; all on the device. */
+/** Copies `count` `spans` from or to `block`; all on the device. */
 /* NOLINTBEGIN(performance-no-int-to-ptr) */
-ROWMAP_FN void rowmap_launch(const rowmap_span *list, rowmap_int count,
-                             char *block, int to) {
+ROWMAP_FN void rowmap_launch(rowmap_int spans, rowmap_int count, char *block,
+                             int to) {
+  const rowmap_span *list = (const rowmap_span *)spans;
   const int device = ROWMAP_DEVICE, width = 128;
   const int teams = (int)rowmap_min((count + width - 1) / width, 64);
   rowmap_int i;
@@ -69,8 +70,8 @@ ROWMAP_FN int rowmap_kernel_copy_spans(const rowmap_span *spans,
     rowmap_memcpy((rowmap_int)list, copy, list_size, ROWMAP_TO);
     if (direction == ROWMAP_TO)
       rowmap_memcpy((rowmap_int)buffer, copy + list_size, size, ROWMAP_TO);
-    rowmap_launch((rowmap_span *)(void *)rowmap_pointer(copy), parts,
-                  rowmap_pointer(copy + list_size), direction == ROWMAP_TO);
+    rowmap_launch(copy, parts, rowmap_pointer(copy + list_size),
+                  direction == ROWMAP_TO);
     if (direction == ROWMAP_FROM)
       rowmap_memcpy((rowmap_int)buffer, copy + list_size, size, ROWMAP_FROM);
     rowmap_now.backend->deallocate(rowmap_pointer(copy));
