@@ -1,6 +1,7 @@
 target_sources(rowmap_rules PRIVATE
   cuda/CudaEvents.cpp
   cuda/DeviceVariable.cpp
+  cuda/KernelLinks.cpp
   flow/DataFlow.cpp
   flow/MemberLengths.cpp
   flow/Objects.cpp
@@ -31,6 +32,7 @@ target_sources(rowmap_rules PRIVATE
   objects/Gaps.cpp
   objects/Reach.cpp
   objects/StatedLengths.cpp
+  scope/KernelSwitches.cpp
   scope/KernelUse.cpp
   scope/UnparsedSections.cpp
   scope/Variables.cpp

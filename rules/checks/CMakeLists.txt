@@ -4,6 +4,7 @@ target_sources(rowmap_rules PRIVATE
   RowmapCheck.cpp
   WrongMemorySpaceCheck.cpp
   cuda/Finder.cpp
+  cuda/HostLinks.cpp
   cuda/HostTables.cpp
   cuda/SpaceFaults.cpp
   cuda/StrandedRows.cpp

@@ -1,5 +1,9 @@
 target_sources(rowmap_rules PRIVATE
   cuda/Companions.cpp
+  cuda/DeepArguments.cpp
+  cuda/DeepBlocks.cpp
+  cuda/DeepCopies.cpp
+  cuda/DeepTransfers.cpp
   cuda/HostShapes.cpp
   cuda/Indexing.cpp
   cuda/Launches.cpp
@@ -19,6 +23,7 @@ target_sources(rowmap_rules PRIVATE
   directives/TableFixer.cpp
   cuda/emit/CheckedCall.cpp
   cuda/emit/Emit.cpp
+  cuda/emit/EmitDeep.cpp
   cuda/emit/SlabSteps.cpp
   directives/convert/CodeCursor.cpp
   directives/convert/Conversions.cpp

@@ -38,6 +38,10 @@ struct CudaArgument {
 
   /// Value, or the struct that it is a plain copy of.
   const clang::Expr &object() const;
+  /// Whether the kernel takes it by reference.
+  bool isReference() const {
+    return Parameter && Parameter->getType()->isReferenceType();
+  }
   /// The struct that Value is or points to, or null.
   const clang::RecordDecl *record() const;
 };

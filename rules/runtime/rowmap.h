@@ -14,7 +14,7 @@
  * record of each entry says what is there, so an exit need not repeat it. What
  * can't be done right stops the program with "FILE:LINE: rowmap: error: ...".
  *
- * Objects that hold pointers are copied deeply in the same way.
+ * Objects that hold pointers are copied deeply in the same way, and for CUDA.
  *
  * The header suits every C and C++ standard, needs no library, and may be used
  * from any thread. Its macros do nothing in a build without OpenMP or OpenACC,
@@ -42,6 +42,7 @@
 #include "parts/macros.h"
 #include "parts/walks.h"
 #include "parts/containers.h"
+#include "parts/cuda.h"
 #if defined(_OPENMP) || defined(_OPENACC)
 #include "parts/sections.h"
 #include "parts/data.h"

@@ -172,34 +172,6 @@ Memory CudaEvents::pointee(const CudaEvent &Event, const Expr &Pointer) const {
   return Block;
 }
 
-bool CudaEvents::leadsKernelToHost(const CudaEvent &Launch,
-                                   const PassedPointer &Given) const {
-  return Given.Block.Where == Space::Host && !mayBePatched(Launch, Given) &&
-         Given.use(Index).TouchesBlock;
-}
-
-bool CudaEvents::mayBePatched(const CudaEvent &Launch,
-                              const PassedPointer &Given) const {
-  if (Given.Argument->getType()->isRecordType())
-    return false;
-  const Memory Owner = Launch.When.pointee(*Given.Argument);
-  // A struct in host memory is a fault by itself, or has a directive's copy.
-  if (Owner.Where == Space::Unknown || Owner.Where == Space::Host ||
-      Owner.IsDeviceCopy)
-    return true;
-  return llvm::any_of(Owner.Blocks, [&](unsigned Block) {
-    return llvm::any_of(on(Block), [&](const CudaEvent *Event) {
-      const CudaCall &Call = Event->Call;
-      return Call.Action == RoutineKind::Copy &&
-             Event->When.pointee(*Call.Target).overlaps(Owner) &&
-             !Call.Source->getType()
-                  ->getPointeeOrArrayElementType()
-                  ->isRecordType() &&
-             !isa_and_nonnull<MemberExpr>(Call.allocated());
-    });
-  });
-}
-
 static const Expr *firstFollower(ArrayRef<const CudaEvent *> Events,
                                  const Memory &Table, const UseIndex &Index) {
   for (const CudaEvent *Event : Events)

@@ -22,7 +22,7 @@ struct PassedPointer {
   Memory Block;
 
   KernelUse use(const UseIndex &Index) const {
-    return Field ? kernelUse(*Argument, *Field, Index)
+    return Field ? kernelUse(*Argument, Field, Index)
                  : kernelUse(*Argument, Index);
   }
 };
@@ -90,11 +90,6 @@ public:
   /// of a local vector is host memory.
   Memory pointee(const CudaEvent &Event, const clang::Expr &Pointer) const;
 
-  /// Whether the member \p Given surely holds a host address that the kernel of
-  /// \p Launch accesses.
-  bool leadsKernelToHost(const CudaEvent &Launch,
-                         const PassedPointer &Given) const;
-
   /// The first argument after \p Event by which a kernel follows the slots of
   /// \p Device, or null.
   const clang::Expr *follower(const CudaEvent &Event,
@@ -117,10 +112,6 @@ public:
 
 private:
   using EventList = llvm::SmallVector<const CudaEvent *, 1>;
-
-  /// Whether the member \p Given of a struct in device memory may have been set
-  /// by a copy that doesn't name it.
-  bool mayBePatched(const CudaEvent &Launch, const PassedPointer &Given) const;
 
   const DataFlow &Flow;
   const UseIndex &Index;

@@ -157,6 +157,9 @@ public:
   /// Whether the stores to it surely leave out some elements of the arrays that
   /// it is in. \p Count, if not null, is how many of the outermost matter.
   bool isSetInPart(const clang::Expr *Count) const;
+  /// Whether they may leave out some of the innermost array's first \p Bytes,
+  /// where an element has \p Size bytes.
+  bool mayBeSetInPart(const clang::Expr &Bytes, int64_t Size) const;
   /// Its extent, in the members of \p Owners, the innermost last, as far as
   /// they do; then in global names; then in local ones. The code is that of
   /// \p User, as for mayName().
@@ -204,7 +207,7 @@ public:
   Memory member(const clang::Expr &Object, const clang::FieldDecl &Field) const;
   /// What has become of the blocks of \p Earlier, which another point gave.
   Memory now(const Memory &Earlier) const;
-  /// The object that the lvalue \p Named is, or that `this` points to.
+  /// The object that the lvalue \p Named is, or that an rvalue points to.
   Object object(const clang::Expr &Named) const;
   /// Whether nothing has been stored in any slot of \p Table.
   bool hasNoRows(const clang::Expr &Table) const;

@@ -19,6 +19,9 @@ Object ProgramPoint::object(const Expr &Named) const {
   Evaluator Eval(*Taken);
   if (isa<CXXThisExpr>(Named))
     return {Taken, Eval.self(), Named.getType()->getPointeeType()};
+  if (const QualType Type = Named.getType()->getPointeeType();
+      Named.isPRValue() && !Type.isNull())
+    return {Taken, Eval.dereference(Eval.value(Named), Type), Type};
   return {Taken, Eval.place(Named), objectType(&Named)};
 }
 
@@ -107,20 +110,28 @@ const Stmt *Object::repointedBy() const {
   return nullptr;
 }
 
-/// Whether \p Indices surely leave out some of [0, \p Count). A null index may
-/// be any, and a null Count is more than constants can cover.
-static bool leaveGaps(ArrayRef<const Term *> Indices, const Term *Count,
-                      Terms &Pool) {
+/// How many indices from 0 on \p Indices cover; null if one of them may be any.
+static const Term *countCovered(ArrayRef<const Term *> Indices, Terms &Pool) {
   const Term *One = Pool.number(1), *Reached = Pool.number(0);
   for (size_t Round = 0; Round < Indices.size(); ++Round)
     for (const Term *Index : Indices) {
       const Term *Least = Pool.extreme(Index, false);
       const Term *End = Pool.binary(BO_Add, Pool.extreme(Index, true), One);
       if (!End || !Least || (!asCounter(Index) && !Index->Constant))
-        return false;
+        return nullptr;
       if (isAtMost(Least, Reached) && !isAtMost(End, Reached))
         Reached = End;
     }
+  return Reached;
+}
+
+/// Whether \p Indices surely leave out some of [0, \p Count). A null index may
+/// be any, and a null Count is more than constants can cover.
+static bool leaveGaps(ArrayRef<const Term *> Indices, const Term *Count,
+                      Terms &Pool) {
+  const Term *One = Pool.number(1), *Reached = countCovered(Indices, Pool);
+  if (!Reached)
+    return false;
   if (!Count || (!Count->Constant && llvm::all_of(Indices, constant)))
     return isZero(Reached) || llvm::all_of(Indices, constant);
   return isAtMost(Pool.binary(BO_Add, Reached, One), Count);
@@ -150,6 +161,17 @@ bool Object::isSetInPart(const Expr *Count) const {
       break;
   }
   return false;
+}
+
+bool Object::mayBeSetInPart(const Expr &Bytes, int64_t Size) const {
+  Terms &Pool = Taken->Heap.Pool;
+  SmallVector<const Term *> Indices;
+  for (const CellId Cell : cells())
+    for (const SharedStore &Store : Taken->Heap.SharedStores.lookup(Cell))
+      Indices.push_back(Store.Instance ? Store.Instance->Right : nullptr);
+  const Term *Reached = countCovered(Indices, Pool);
+  const Term *Wanted = Pool.divide(Evaluator(*Taken).number(Bytes), Size);
+  return !Indices.empty() && Reached && Wanted && !isAtMost(Wanted, Reached);
 }
 
 } // namespace rowmap

@@ -1,9 +1,10 @@
 //===- KernelUse.cpp - What CUDA kernels do with an argument --------------===//
 
 #include "rules/analysis/scope/KernelUse.h"
-#include "rules/model/CudaCall.h"
+#include "rules/analysis/scope/KernelSwitches.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/Lex/Lexer.h"
+#include "llvm/ADT/SetVector.h"
 
 using namespace clang;
 
@@ -25,91 +26,87 @@ bool differsOnDevice(const FunctionDecl &Function) {
       .contains("__CUDA_ARCH__");
 }
 
-/// Whether \p Test asks a member of \p Record for a setting, such as the side
-/// that its data is on.
-bool testsSetting(const Expr &Test, const RecordDecl &Record) {
-  const Expr *Value = Test.IgnoreParenImpCasts();
-  if (const auto *Not = dyn_cast<UnaryOperator>(Value))
-    return testsSetting(*Not->getSubExpr(), Record);
-  if (const auto *Binary = dyn_cast<BinaryOperator>(Value)) {
-    const Expr &Left = *Binary->getLHS(), &Right = *Binary->getRHS();
-    return Binary->isLogicalOp()
-               ? testsSetting(Left, Record) || testsSetting(Right, Record)
-               : testsSetting(Left, Record) &&
-                     Right.isEvaluatable(Record.getASTContext());
+/// Whether the format of \p Printf has a `%s` for argument \p Position.
+bool printsAsString(const CallExpr &Printf, unsigned Position) {
+  const auto *Format =
+      dyn_cast<StringLiteral>(Printf.getArg(0)->IgnoreParenImpCasts());
+  StringRef Rest = Format ? Format->getBytes() : "";
+  for (unsigned Next = 1; !(Rest = Rest.split('%').second).empty();) {
+    if (Rest.consume_front("%"))
+      continue;
+    const size_t Letter = Rest.find_first_not_of("0123456789+-#.* ");
+    Next += Rest.take_front(Letter).count('*');
+    if (Next++ == Position)
+      return Rest.substr(Letter).starts_with("s");
   }
-  const auto *Member = dyn_cast<MemberExpr>(Value);
-  return Member && Member->getMemberDecl()->getDeclContext() == &Record;
+  return false;
 }
 
-/// What a value leads to. Owner is a struct with the field that is followed.
-enum class Level { Owner, Block, Rows };
+/// What a value leads to. Owner is a struct with the first of the members that
+/// are followed, the level after it one with the second, and so on.
+enum Level : unsigned { Block, Rows, Owner };
 
 class Follower {
 public:
-  explicit Follower(const UseIndex &Index, const FieldDecl *Field = nullptr)
-      : Index(Index), Link(Index.program().linkage()), Field(Field) {}
+  explicit Follower(const UseIndex &Index, MemberChain Members = {})
+      : Index(Index), Link(Index.program().linkage()), Members(Members) {}
 
   KernelUse run(ArrayRef<const Expr *> Starts) {
     for (const Expr *Start : Starts)
-      Pending.push_back({Start, Field ? Level::Owner : Level::Block});
+      Pending.push_back({Start, Members.empty() ? Block : Owner});
     while (!Pending.empty()) {
       const auto [Value, Points] = Pending.pop_back_val();
-      const FunctionDecl *Function = Index.function(*Value);
+      Function = Index.function(*Value);
       InKernel = Function &&
                  (isDeviceCode(*Function) || CalledByKernel.contains(Function));
-      followValue(*Value, Points);
+      if (Points < Owner && isReference(*Value))
+        followPlace(*Value, Points);
+      else
+        followValue(*Value, Points);
     }
+    // Structs may be assigned to each other, but not to or from any others.
+    if (AssignedTo != AssignedFrom)
+      escape(Owner);
     if (IsUnsure)
       Result.TouchesBlock = Result.TouchesRows = false;
+    Result.MayWriteMember |= Result.MayWriteBlock && !Members.empty() &&
+                             Members.back()->getType()->isArrayType();
     return Result;
   }
 
 private:
-  void write(Level Where) {
-    (Where == Level::Rows ? Result.MayWriteRows : Result.MayWriteBlock) = true;
+  /// Whether \p Value is what a pending reference is bound to.
+  bool isReference(const Expr &Value) const {
+    return Places.contains(&Value) ||
+           (InKernel && isa<CallExpr>(Value) && Value.isGLValue());
   }
 
-  /// Whether \p Node is in a branch that a constant argument turns off, or that
-  /// a setting of the field's struct may.
-  bool isSwitchedOff(const Stmt &Node) const {
-    for (const Stmt *Inner = &Node; const Stmt *Outer = Index.parent(*Inner);
-         Inner = Outer) {
-      const auto *If = dyn_cast<IfStmt>(Outer);
-      const auto *Choice = dyn_cast<ConditionalOperator>(Outer);
-      const Expr *Test = If ? If->getCond() : nullptr;
-      if (Choice)
-        Test = Choice->getCond();
-      if (Field && isa<SwitchStmt>(Outer))
-        return true;
-      if (!Test || Test == Inner)
-        continue;
-      if (Field && testsSetting(*Test, *Field->getParent()))
-        return true;
-      bool Wanted = Inner == (If ? If->getThen() : Choice->getTrueExpr());
-      if (const auto *Not = asOperator(Test->IgnoreParenImpCasts(), UO_LNot)) {
-        Test = Not->getSubExpr();
-        Wanted = !Wanted;
-      }
-      if (const auto Flag = Flags.find(namedVariable(Test));
-          Flag != Flags.end() && Flag->second == !Wanted)
-        return true;
-    }
-    return false;
+  void write(Level Where) {
+    (Where == Rows ? Result.MayWriteRows : Result.MayWriteBlock) = true;
   }
 
   void touch(const Expr &Place, Level Where) {
-    if (!InKernel)
-      Result.IsUsedByHost = true;
-    else if (Where != Level::Owner && !isSwitchedOff(Place))
-      (Where == Level::Block ? Result.TouchesBlock : Result.TouchesRows) = true;
+    Result.IsUsedByHost |= !InKernel;
+    if (!InKernel || Where >= Owner)
+      return;
+    (Where == Block ? Result.MayTouchBlock : Result.MayTouchRows) = true;
+    if (!Switches.mayTurnOff(Place))
+      (Where == Block ? Result.TouchesBlock : Result.TouchesRows) = true;
+  }
+
+  void loseSight(Level Points) {
+    Result.MayTouchBlock |= Points != Rows;
+    Result.MayTouchRows = true;
   }
 
   void escape(Level Points) {
     write(Points);
-    write(Level::Rows);
+    write(Rows);
     Result.IsUsedByHost |= !InKernel;
-    IsUnsure |= Points == Level::Owner;
+    loseSight(Points);
+    Result.MayBeKept = true;
+    Result.MayWriteMember |= Points >= Owner;
+    IsUnsure |= Points >= Owner;
   }
 
   void followVariable(const VarDecl *Variable, Level Points) {
@@ -126,15 +123,15 @@ private:
     const Stmt *User = Index.parent(Node);
     const auto *Comparison = dyn_cast_or_null<BinaryOperator>(User);
     Result.TestsRows |=
-        Points == Level::Rows && (Node.getType()->isBooleanType() ||
-                                  (Comparison && Comparison->isEqualityOp()));
+        Points == Rows && (Node.getType()->isBooleanType() ||
+                           (Comparison && Comparison->isEqualityOp()));
     if (Node.getType()->isBooleanType() || Node.getType()->isVoidType() ||
         isa_and_nonnull<UnaryExprOrTypeTraitExpr>(User))
       return;
     if (const QualType Target = Node.getType()->getPointeeType();
-        Points == Level::Rows &&
-        isa<ExplicitCastExpr>(Node.IgnoreParenImpCasts()) && !Target.isNull() &&
-        Target->isObjectType() && !Target->isIncompleteType())
+        Points == Rows && isa<ExplicitCastExpr>(Node.IgnoreParenImpCasts()) &&
+        !Target.isNull() && Target->isObjectType() &&
+        !Target->isIncompleteType())
       Result.RowAlignment =
           std::max(Result.RowAlignment,
                    Index.program().context().getTypeAlignInChars(Target));
@@ -145,12 +142,12 @@ private:
           followVariable(Variable, Points);
       return;
     }
-    if (isa_and_nonnull<ReturnStmt>(User))
+    if (isa_and_nonnull<ReturnStmt>(User) && !followResult(Points))
       return escape(Points);
     const auto *Outer = dyn_cast_or_null<Expr>(User);
     if (!Outer)
       return;
-    if (Points == Level::Owner && followOwner(*Outer))
+    if (Points >= Owner && followOwner(*Outer, Points))
       return;
     if (const auto *Call = dyn_cast<CallExpr>(Outer))
       return followArgument(*Call, Node, Points);
@@ -166,51 +163,105 @@ private:
   }
 
   /// Returns false if \p User is none of the uses that only a struct has.
-  bool followOwner(const Expr &User) {
+  bool followOwner(const Expr &User, Level Points) {
     if (const auto *Member = dyn_cast<MemberExpr>(&User)) {
-      if (const auto *Method = dyn_cast<CXXMethodDecl>(Member->getMemberDecl()))
-        followObject(*Method);
-      if (Link.canonical(*Member->getMemberDecl()) != Link.canonical(*Field))
-        return true;
-      IsUnsure |= InKernel && isSwitchedOff(*Member);
-      if (isRead(*Member, Index))
-        Pending.push_back({Member, Level::Block});
-      else
-        escape(Level::Owner);
+      if (const auto *Method =
+              dyn_cast<CXXMethodDecl>(Member->getMemberDecl())) {
+        if (!followObject(*Method, Index.user(*Member), Points))
+          escape(Points);
+      } else if (Link.canonical(*Member->getMemberDecl()) ==
+                 Link.canonical(*Members[Points - Owner])) {
+        followMember(*Member, Points);
+      }
       return true;
     }
     const auto *Unary = dyn_cast<UnaryOperator>(&User);
     const auto *Copy = dyn_cast<CXXConstructExpr>(&User);
-    if (!isa<ArraySubscriptExpr, MaterializeTemporaryExpr>(User) &&
+    if (!isa<ArraySubscriptExpr, MaterializeTemporaryExpr,
+             CXXBindTemporaryExpr>(User) &&
         !(Unary && !Unary->isArithmeticOp()) &&
         !(Copy && Copy->getConstructor()->isTrivial()))
       return false;
-    Pending.push_back({&User, Level::Owner});
+    Pending.push_back({&User, Points});
     return true;
   }
 
-  /// Follows the object of a call to \p Method.
-  void followObject(const CXXMethodDecl &Method) {
-    const FunctionDecl *Definition = enter(Method);
-    if (!Definition || Method.isVirtual())
-      return escape(Level::Owner);
-    if (Entered.insert(Definition).second)
-      walk(Definition->getBody(), [&](const Stmt &Node, const Stmt *) {
-        if (isa<CXXThisExpr>(Node))
-          Pending.push_back({cast<Expr>(&Node), Level::Owner});
-      });
+  /// \p Name is the next of the members, in a struct of the level \p Points.
+  void followMember(const Expr &Name, Level Points) {
+    const QualType Type = Members[Points - Owner]->getType();
+    IsUnsure |= InKernel && Switches.mayTurnOff(Name);
+    if (Type->isScalarType() && !isa<CXXThisExpr>(Name) && !isRead(Name, Index))
+      return escape(Points);
+    if (Points - Owner + 1 < Members.size())
+      return Pending.push_back({&Name, Level(Points + 1)});
+    if (Type->isReferenceType())
+      Places.insert(&Name);
+    if (!Type->isArithmeticType() && !Type->isEnumeralType())
+      Pending.push_back({&Name, Block});
   }
 
-  /// The definition of \p Callee, if that tells what the call does.
-  const FunctionDecl *enter(const FunctionDecl &Callee) {
+  /// Follows the object of \p Call into \p Method, and returns whether it can.
+  bool followObject(const CXXMethodDecl &Method, const Stmt *Call,
+                    Level Points) {
+    const FunctionDecl *Definition =
+        Method.isVirtual() ? nullptr : enter(Method, Call);
+    if (!Definition || !Entered.insert({Definition, Points}).second)
+      return Definition;
+    const bool IsLambda = Method.getParent()->isLambda();
+    const LambdaCapture *Capture = IsLambda && Points >= Owner
+                                       ? captureOf(*Members[Points - Owner])
+                                       : nullptr;
+    walk(Definition->getBody(), [&](const Stmt &Node, const Stmt *) {
+      const auto *Name = dyn_cast<DeclRefExpr>(&Node);
+      if (!IsLambda && isa<CXXThisExpr>(Node))
+        Pending.push_back({cast<Expr>(&Node), Points});
+      else if (Capture &&
+               (Capture->capturesVariable()
+                    ? Name && Name->getDecl() == Capture->getCapturedVar()
+                    : isa<CXXThisExpr>(Node)))
+        followMember(cast<Expr>(Node), Points);
+    });
+    return true;
+  }
+
+  /// The definition of \p Callee, if that tells what \p Call does.
+  const FunctionDecl *enter(const FunctionDecl &Callee, const Stmt *Call) {
     const FunctionDecl *Definition = Link.definition(&Callee);
     if (!Definition || !Definition->getBody() ||
         !Index.function(*Definition->getBody()) ||
         (InKernel && differsOnDevice(*Definition)))
       return nullptr;
-    if (InKernel)
-      CalledByKernel.insert(Definition);
+    if (!InKernel || !isa_and_nonnull<CallExpr>(Call))
+      return Definition;
+    if (DeviceCallee &Known = CalledByKernel[Definition];
+        Known.Calls.insert(cast<Expr>(Call)))
+      for (const Level Points : Known.Results)
+        Pending.push_back({cast<Expr>(Call), Points});
     return Definition;
+  }
+
+  /// Goes on at the calls of the function at hand; false if none are known.
+  bool followResult(Level Points) {
+    const auto Known = CalledByKernel.find(Function);
+    if (Known == CalledByKernel.end())
+      return false;
+    if (Known->second.Results.insert(Points))
+      for (const Expr *Call : Known->second.Calls)
+        Pending.push_back({Call, Points});
+    return true;
+  }
+
+  /// \p Operand is a side of the assignment \p Call of whole structs.
+  void followAssignment(const CallExpr &Call, const Expr &Operand,
+                        Level Points) {
+    if (&Operand == Call.getArg(0)) {
+      AssignedTo.insert(&Call);
+      return;
+    }
+    AssignedFrom.insert(&Call);
+    if (const VarDecl *Copy = namedVariable(Call.getArg(0));
+        Copy && !Copy->getType()->isReferenceType())
+      followVariable(Copy, Points);
   }
 
   void followUnary(const UnaryOperator &Operator, Level Points) {
@@ -235,7 +286,7 @@ private:
       const std::optional<CudaCall> Launch = readCudaCall(*Index.user(*Use));
       if (!Launch || Launch->Action != RoutineKind::Launch)
         return false;
-      IsLaunched |= enterKernel(*Launch, *Address.getSubExpr(), Level::Block);
+      IsLaunched |= enterKernel(*Launch, *Address.getSubExpr(), Block);
     }
     return IsLaunched;
   }
@@ -243,8 +294,11 @@ private:
   void followBinary(const BinaryOperator &Operator, const Expr &Operand,
                     Level Points) {
     if (Operator.getOpcode() == BO_Assign) {
-      if (Operator.getLHS() == &Operand)
+      if (Operator.getLHS() == &Operand) {
+        if (Points >= Owner && !namedVariable(&Operand))
+          escape(Points);
         return;
+      }
       followVariable(namedVariable(Operator.getLHS()), Points);
     }
     if (Operator.getType()->isPointerType())
@@ -256,6 +310,13 @@ private:
   /// \p Place is an lvalue in the block or in a row.
   void followPlace(const Expr &Place, Level Where) {
     const Stmt *User = Index.parent(Place);
+    const auto *Member = dyn_cast<MemberExpr>(&Place);
+    if (const auto *Method =
+            Member ? dyn_cast<CXXMethodDecl>(Member->getMemberDecl()) : nullptr;
+        Method && InKernel && followObject(*Method, User, Where))
+      return;
+    if (isa_and_nonnull<ReturnStmt>(User) && followResult(Where))
+      return;
     if (isa_and_nonnull<ParenExpr, MemberExpr>(User))
       return followPlace(*cast<Expr>(User), Where);
     if (isa_and_nonnull<UnaryExprOrTypeTraitExpr>(User))
@@ -272,27 +333,9 @@ private:
       write(Where);
     // The middle level of a deeper table belongs to the table.
     if (!IsRead && Place.getType()->isPointerType() && !isa<MemberExpr>(Place))
-      write(Level::Block);
+      write(Block);
     if (Place.getType()->isPointerType())
-      Pending.push_back({&Place, Level::Rows});
-  }
-
-  /// Notes which of the kernel's parameters \p Launch makes true or false.
-  void noteFlags(const CudaCall &Launch) {
-    for (const CudaArgument &Given : Launch.Arguments) {
-      std::optional<bool> Truth;
-      if (bool Value = false;
-          Given.Parameter && Given.Value->getType()->isIntegerType() &&
-          Given.Value->EvaluateAsBooleanCondition(Value,
-                                                  Index.program().context()) &&
-          llvm::all_of(Index.uses(*Given.Parameter),
-                       [&](const Expr *Use) { return isRead(*Use, Index); }))
-        Truth = Value;
-      std::optional<bool> &Known =
-          Flags.try_emplace(Given.Parameter, Truth).first->second;
-      if (Known != Truth)
-        Known.reset();
-    }
+      Pending.push_back({&Place, Rows});
   }
 
   /// Returns whether \p Argument is one of those that \p Call gives the device.
@@ -305,9 +348,14 @@ private:
     Result.IsOnStream |= Call.Stream || Call.Action == RoutineKind::Blas;
     if (const FunctionDecl *Kernel = Link.definition(Call.Kernel);
         Kernel && Kernel->doesThisDeclarationHaveABody()) {
-      noteFlags(Call);
-      if (differsOnDevice(*Kernel))
-        write(Level::Rows);
+      Switches.noteLaunch(Call);
+      if (differsOnDevice(*Kernel)) {
+        write(Rows);
+        if (Points >= Owner) {
+          write(Block);
+          loseSight(Points);
+        }
+      }
       followVariable(
           Given->Parameter
               ? Kernel->getParamDecl(Given->Parameter->getFunctionScopeIndex())
@@ -322,15 +370,16 @@ private:
 
   /// Only the parameter's type tells what may be written.
   void passUnseen(const ParmVarDecl *Parameter, Level Points) {
-    if (Points == Level::Owner)
+    if (Points >= Owner)
       return escape(Points);
+    loseSight(Points);
     const QualType Type = Parameter ? Parameter->getType() : QualType();
     if (Type.isNull() || !pointsToConst(Type))
       write(Points);
     if (Type.isNull() || !Type->isPointerType() ||
         !pointsToConst(Type->getPointeeType()))
-      if (Points == Level::Block)
-        write(Level::Rows);
+      if (Points == Block)
+        write(Rows);
   }
 
   void followArgument(const CallExpr &Call, const Expr &Argument,
@@ -346,15 +395,22 @@ private:
     const unsigned Position = llvm::find(Call.arguments(), &Argument) -
                               Call.arg_begin() -
                               (Method && isa<CXXOperatorCallExpr>(Call));
-    if (Method && Position == ~0U && Points == Level::Owner)
-      return followObject(*Method);
-    if (const FunctionDecl *Definition = enter(*Callee);
+    if (Method && Points >= Owner && Method->isTrivial() &&
+        isa<CXXOperatorCallExpr>(Call))
+      return followAssignment(Call, Argument, Points);
+    if (Method && Position == ~0U && Points >= Owner &&
+        followObject(*Method, &Call, Points))
+      return;
+    if (const FunctionDecl *Definition = enter(*Callee, &Call);
         Definition && Position < Definition->getNumParams())
       return followVariable(Definition->getParamDecl(Position), Points);
     Result.IsUsedByHost |= !InKernel;
     const StringRef Name = Callee->getIdentifier() ? Callee->getName() : "";
-    if (Name == "printf")
+    if (Name == "printf") {
+      if (printsAsString(Call, Position))
+        touch(Argument, Points);
       return;
+    }
     if (Name.starts_with("atomic") || Name.starts_with("mem") ||
         Name == "__ldg")
       touch(Argument, Points);
@@ -366,16 +422,27 @@ private:
 
   const UseIndex &Index;
   const Linkage &Link;
-  const FieldDecl *Field;
+  const MemberChain Members;
   KernelUse Result;
-  /// Whether the field may get another value than the host's, or go unused.
+  /// Whether the member may get another value than the host's, or go unused.
   bool IsUnsure = false;
-  llvm::DenseMap<const VarDecl *, std::optional<bool>> Flags;
-  llvm::DenseSet<const FunctionDecl *> Entered;
+  KernelSwitches Switches{Index, Members};
+  llvm::DenseSet<std::pair<const FunctionDecl *, unsigned>> Entered;
+  /// The uses of a member that is a reference.
+  llvm::DenseSet<const Expr *> Places;
+  /// The assignments of whole structs that have an owner on that side.
+  llvm::DenseSet<const CallExpr *> AssignedTo, AssignedFrom;
   SmallVector<std::pair<const Expr *, Level>> Pending;
   llvm::DenseSet<std::pair<const VarDecl *, int>> Seen;
-  /// `__host__ __device__` functions that the pointer reaches from a kernel.
-  llvm::DenseSet<const FunctionDecl *> CalledByKernel;
+  struct DeviceCallee {
+    llvm::SmallSetVector<const Expr *, 2> Calls;
+    /// What the values that it returns lead to.
+    llvm::SmallSetVector<Level, 2> Results;
+  };
+  /// The functions that the pointer reaches from a kernel.
+  llvm::DenseMap<const FunctionDecl *, DeviceCallee> CalledByKernel;
+  /// Where the value at hand is.
+  const FunctionDecl *Function = nullptr;
   bool InKernel = false;
 };
 
@@ -385,17 +452,25 @@ KernelUse kernelUse(const Expr &Pointer, const UseIndex &Index) {
   return Follower(Index).run(&Pointer);
 }
 
-KernelUse kernelUse(const Expr &Object, const FieldDecl &Field,
+KernelUse kernelUse(const Expr &Object, MemberChain Members,
                     const UseIndex &Index) {
-  return Follower(Index, &Field).run(&Object);
+  return Follower(Index, Members).run(&Object);
 }
 
-KernelUse kernelUse(const VarDecl &Symbol, const UseIndex &Index) {
+KernelUse kernelUse(const VarDecl &Symbol, const UseIndex &Index,
+                    MemberChain Members) {
   SmallVector<const Expr *> Uses;
   for (const DeclRefExpr *Use : Index.uses(Symbol))
     if (isDeviceCode(*Index.function(*Use)))
       Uses.push_back(Use);
-  return Follower(Index).run(Uses);
+  return Follower(Index, Members).run(Uses);
+}
+
+const LambdaCapture *captureOf(const FieldDecl &Field) {
+  const auto *Closure = dyn_cast<CXXRecordDecl>(Field.getParent());
+  return Closure && Closure->isLambda()
+             ? Closure->getCapture(Field.getFieldIndex())
+             : nullptr;
 }
 
 } // namespace rowmap

@@ -63,6 +63,14 @@ void Finder::fixArguments(Planner Plan, bool NotesGoToEach) {
     }
 }
 
+SmallVector<Fix *> Finder::fixes() {
+  SmallVector<Fix *> All;
+  for (Finding &Found : Findings)
+    if (Found.Fix)
+      All.push_back(&*Found.Fix);
+  return All;
+}
+
 bool Finder::countsElementsOf(const Expr &Bytes, QualType Type) const {
   bool Found = false;
   walk(&Bytes, [&](const Stmt &Node, const Stmt *) {

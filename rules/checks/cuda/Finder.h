@@ -11,13 +11,22 @@
 namespace rowmap::cuda {
 
 /// The findings of rowmap-cuda-host-table that have no fix: rows that a kernel
-/// reaches through a struct or a symbol, in vectors, or not at all. The blocks
+/// reaches through a symbol, in vectors, or not at all. The blocks
 /// \p Known have a finding.
 std::vector<Finding> findStrandedRows(Unit &File,
                                       const llvm::DenseSet<unsigned> &Known);
 
 /// Those of rowmap-wrong-memory-space that concern a call to CUDA or cuBLAS.
 std::vector<Finding> findSpaceFaults(Unit &File);
+
+/// The findings about host addresses that a kernel gets in a struct, in a
+/// lambda's captures or as a reference.
+struct HostLinks : SpansFiles {
+  explicit HostLinks(Unit &File);
+
+  /// Those of rowmap-cuda-host-table, and those of rowmap-wrong-memory-space.
+  std::vector<Finding> Tables, Others;
+};
 
 /// Returns \p Found without the fixes that a planner, which sees \p File alone,
 /// can't vouch for.
@@ -46,6 +55,8 @@ protected:
   /// Has \p Plan fix each call of addArgument(), for all its arguments at once.
   /// The fix's notes go to the call's first finding, or to each.
   void fixArguments(Planner Plan, bool NotesGoToEach);
+  /// Those of the findings so far.
+  llvm::SmallVector<Fix *> fixes();
 
   /// Whether \p Bytes, or a variable in it that is set once, has a `sizeof` of
   /// \p Type in it.

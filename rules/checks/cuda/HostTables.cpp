@@ -23,6 +23,38 @@ bool isTable(const Expr &Pointer) {
   return Element && Element->getOperator() == OO_Subscript;
 }
 
+/// \p Slab, if that is a fix. Otherwise, for a \p Table of strings or of
+/// structs with pointers, the fix that \p PlanDeep makes.
+Expected<Fix> orDeeply(Expected<Fix> Slab, const Expr &Table,
+                       llvm::function_ref<Expected<Fix>()> PlanDeep) {
+  const QualType Element = innermost(Table.getType());
+  if (Slab || !(Element->isCharType() || holdsPointers(Element)))
+    return Slab;
+  std::optional<Fix> Deep = llvm::expectedToOptional(PlanDeep());
+  if (!Deep)
+    return Slab;
+  llvm::consumeError(Slab.takeError());
+  return std::move(*Deep);
+}
+
+Expected<Fix> passTables(const CallExpr &Call, ArrayRef<const Expr *> Tables,
+                         Unit &File) {
+  Expected<Fix> Made = passCopies(Call, Tables, File);
+  const auto PlanDeep = [&]() -> Expected<Fix> {
+    Fix All;
+    for (const Expr *Table : Tables) {
+      Expected<Fix> Own = passDeeply(Call, *Table, File);
+      if (!Own)
+        return Own;
+      All.append(std::move(*Own));
+    }
+    return All;
+  };
+  for (const Expr *Table : Tables)
+    Made = orDeeply(std::move(Made), *Table, PlanDeep);
+  return Made;
+}
+
 class HostTableFinder : Finder {
 public:
   explicit HostTableFinder(Unit &File) : Finder(File) {}
@@ -37,12 +69,8 @@ public:
     for (const SlotAccess &Used : Events.slots())
       reportIndexing(Used);
     llvm::append_range(Findings, findStrandedRows(File, Filled));
-    fixArguments(passCopies, /*NotesGoToEach=*/false);
-    SmallVector<Fix *> Fixes;
-    for (Finding &Found : Findings)
-      if (Found.Fix)
-        Fixes.push_back(&*Found.Fix);
-    keepSizesUsed(Fixes, File);
+    fixArguments(passTables, /*NotesGoToEach=*/false);
+    keepSizesUsed(fixes(), File);
     return std::move(Findings);
   }
 
@@ -196,7 +224,10 @@ private:
     if (const Expr *Kernel = Events.follower(Event, Device))
       Found.Notes.push_back(
           {Kernel->getBeginLoc(), "a kernel follows those addresses here"});
-    Found.resolve(giveRows(Event.When, Device, Filled, File));
+    Found.resolve(
+        orDeeply(giveRows(Event.When, Device, Filled, File), Host, [&] {
+          return sendDeeply(Event.When.pointee(Device), Filled, File);
+        }));
   }
 
   /// Reports a copy back from a table whose slots nothing sets.
@@ -242,5 +273,8 @@ std::vector<rowmap::Finding> rowmap::findCudaHostTables(Unit &File,
                                                         NoLintTest) {
   if (!CudaEvents::mayOccurIn(File))
     return {};
-  return cuda::keptToFile(cuda::HostTableFinder(File).run(), File);
+  std::vector<Finding> All =
+      cuda::keptToFile(cuda::HostTableFinder(File).run(), File);
+  llvm::append_range(All, File.get<cuda::HostLinks>().Tables);
+  return All;
 }

@@ -67,9 +67,6 @@ private:
       checkKind(Event);
     if (Call.Action == RoutineKind::Free || Call.Action == RoutineKind::Fill)
       checkTarget(Event);
-    for (const PassedPointer &Given : Event.Passed)
-      if (Given.Field && !isTableType(Given.Field->getType()))
-        checkField(Event, Given);
     for (const CudaArgument &Argument : Call.Arguments)
       if (!elementOf(Argument.Value->getType()).isNull())
         Argument.FollowsPointerMode ? checkScalar(Event, *Argument.Value)
@@ -90,20 +87,6 @@ private:
                Block, "that memory is", "the host needs a copy of this pointer",
                "keep the pointer in a host variable, and send it to the "
                "device with 'cudaMemcpy'");
-  }
-
-  void checkField(const CudaEvent &Event, const PassedPointer &Given) {
-    if (!Events.leadsKernelToHost(Event, Given))
-      return;
-    const std::string Name = "'" + Given.Field->getNameAsString() + "'";
-    addUnfixed(
-        *Given.Argument,
-        "the member " + Name + " of " + quote(*Given.Argument) +
-            " is a host address, but the kernel accesses it on the device",
-        Given.Block, "its memory is", "the kernel needs a struct of its own",
-        "copy the data to a device buffer, and give the kernel a "
-        "struct whose " +
-            Name + " points to that");
   }
 
   /// `cudaFree`, `cudaFreeHost` and `cudaMemset`.
@@ -196,7 +179,9 @@ private:
 std::vector<Finding> findSpaceFaults(Unit &File) {
   if (!CudaEvents::mayOccurIn(File))
     return {};
-  return keptToFile(SpaceFaultFinder(File).run(), File);
+  std::vector<Finding> All = keptToFile(SpaceFaultFinder(File).run(), File);
+  llvm::append_range(All, File.get<HostLinks>().Others);
+  return All;
 }
 
 } // namespace rowmap::cuda

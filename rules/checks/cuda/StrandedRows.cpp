@@ -24,7 +24,8 @@ public:
         checkElementsInTable(Event);
       }
       for (const PassedPointer &Given : Event.Passed)
-        Given.Field ? checkField(Event, Given) : checkEmpty(Event, Given);
+        if (!Given.Field)
+          checkEmpty(Event, Given);
     }
     return std::move(Findings);
   }
@@ -114,19 +115,6 @@ private:
                  When.rows(Host), "the rows are",
                  "the addresses of the device's rows aren't at hand",
                  "copy each row back from its own device address");
-  }
-
-  void checkField(const CudaEvent &Event, const PassedPointer &Given) {
-    if (!isTableType(Given.Field->getType()) ||
-        !Events.leadsKernelToHost(Event, Given))
-      return;
-    addUnfixed(
-        *Given.Argument,
-        "the table '" + Given.Field->getName() + "' of " +
-            quote(*Given.Argument) +
-            " never reaches the device: the kernel gets its host address",
-        Given.Block, "the table is", "the kernel needs a struct of its own",
-        StageByHand);
   }
 
   /// A table that is allocated for the device alone, as if it had elements.

@@ -36,6 +36,17 @@ llvm::Expected<Fix> passCopies(const clang::CallExpr &Call,
                                llvm::ArrayRef<const clang::Expr *> Arguments,
                                Unit &File);
 
+/// Makes the copies to and from the block \p Device take along what the
+/// pointers in it lead to, as far as kernels follow them. Even if it refuses,
+/// it adds to
+/// \p Blocks the blocks that go with that one.
+llvm::Expected<Fix> sendDeeply(const Memory &Device,
+                               llvm::DenseSet<unsigned> &Blocks, Unit &File);
+
+/// Gives the kernel of \p Launch a deep copy of \p Argument, for that launch.
+llvm::Expected<Fix> passDeeply(const clang::CallExpr &Launch,
+                               const clang::Expr &Argument, Unit &File);
+
 /// Lets the host index the device table of \p First.
 llvm::Expected<Fix> allowIndexing(const SlotAccess &First, Unit &File);
 

@@ -186,6 +186,13 @@ Expected<Fix> fixInEachFile(ArrayRef<Rewrite> Rewrites, Unit &Any) {
 
 } // namespace
 
+Expected<Include> includeFor(StringRef Macro, SourceLocation User, Unit &File) {
+  if (headerAt(User, File, Macro) != HeaderState::Usable)
+    return refuse(User, "this fix needs this release's rowmap.h",
+                  "run 'rowmap --write-header', and then this check again");
+  return includeOfHeader(User, File);
+}
+
 Expected<Fix> fixTables(ArrayRef<Rewrite> Rewrites, Unit &Any) {
   assert(!Rewrites.empty() && "there is nothing to fix");
   Unit &File = Any.at(Rewrites.front().Target->location());

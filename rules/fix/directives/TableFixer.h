@@ -18,6 +18,11 @@ llvm::Expected<Fix> fixTables(llvm::ArrayRef<Rewrite> Rewrites, Unit &Any);
 llvm::Expected<Fix> convertLoops(const RewrittenUse &Loops,
                                  const Conversion &Wanted, Unit &File);
 
+/// The `#include` that gives the code at \p User the macro \p Macro of
+/// rowmap.h, or why that can't be had.
+llvm::Expected<Include> includeFor(llvm::StringRef Macro,
+                                   clang::SourceLocation User, Unit &File);
+
 } // namespace rowmap
 
 #endif

@@ -41,6 +41,7 @@ class StandIn:
         with self.lock:
             if not self.runtime.exists():
                 compile_in(HERE, "-c", "standin.cpp", "-o", self.runtime)
+        flags = [flag for flag in flags if flag != "--extended-lambda"]
         inputs = [input_for(folder, source, flags) for source in sources]
         compile_in(folder, "-include", HERE / "standin.h", *flags, *inputs, self.runtime,
                    "-Wl,--wrap=malloc,--wrap=calloc,--wrap=free", "-o", "standin")

@@ -3,11 +3,6 @@
 #include <cstdlib>
 #include <utility>
 
-struct Node {
-  float *value;
-};
-
-__global__ void visit(Node **nodes) { *nodes[blockIdx.x]->value = 1; }
 __global__ void wide(float **x) { ((float4 *)x[blockIdx.x])->x = 1; }
 __global__ void step(float **to, float **from) { to[blockIdx.x][0] = from[blockIdx.x][0]; }
 __global__ void deep(float ***cube) { cube[0][0][0] = 1; }
@@ -86,13 +81,6 @@ static void rowsReadAsVectors(int n, int m) {
   wide<<<n, 1>>>(x);
 }
 
-static void elementsHoldPointers(int n) {
-  Node **nodes = new Node *[n];
-  for (int i = 0; i < n; i++)
-    nodes[i] = new Node{new float};
-  visit<<<n, 1>>>(nodes);
-}
-
 static void hostSwapsRows(int n, int m) {
   float **x = matrix(n, m), **device;
   cudaMalloc(&device, n * sizeof(float *));
@@ -147,7 +135,6 @@ static void directionUnclear(int n, int m) {
 int main() {
   directionUnclear(3, 4);
   rowsReadAsVectors(3, 5);
-  elementsHoldPointers(3);
   hostSwapsRows(3, 4);
   uploadsTheWrongTable(3, 4);
   pitched(3, 4);

@@ -1,31 +1,12 @@
 // expect: warn rowmap-cuda-host-table rowmap-wrong-memory-space
-// why: host memory reaches a kernel through a struct, a symbol or vectors; a table has no rows, or is fetched whole
+// why: host memory reaches a kernel through a symbol or vectors; a table has no rows, or is fetched whole
 #include "support.h"
 #include <vector>
-
-struct Matrix {
-  float **cells;
-};
-struct List {
-  float *items;
-};
 
 __device__ float *symbol[4];
 
 __global__ void bump(float **x) { x[blockIdx.x][threadIdx.x] += 1; }
-__global__ void bumpMatrix(Matrix x) { x.cells[blockIdx.x][threadIdx.x] += 1; }
-__global__ void bumpList(List *x) { x->items[threadIdx.x] += 1; }
 __global__ void bumpSymbol() { symbol[blockIdx.x][threadIdx.x] += 1; }
-
-static void inStructs(int n, int m) {
-  Matrix matrix = {numbered(n, m)};
-  bumpMatrix<<<n, m>>>(matrix);
-
-  List list = {(float *)calloc(m, sizeof(float))}, *d_list;
-  cudaMalloc(&d_list, sizeof list);
-  cudaMemcpy(d_list, &list, sizeof list, cudaMemcpyHostToDevice);
-  bumpList<<<1, m>>>(d_list);
-}
 
 static void inSymbol(int m) {
   float **a = numbered(4, m);
@@ -82,7 +63,6 @@ static float fetchedAsPointers(int m) {
 }
 
 int main() {
-  inStructs(3, 5);
   inSymbol(5);
   inVectors(3, 5);
   neverFilled(3, 5);

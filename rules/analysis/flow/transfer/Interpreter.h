@@ -192,8 +192,6 @@ private:
 
   // CudaCalls.cpp
   void callCuda(const CudaCall &Call);
-  void passField(const clang::Expr &Argument, const Value &Object,
-                 const clang::FieldDecl &Field);
 
   // Containers.cpp
   bool constructHandle(const Value &Object,

@@ -41,21 +41,28 @@ static SourceLocation endOfDefinition(const RecordDecl &Record,
 }
 
 /// The end of the last line of code before the first declaration of the file
-/// of \p User that has a directive and follows \p Record.
+/// of \p User that follows \p Record and has a directive, or else any code.
 static SourceLocation beforeFirstUser(const RecordDecl &Record,
                                       const Directive &User,
                                       const Program &In) {
   const SourceManager &Sources = In.sources();
-  const FileID File = Sources.getFileID(User.location());
+  const FileID File =
+      Sources.getFileID(Sources.getExpansionLoc(User.location()));
   const auto First = llvm::find_if(In.directives(), [&](const Directive &D) {
     return Sources.getFileID(D.location()) == File &&
            isBefore(Record.getEndLoc(), D.location(), Sources);
   });
-  if (First == In.directives().end())
-    return {};
-  const Decl *Outer = First->Function;
-  if (const FunctionDecl *Pattern =
-          First->Function->getTemplateInstantiationPattern())
+  const FunctionDecl *Function = User.Function;
+  if (First != In.directives().end())
+    Function = First->Function;
+  else
+    for (const FunctionDecl *Other : In.functions())
+      if (Sources.getFileID(Other->getLocation()) == File &&
+          isBefore(Record.getEndLoc(), Other->getLocation(), Sources) &&
+          isBefore(Other->getLocation(), Function->getLocation(), Sources))
+        Function = Other;
+  const Decl *Outer = Function;
+  if (const FunctionDecl *Pattern = Function->getTemplateInstantiationPattern())
     Outer = Pattern;
   while (!Outer->getLexicalDeclContext()->isTranslationUnit())
     Outer = cast<Decl>(Outer->getLexicalDeclContext());
@@ -91,9 +98,10 @@ std::optional<ShapeSite> findShapeSite(const RecordDecl &Record,
   const SourceLocation Brace = Written.getBraceRange().getEnd();
   if (!Named || Record.getParentFunctionOrMethod() || Record.isInStdNamespace())
     return std::nullopt;
+  const SourceLocation Use = Sources.getExpansionLoc(User.location());
   const bool IsHere =
-      Brace.isFileID() && Sources.isWrittenInSameFile(Brace, User.location());
-  const bool IsInside = IsHere && User.location() < Brace;
+      Brace.isFileID() && Sources.isWrittenInSameFile(Brace, Use);
+  const bool IsInside = IsHere && Use < Brace;
 
   ShapeSite Site{&Record};
   if (Class &&

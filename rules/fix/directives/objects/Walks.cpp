@@ -8,6 +8,7 @@
 #include "rules/fix/directives/objects/ShapeFunctions.h"
 #include "rules/fix/directives/repair/NewSections.h"
 #include "rules/model/SourceText.h"
+#include "rules/model/UseIndex.h"
 #include "clang/AST/ExprCXX.h"
 
 using namespace clang;
@@ -51,7 +52,12 @@ using Steps = std::vector<Step>;
 class WalkPlanner {
 public:
   WalkPlanner(const Subject &Named, Unit &Any, bool MakesFunctions)
-      : D(*Named.On), At(Named.location()), File(Any.at(D.location())),
+      : WalkPlanner(*Named.On, *Named.On->Node, Named.location(), Any,
+                    MakesFunctions) {}
+  /// The objects are those at the points of \p Runs.
+  WalkPlanner(const Directive &D, const Stmt &Runs, SourceLocation At,
+              Unit &Any, bool MakesFunctions)
+      : D(D), Runs(Runs), At(At), File(Any.at(D.location())),
         Flow(File.get<DataFlow>()), Names(D, File.get<Variables>()),
         MakesFunctions(MakesFunctions) {}
 
@@ -82,6 +88,7 @@ private:
   Error refuseExtent(const Twine &Reason, const Scope &In) const;
 
   const Directive &D;
+  const Stmt &Runs;
   const SourceLocation At;
   Unit &File;
   const DataFlow &Flow;
@@ -177,7 +184,7 @@ Error WalkPlanner::measure(Step &Follow, const Reach &Node, const Scope &In) {
     if (!Own.isKnown() || !IsVisible ||
         (Own.Length.dependsOnRow() && In.Index.empty()) ||
         (Agreed && Agreed->Length != Own.Length) ||
-        !Flow.comesOnlyFromHere(Target, Flow.at(*D.Node)[Point],
+        !Flow.comesOnlyFromHere(Target, Flow.at(Runs)[Point],
                                 /*TrustsHeaders=*/true))
       return refuseExtent("the allocation doesn't show the length of " + Name +
                               " in names that hold it here",
@@ -439,6 +446,33 @@ Expected<Request> requestDeepCopy(const Subject &Named, const Reach *Tree,
       return std::move(Why);
   Deep.Definitions = std::move(Planner.Definitions);
   return Wanted;
+}
+
+Expected<Walk> planWalk(const CallExpr &Call, const Stmt &Around,
+                        const WalkRoot &Root, const Reach &Tree, Unit &File) {
+  const UseIndex &Index = File.get<UseIndex>();
+  // Of a directive, the planner needs only the place.
+  const Directive Place{.Node = &Around,
+                        .Body = &Around,
+                        .Parent = Index.parent(Around),
+                        .Function = Index.function(Around)};
+  WalkPlanner Planner(Place, Call, Root.Location, File,
+                      /*MakesFunctions=*/true);
+  Walk Deep;
+  Scope In;
+  Spelled First = Root.What == WalkRoot::Object
+                      ? Spelled::of(Root.Text)
+                      : Spelled::behind(asOperand(Root.Text));
+  if (Root.What >= WalkRoot::Elements) {
+    Deep.Index = Planner.indexName(In);
+    In.Index = Root.What == WalkRoot::Elements ? Deep.Index : "";
+    In.Depth = 1;
+    First = Spelled::of(asOperand(Root.Text) + "[" + Deep.Index + "]");
+  }
+  if (Error Why = Planner.add(Deep.Steps, Tree, First, In))
+    return std::move(Why);
+  Deep.Definitions = std::move(Planner.Definitions);
+  return Deep;
 }
 
 Expected<std::vector<std::string>>
