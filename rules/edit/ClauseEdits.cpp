@@ -27,6 +27,23 @@ bool isEditable(const Clause &List, const ASTContext &Context) {
   return Found == List.Items.size() && Tokens.back().is(tok::r_paren);
 }
 
+/// One clause for each opening among \p Changes.
+static SmallVector<std::string> group(ArrayRef<const ItemChange *> Changes) {
+  llvm::MapVector<StringRef, SmallVector<StringRef>> Lists;
+  for (const ItemChange *Change : Changes)
+    if (!Change->Text.empty())
+      Lists[Change->Opening].push_back(Change->Text);
+  SmallVector<std::string> Clauses;
+  for (const auto &[Opening, Items] : Lists)
+    Clauses.push_back(Opening.str() + llvm::join(Items, ", ") + ")");
+  return Clauses;
+}
+
+std::string clausesFor(ArrayRef<ItemChange> Changes) {
+  return llvm::join(group(llvm::to_vector(llvm::make_pointer_range(Changes))),
+                    " ");
+}
+
 namespace {
 
 class ClauseEditor {
@@ -79,9 +96,6 @@ void ClauseEditor::remove(const Clause &Unwanted) {
 
 void ClauseEditor::add(SourceLocation At,
                        ArrayRef<const ItemChange *> Changes) {
-  llvm::MapVector<StringRef, SmallVector<StringRef>> Lists;
-  for (const ItemChange *Change : Changes)
-    Lists[Change->Opening].push_back(Change->Text);
   std::string Text;
   constexpr size_t Width = 100;
   const auto [File, Offset] = Sources.getDecomposedLoc(At);
@@ -90,9 +104,8 @@ void ClauseEditor::add(SourceLocation At,
        indentOfLine(Tokens.front().getLocation(), Sources) + "   ")
           .str();
   size_t Column = Sources.getColumnNumber(File, Offset);
-  for (const auto &[Opening, Items] : Lists) {
-    const std::string Clause =
-        " " + Opening.str() + llvm::join(Items, ", ") + ")";
+  for (const std::string &Bare : group(Changes)) {
+    const std::string Clause = " " + Bare;
     // Moved items take no more room than they did.
     const bool IsTooLong =
         !Changes.front()->Written.List && Column + Clause.size() > Width;

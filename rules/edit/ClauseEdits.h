@@ -23,6 +23,9 @@ struct ItemChange {
 /// that its items can be edited.
 bool isEditable(const Clause &List, const clang::ASTContext &Context);
 
+/// The clauses that hold the new items among \p Changes.
+std::string clausesFor(llvm::ArrayRef<ItemChange> Changes);
+
 /// The smallest edits that make \p Changes and drop the clauses \p Removed.
 /// Other items, comments and line breaks stay where they are.
 std::vector<Edit> editClauses(const Directive &D,

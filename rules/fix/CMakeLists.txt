@@ -33,9 +33,12 @@ target_sources(rowmap_rules PRIVATE
   directives/emit/EmitRows.cpp
   directives/emit/EmitTable.cpp
   directives/emit/EmitWalk.cpp
+  directives/objects/CopyChecks.cpp
   directives/objects/DeepCopies.cpp
+  directives/objects/ItemsByHand.cpp
   directives/objects/ShapeFunctions.cpp
   directives/objects/Subjects.cpp
+  directives/objects/TimeLoops.cpp
   directives/objects/VectorSections.cpp
   directives/objects/Walks.cpp
   directives/repair/EarlyFetch.cpp

@@ -92,6 +92,8 @@ struct Directive {
   clang::SourceLocation location() const { return Node->getBeginLoc(); }
   bool isStructured() const { return Body != nullptr; }
 
+  /// Whether it is a data region that a fix puts around the loop Node.
+  bool isMadeUp() const { return Body == Node; }
   /// The first clause of that kind, or null.
   const Clause *find(ClauseKind Wanted) const {
     for (const Clause &C : Clauses)

@@ -168,8 +168,9 @@ public:
       if (Out.Context.getLangOpts().OpenACC && isDataRoutineCall(Node))
         Out.DataRoutineCalls.push_back(cast<CallExpr>(&Node));
       if (const auto Use = readRowmapMacro(Node, Out.Context)) {
-        Out.Rewritten.push_back(*Use);
-        FollowsMacro |= Use->Kind == DirectiveKind::DataRegion;
+        Out.Rewritten.emplace_back(*Use).Function = &Function;
+        FollowsMacro |=
+            Use->Kind == DirectiveKind::DataRegion && !Use->IsObject;
       }
       return;
     }
@@ -267,6 +268,9 @@ Program::Program(ASTContext &Context, Preprocessor &PP, Linkage &Shared,
       Reader.read(Node, Parent);
     });
   }
+  llvm::copy_if(Rewritten, std::back_inserter(Promises),
+                [](const RewrittenUse &Use) { return Use.Unnamed.isValid(); });
+  llvm::erase_if(Rewritten, std::mem_fn(&RewrittenUse::IsObject));
   Exposed = std::move(Finder).exposed();
   HasMain = llvm::any_of(Functions, std::mem_fn(&FunctionDecl::isMain));
   Linked.add(*this);

@@ -58,8 +58,10 @@ public:
     return DataRoutineCalls;
   }
 
-  /// The entries and exits that earlier fixes have made.
+  /// The entries and exits of tables that earlier fixes have made.
   llvm::ArrayRef<RewrittenUse> rewrittenUses() const { return Rewritten; }
+  /// Those that have `ROWMAP_UNNAMED`, be they of tables or of objects.
+  llvm::ArrayRef<RewrittenUse> promises() const { return Promises; }
 
 private:
   class FunctionReader;
@@ -73,7 +75,7 @@ private:
   std::vector<const clang::FunctionDecl *> Functions, Exposed;
   std::deque<Directive> Directives;
   std::vector<const clang::CallExpr *> DataRoutineCalls;
-  std::vector<RewrittenUse> Rewritten;
+  std::vector<RewrittenUse> Rewritten, Promises;
 };
 
 /// The children of \p Node as the user wrote them: a directive has its

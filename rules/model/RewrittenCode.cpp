@@ -42,6 +42,7 @@ std::optional<RewrittenUse> readRowmapMacro(const Stmt &Node,
   const Expr *Table = nullptr;
   SourceRange Unnamed;
   unsigned Levels = 0;
+  bool IsObject = false;
   walk(&Node, [&](const Stmt &Inner, const Stmt *) {
     const auto *Join = dyn_cast<BinaryOperator>(&Inner);
     const auto *Flag = dyn_cast_or_null<DeclRefExpr>(
@@ -49,15 +50,20 @@ std::optional<RewrittenUse> readRowmapMacro(const Stmt &Node,
     if (Flag && Flag->getNameInfo().getAsString() == "ROWMAP_UNNAMED")
       Unnamed = {Join->getOperatorLoc(), Flag->getLocation()};
     Levels += calleeName(Inner) == "rowmap_add_level";
-    if (calleeName(Inner) == "rowmap_base")
+    IsObject |= calleeName(Inner) == "rowmap_objects";
+    if (llvm::is_contained({"rowmap_base", "rowmap_objects"},
+                           calleeName(Inner)))
       Table = cast<CallExpr>(Inner).getArg(0)->IgnoreParenCasts();
   });
   if (!Table ||
       (Kind == DirectiveKind::Update && !endsInPointers(*Table, Levels)))
     return std::nullopt;
-  return RewrittenUse{Strategy::Table,
-                      IsOpenACC ? Model::OpenACC : Model::OpenMP, *Kind, Table,
-                      Unnamed};
+  return RewrittenUse{.With = Strategy::Table,
+                      .Model = IsOpenACC ? Model::OpenACC : Model::OpenMP,
+                      .Kind = *Kind,
+                      .Table = Table,
+                      .Unnamed = Unnamed,
+                      .IsObject = IsObject};
 }
 
 SmallVector<const Expr *, 1> tablesBehind(const Expr &Base,

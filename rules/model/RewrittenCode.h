@@ -29,6 +29,9 @@ struct RewrittenUse {
   /// For generated code under an `#ifdef`: all of that, and a directive in it.
   clang::CharSourceRange Block;
   const Directive *Inside = nullptr;
+  const clang::FunctionDecl *Function = nullptr;
+  /// Whether Table is no table, but objects that are copied with their targets.
+  bool IsObject = false;
 };
 
 /// What \p Node does, if it is the call that a macro of rowmap.h expands to.

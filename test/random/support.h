@@ -56,9 +56,9 @@ void refill(int Number, int Salt);
 void show(void);
 
 /** Returns its argument, so that no analysis can tell what that was. */
-size_t hidden(size_t Length);
+__attribute__((const)) size_t hidden(size_t Length);
 /** A string of up to eight letters. */
-const char *word(int Length);
+__attribute__((const)) const char *word(int Length);
 
 #ifdef __cplusplus
 }

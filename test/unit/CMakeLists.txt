@@ -27,6 +27,8 @@ add_executable(rowmap-unit-tests
 )
 target_link_libraries(rowmap-unit-tests PRIVATE
   rowmap_rules rowmap_verify GTest::gmock_main)
+# libc++abi puts its cxxabi.h among LLVM's headers, where it clashes with libstdc++.
+target_compile_definitions(rowmap-unit-tests PRIVATE GTEST_HAS_CXXABI_H_=0)
 target_precompile_headers(rowmap-unit-tests PRIVATE
   <gmock/gmock.h>
   <llvm/Support/Error.h>)

@@ -57,6 +57,10 @@ const FunctionDecl &ProgramPoint::function() const { return Taken->Function; }
 const Directive *ProgramPoint::kernel() const { return Taken->Now.Kernel; }
 unsigned ProgramPoint::context() const { return Taken->Context; }
 
+unsigned ProgramPoint::time() const {
+  return Taken->Heap.FirstRuns.lookup({&node(), context()});
+}
+
 unsigned ProgramPoint::kernelContext() const {
   assert(kernel() && "the host has no kernel context");
   return Taken->Heap.contextOf(*kernel(), context());
@@ -214,6 +218,8 @@ DataFlow::DataFlow(const Program &In) {
     if (Watched && Next.function().getNameAsString() == Watched)
       Next.dump(llvm::errs());
   }
+  for (const ProgramPoint &Next : All.Loops)
+    ByNode[&Next.node()].push_back(Next);
   for (const ProgramPoint &Next : All.Ends)
     EndsByNode[&Next.node()].push_back(Next);
   gatherFootprints(All.Touches);
@@ -237,6 +243,8 @@ void DataFlow::gatherFootprints(ArrayRef<flow::Touch> Touches) {
       if (Memory Called = Heap->describe(Start->Taken->Now, Next.Place);
           Called.Where == Space::Host && !Called.HasEscaped)
         Run.VirtualCalls.emplace_back(Next.Node, std::move(Called));
+    if (Next.What == flow::Touch::Write && Next.Place.Root)
+      Run.WritesThrough.insert(namedBy(Next.Place.Root));
     Run.LeavesSight |= Next.Place.MayBeOther;
     for (const flow::Target &T : Next.Place.Targets)
       for (Footprint::Use *Use :
@@ -267,6 +275,31 @@ bool DataFlow::isUsedWhileStale(const Memory &Block) const {
   return llvm::any_of(Block.Blocks, [&](flow::BlockId Id) {
     return Heap->UsedWhileStale.contains(Id);
   });
+}
+
+const Stmt *
+DataFlow::findHostUse(unsigned Block, bool OnlyWrites,
+                      llvm::function_ref<bool(const Stmt &)> IsWanted) const {
+  const Stmt *First = nullptr;
+  for (const auto &[Where, Use] : Heap->HostUses.lookup(Block)) {
+    SmallVector<const Stmt *> Chain = Heap->calls(Where.second);
+    Chain.push_back(Where.first);
+    for (const Stmt *Next : Chain)
+      if ((Use.What != flow::HostUse::Read || !OnlyWrites) && IsWanted(*Next) &&
+          (!First || Next->getBeginLoc() < First->getBeginLoc()))
+        First = Next;
+  }
+  return First;
+}
+
+const Stmt *DataFlow::findHostStore(unsigned Block, unsigned After,
+                                    unsigned Before) const {
+  const Stmt *First = nullptr;
+  for (const auto &[Where, Use] : Heap->HostUses.lookup(Block))
+    if (Use.What == flow::HostUse::Write && After < Use.Time &&
+        Use.Time < Before)
+      std::tie(First, Before) = std::pair(Where.first, Use.Time);
+  return First;
 }
 
 bool DataFlow::escapesWhileMapped(const Memory &Block) const {

@@ -79,6 +79,8 @@ struct Memory {
   bool IsSummary = false;
   /// Whether the pointer is surely the block's first byte.
   bool IsAtStart = false;
+  /// Whether `memset` fills it with zeros, and whether it may have been freed.
+  bool IsCleared = false, MayBeFreed = false;
   /// Whether unseen code has had its address.
   bool HasEscaped = false;
   /// Whether a pointer in it may have been attached to its target.
@@ -148,7 +150,7 @@ public:
   // For a pointer.
   /// Whether it leads nowhere: it is null, or was never set.
   bool isEmpty() const;
-  /// Whether something in sight has stored to it, be that a null pointer.
+  /// Whether something has stored to it on each path, be that a null pointer.
   bool isSet() const;
   /// Also true where it leads to no elements.
   bool mayBeNull() const;
@@ -192,6 +194,9 @@ public:
   llvm::SmallVector<const clang::Stmt *> callers() const;
   /// A number that is equal for points with the same callers().
   unsigned context() const;
+  /// For a directive or a loop, a number that grows in the order in which they
+  /// are first run.
+  unsigned time() const;
   /// In a kernel, the context() of its directive.
   unsigned kernelContext() const;
 
@@ -297,6 +302,8 @@ struct Footprint {
   const ProgramPoint *Start = nullptr, *End = nullptr;
   /// By the numbers in Memory::Blocks, and by those of Object::cells().
   llvm::DenseMap<unsigned, Use> Blocks, Cells;
+  /// The host's pointers that its writes start from.
+  llvm::SmallPtrSet<const clang::ValueDecl *, 2> WritesThrough;
   /// The virtual calls on objects in host memory, each with its object.
   llvm::SmallVector<std::pair<const clang::Expr *, Memory>, 0> VirtualCalls;
   /// Whether it follows a pointer of which nothing is known.
@@ -340,7 +347,8 @@ public:
   /// The points before each directive, call, launch and `delete`, in the order
   /// of execution. A file that offloads nothing has none.
   llvm::ArrayRef<ProgramPoint> points() const { return Points; }
-  /// Those of one statement. None if it is never reached.
+  /// Those of one statement, which may also be a loop of the host's outside
+  /// host-only calls. None if it is never reached.
   llvm::ArrayRef<ProgramPoint> at(const clang::Stmt &Node) const;
   /// The points at the ends of kernels and data regions.
   llvm::ArrayRef<ProgramPoint> after(const clang::Stmt &Node) const;
@@ -360,6 +368,14 @@ public:
   /// rows of a table that was copied from it.
   bool isUsedWhileStale(const Memory &Block) const;
 
+  /// A statement for which \p IsWanted holds, and in or under which the host
+  /// uses \p Block, or with \p OnlyWrites may change it; otherwise null.
+  const clang::Stmt *
+  findHostUse(unsigned Block, bool OnlyWrites,
+              llvm::function_ref<bool(const clang::Stmt &)> IsWanted) const;
+  /// The first assignment to \p Block by the host between two time()s, or null.
+  const clang::Stmt *findHostStore(unsigned Block, unsigned After,
+                                   unsigned Before) const;
   /// Whether unseen code may get \p Block while it is mapped.
   bool escapesWhileMapped(const Memory &Block) const;
   /// All mappers, and whether one that may be in use maps what \p Field points

@@ -284,7 +284,13 @@ bool MemberLengths::isString() const {
   return Element->isCharType() && Pointer.type()->isPointerType() &&
          llvm::all_of(Heap.loadSlot(At.Now, *Pointer.Place).Targets,
                       [&](const Target &T) {
-                        return Heap.HoldString.contains(T.Block) &&
+                        // A store of the host's may put a zero before the end.
+                        return llvm::none_of(Heap.HostUses.lookup(T.Block),
+                                             [](const auto &Use) {
+                                               return Use.second.What ==
+                                                      HostUse::Write;
+                                             }) &&
+                               Heap.HoldString.contains(T.Block) &&
                                isZero(T.Offset);
                       });
 }

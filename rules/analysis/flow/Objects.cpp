@@ -92,7 +92,8 @@ bool Object::isEmpty() const {
 
 bool Object::isSet() const {
   return llvm::all_of(cells(), [&](CellId Cell) {
-    return Taken->Heap.lookup(Taken->Now, Cell);
+    const Value *Held = Taken->Heap.lookup(Taken->Now, Cell);
+    return Held && !Held->MayBeUnset;
   });
 }
 
@@ -134,7 +135,9 @@ static bool leaveGaps(ArrayRef<const Term *> Indices, const Term *Count,
     return false;
   if (!Count || (!Count->Constant && llvm::all_of(Indices, constant)))
     return isZero(Reached) || llvm::all_of(Indices, constant);
-  return isAtMost(Pool.binary(BO_Add, Reached, One), Count);
+  // An array of a fixed size is often filled only up to a variable.
+  return isAtMost(Pool.binary(BO_Add, Reached, One), Count) ||
+         (Count->Constant && !Reached->Constant);
 }
 
 bool Object::isSetInPart(const Expr *Count) const {

@@ -28,6 +28,7 @@ Speller::Speller(const Snapshot &At, ArrayRef<Name> Given, bool WithLocals,
 Speller::Speller(const Snapshot &At, const Expr &Table)
     : Speller(At, {}, /*WithLocals=*/false) {
   WithLocals = true;
+  Widens = false;
   addFields(Table);
   addVariables();
 }
@@ -186,7 +187,13 @@ void Speller::useGlobal(SourceLocation Declared) {
 }
 
 const std::string &Speller::use(const Name &Chosen) {
-  const Decl &Named = *Chosen.Declaration;
+  const ValueDecl &Named = *Chosen.Declaration;
+  const QualType Type = Named.getType()
+                            .getNonReferenceType()
+                            ->getPointeeOrArrayElementType()
+                            ->getCanonicalTypeInternal();
+  if (Type->isIntegerType() && !isa<EnumConstantDecl>(Named))
+    ++(Heap.AST.getIntWidth(Type) > 32 ? WideNames : NarrowNames);
   if (&Chosen >= Given.begin() && &Chosen < Given.end())
     UsedGiven.push_back(&Chosen);
   else if (isa<VarDecl, EnumConstantDecl>(Named) &&
@@ -319,6 +326,21 @@ Bound Speller::element(const Term &T) {
   return {};
 }
 
+Bound Speller::binary(const Term &T) {
+  const unsigned Wide = WideNames, Narrow = NarrowNames;
+  Bound Left = spell(T.Left);
+  const Bound Right = spell(T.Right);
+  if (Widens && T.isOperator(BO_Add) && Right == Bound("0"))
+    return Left;
+  if (Widens && T.isWide() && WideNames == Wide && NarrowNames > Narrow) {
+    Left = Left.castTo("long");
+    ++WideNames;
+  }
+  const StringRef Operator =
+      BinaryOperator::getOpcodeStr(BinaryOperatorKind(T.Datum));
+  return Bound::binary(Left, Operator, Right);
+}
+
 Bound Speller::spell(const Term *T) {
   if (!T)
     return {};
@@ -348,10 +370,7 @@ Bound Speller::spell(const Term *T) {
   case TermKind::Element:
     return element(*T);
   case TermKind::Binary:
-    return Bound::binary(
-        spell(T->Left),
-        BinaryOperator::getOpcodeStr(BinaryOperatorKind(T->Datum)),
-        spell(T->Right));
+    return binary(*T);
   default:
     return {};
   }

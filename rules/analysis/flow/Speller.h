@@ -56,12 +56,17 @@ private:
   Bound withoutName(const Term &T);
   std::string macro(const clang::Expr &Use);
   Bound element(const Term &T);
+  Bound binary(const Term &T);
 
   const Snapshot &At;
   AbstractHeap &Heap;
   Evaluator Eval;
   clang::SourceLocation Here;
   llvm::ArrayRef<Name> Given;
+  /// Whether products get the casts that keep them from overflowing, and how
+  /// many names of 64 bits, and narrower variables, have been written so far.
+  bool Widens = true;
+  unsigned WideNames = 0, NarrowNames = 0;
   bool WithLocals = true;
   unsigned Newest = ~0U;
   /// The fields beside the table, the parameters, and the nearest locals.

@@ -32,6 +32,11 @@ struct Reach {
   void forEachLink(llvm::function_ref<void(const Reach &)> Visit) const;
 };
 
+/// The block that an item for \p Named is about: for a pointer, its target.
+inline Memory dataOf(const Object &Named) {
+  return (Named.type()->isPointerType() ? Named.elements() : Named).storage();
+}
+
 /// The tree from \p Roots, which are one object at several points; nothing if
 /// it has no link.
 std::optional<Reach> reachOf(llvm::ArrayRef<Object> Roots,

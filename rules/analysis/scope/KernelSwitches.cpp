@@ -29,20 +29,6 @@ static bool testsSetting(const Expr &Test, MemberChain Members) {
          });
 }
 
-/// Whether \p Node, under a setting, uses a pointer and then returns.
-static bool mayReturnEarly(const Stmt &Node, MemberChain Members) {
-  const auto *If = dyn_cast<IfStmt>(&Node);
-  if (!If || !If->getCond() || !testsSetting(*If->getCond(), Members))
-    return false;
-  bool Returns = false, UsesPointer = false;
-  walk(If->getThen(), [&](const Stmt &Next, const Stmt *) {
-    Returns |= isa<ReturnStmt>(Next);
-    UsesPointer |= isa<MemberExpr, DeclRefExpr>(Next) &&
-                   cast<Expr>(Next).getType()->isPointerType();
-  });
-  return Returns && UsesPointer;
-}
-
 bool KernelSwitches::mayTurnOff(const Stmt &Node) const {
   for (const Stmt *Inner = &Node; const Stmt *Outer = Index.parent(*Inner);
        Inner = Outer) {
@@ -53,13 +39,6 @@ bool KernelSwitches::mayTurnOff(const Stmt &Node) const {
       Test = Choice->getCond();
     if (!Members.empty() && isa<SwitchStmt>(Outer))
       return true;
-    if (!Members.empty() && isa<CompoundStmt>(Outer))
-      for (const Stmt *Earlier : Outer->children()) {
-        if (Earlier == Inner)
-          break;
-        if (mayReturnEarly(*Earlier, Members))
-          return true;
-      }
     if (!Test || Test == Inner)
       continue;
     if (!Members.empty() && testsSetting(*Test, Members))

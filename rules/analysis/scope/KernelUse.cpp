@@ -297,8 +297,6 @@ private:
       if (Operator.getLHS() == &Operand) {
         if (Points >= Owner && !namedVariable(&Operand))
           escape(Points);
-        // A setting may put another pointer in its place.
-        IsUnsure |= !Members.empty() && Switches.mayTurnOff(Operator);
         return;
       }
       followVariable(namedVariable(Operator.getLHS()), Points);

@@ -19,9 +19,13 @@ bool isVirtual(const FunctionDecl &Function) {
 
 class LookupFinder {
 public:
-  LookupFinder(const Expr &Table, bool InTemplate, const Program &In)
-      : SlotType(elementOf(objectType(&Table))), InTemplate(InTemplate),
-        In(In) {}
+  /// For objects, \p Table is one of them, or points to some.
+  LookupFinder(const Expr &Table, bool IsObject, bool InTemplate,
+               const Program &In)
+      : IsObject(IsObject), InTemplate(InTemplate), In(In) {
+    const QualType Type = objectType(&Table);
+    addTargets(elementOf(Type).isNull() ? Type : elementOf(Type));
+  }
 
   bool search(const Stmt &Root) {
     Pending.insert(&Root);
@@ -31,6 +35,18 @@ public:
   }
 
 private:
+  /// Adds the types that a slot or an object of \p Type leads to.
+  void addTargets(QualType Type) {
+    if (const RecordDecl *Record = Type->getAsRecordDecl();
+        IsObject && Record && targetOf(Type).isNull())
+      for (const FieldDecl *Field : allFields(*Record))
+        addTargets(Field->getType());
+    const QualType Target =
+        IsObject && !targetOf(Type).isNull() ? targetOf(Type) : elementOf(Type);
+    if (!Target.isNull() && Targets.insert(Target.getCanonicalType()))
+      addTargets(Target);
+  }
+
   /// Whether an object of \p Type may be, or point to, a part of a row.
   bool mayReachRow(QualType Type) const {
     const QualType Target =
@@ -40,25 +56,32 @@ private:
     // All instantiations must get one answer.
     if (InTemplate && !Target->isPointerType())
       return true;
-    for (QualType Part = SlotType; !Part.isNull() && !elementOf(Part).isNull();
-         Part = elementOf(Part))
-      if (In.context().hasSimilarType(Target, elementOf(Part)))
-        return true;
+    if (llvm::any_of(Targets, [&](QualType Part) {
+          return In.context().hasSimilarType(Target, Part);
+        }))
+      return true;
     return Target->isVoidType() || Target->isCharType();
   }
 
   void visitDirective(const Directive &D) {
     const Span Own = spanOf(*D.Node, In.sources());
+    bool IsInKernel = true;
     const auto Look = [&](const Stmt &Node, const Stmt *) {
       const ValueDecl *Named = isa<DeclRefExpr, MemberExpr>(Node)
                                    ? namedBy(cast<Expr>(&Node))
                                    : nullptr;
+      // The runtime looks up no member that a kernel finds in an object.
+      if (const auto *Member = dyn_cast<MemberExpr>(&Node);
+          IsObject && Member && IsInKernel &&
+          !isa<CXXThisExpr>(Member->getBase()->IgnoreParenImpCasts()))
+        return;
       Found |=
           Named && mayReachRow(Named->getType()) &&
           !Own.contains(In.sources().getExpansionLoc(Named->getLocation()));
     };
     if (D.Kind == DirectiveKind::Kernel)
       walk(D.Body, Look);
+    IsInKernel = false;
     for (const Clause &C : D.Clauses)
       for (const Item &I : C.Items) {
         walk(I.Base.Source, Look);
@@ -132,8 +155,8 @@ private:
     Found |= isa<LambdaExpr, CXXDeleteExpr, CXXDefaultInitExpr>(Node);
   }
 
-  const QualType SlotType;
-  const bool InTemplate;
+  llvm::SmallSetVector<QualType, 4> Targets;
+  const bool IsObject, InTemplate;
   const Program &In;
   llvm::SetVector<const Stmt *> Pending;
   std::vector<Span> Kernels;
@@ -142,11 +165,93 @@ private:
 
 } // namespace
 
-bool rowsMayBeNamed(const Directive &D, const Expr &Table, const Program &In) {
-  const bool InTemplate = D.Function->isTemplateInstantiation();
-  return !D.isStructured() || D.Function->isDependentContext() ||
-         (InTemplate && D.Kind != DirectiveKind::Kernel) ||
-         LookupFinder(Table, InTemplate, In).search(*D.Node);
+/// Whether \p Node is a directive of \p Kind for \p Table, or its macro.
+static bool isDirective(const Stmt &Node, DirectiveKind Kind,
+                        const ValueDecl &Table, const Program &In) {
+  if (const Directive *D = In.directive(&Node))
+    return D->Kind == Kind && !D->find(ClauseKind::If) &&
+           !D->find(ClauseKind::Device) &&
+           llvm::any_of(dataItems(*D), [&](const DataItem &Named) {
+             return namedBy(Named.Entry->Base.Source) == &Table;
+           });
+  bool Matches = false;
+  walk(isa<DoStmt>(Node) ? &Node : nullptr, [&](const Stmt &Part,
+                                                const Stmt *) {
+    const std::optional<RewrittenUse> Use = readRowmapMacro(Part, In.context());
+    Matches |= Use && Use->Kind == Kind && namedBy(Use->Table) == &Table;
+  });
+  return Matches && Node.getBeginLoc().isMacroID();
+}
+
+/// The statements from the entry at \p Entry to the exit of \p Table in the
+/// same block, if each run of the one goes on to the other; otherwise none.
+static SmallVector<const Stmt *> untilExit(SourceLocation Entry,
+                                           const Expr &Table,
+                                           const FunctionDecl &Function,
+                                           const Program &In) {
+  const auto *Variable = dyn_cast_or_null<VarDecl>(namedBy(&Table));
+  if (!Variable || !Variable->hasLocalStorage() ||
+      Variable->getType()->isReferenceType())
+    return {};
+  ArrayRef<const Stmt *> Rest;
+  walk(Function.getBody(), [&](const Stmt &Node, const Stmt *Parent) {
+    if (const auto *Block = dyn_cast_or_null<CompoundStmt>(Parent);
+        Block && Rest.empty() &&
+        In.sources().getExpansionLoc(Node.getBeginLoc()) ==
+            In.sources().getExpansionLoc(Entry))
+      Rest = ArrayRef<const Stmt *>(Block->body_begin(), Block->size())
+                 .drop_until([&](const Stmt *Next) { return Next == &Node; });
+  });
+  const auto *Exit = llvm::find_if(Rest, [&](const Stmt *Next) {
+    return isDirective(*Next, DirectiveKind::ExitData, *Variable, In);
+  });
+  bool MayLeave = Exit == Rest.end();
+  for (const Stmt *Next : ArrayRef(Rest.begin(), Exit))
+    walk(Next, [&](const Stmt &Node, const Stmt *) {
+      const auto *Set = dyn_cast<BinaryOperator>(&Node);
+      MayLeave |=
+          isa<ReturnStmt, GotoStmt, IndirectGotoStmt, CXXThrowExpr>(Node) ||
+          (isa<BreakStmt, ContinueStmt>(Node) &&
+           !isa<ForStmt, WhileStmt, DoStmt>(Next) && !In.directive(Next)) ||
+          (Set && Set->isAssignmentOp() &&
+           namedBy(Set->getLHS()) == Variable) ||
+          // The exit would be that of the later entry.
+          (Next != Rest.front() &&
+           isDirective(Node, DirectiveKind::EnterData, *Variable, In));
+    });
+  return MayLeave ? SmallVector<const Stmt *>()
+                  : SmallVector<const Stmt *>(Rest.begin(), Exit + 1);
+}
+
+static bool mayBeNamedIn(ArrayRef<const Stmt *> Code, const Expr &Table,
+                         bool IsObject, const FunctionDecl &Function,
+                         bool IsKernel, const Program &In) {
+  const bool InTemplate = Function.isTemplateInstantiation();
+  LookupFinder Finder(Table, IsObject, InTemplate, In);
+  return Code.empty() || Function.isDependentContext() ||
+         (InTemplate && !IsKernel) || llvm::any_of(Code, [&](const Stmt *Next) {
+           return Finder.search(*Next);
+         });
+}
+
+bool rowsMayBeNamed(const Directive &D, const Expr &Table, bool IsObject,
+                    const Program &In) {
+  SmallVector<const Stmt *> Code;
+  if (D.isStructured())
+    Code = {D.Node};
+  else if (D.Kind == DirectiveKind::EnterData && !IsObject &&
+           !D.find(ClauseKind::If) && !D.find(ClauseKind::Device))
+    Code = untilExit(D.location(), Table, *D.Function, In);
+  return mayBeNamedIn(Code, Table, IsObject, *D.Function,
+                      D.Kind == DirectiveKind::Kernel, In);
+}
+
+bool rowsMayBeNamed(const RewrittenUse &Entry, const Program &In) {
+  if (Entry.Construct)
+    return rowsMayBeNamed(*Entry.Construct, *Entry.Table, Entry.IsObject, In);
+  return mayBeNamedIn(
+      untilExit(Entry.Unnamed.getBegin(), *Entry.Table, *Entry.Function, In),
+      *Entry.Table, Entry.IsObject, *Entry.Function, /*IsKernel=*/false, In);
 }
 
 bool mayExitInside(const Directive &D, const Program &In) {

@@ -10,20 +10,19 @@ using namespace clang;
 
 namespace rowmap {
 
-/// `ROWMAP_UNNAMED` promises that no code under its construct names a row.
+/// `ROWMAP_UNNAMED` promises that no code names a row before the exit.
 static void findBrokenPromises(std::vector<Finding> &All, Model Dialect,
                                const Program &In) {
   const SourceManager &Sources = In.sources();
-  for (const RewrittenUse &Use : In.rewrittenUses()) {
-    if (Use.Model != Dialect || Use.Unnamed.isInvalid() || !Use.Construct ||
-        Use.Construct->Function->isDependentContext() ||
-        !rowsMayBeNamed(*Use.Construct, *Use.Table, In))
+  for (const RewrittenUse &Use : In.promises()) {
+    if (Use.Model != Dialect || Use.Function->isDependentContext() ||
+        !rowsMayBeNamed(Use, In))
       continue;
     const SourceLocation Bar = Sources.getSpellingLoc(Use.Unnamed.getBegin());
     const SourceLocation Flag = Sources.getSpellingLoc(Use.Unnamed.getEnd());
     const bool FollowsSpace = Sources.getCharacterData(Bar)[-1] == ' ';
     All.push_back({Flag, "'ROWMAP_UNNAMED' hides the rows from the runtime, "
-                         "but code under this construct may name one"});
+                         "but code before the exit may name one"});
     All.back().Fix = Fix{{{Bar.getLocWithOffset(-FollowsSpace),
                            Lexer::getLocForEndOfToken(
                                Flag, 0, Sources, In.context().getLangOpts()),

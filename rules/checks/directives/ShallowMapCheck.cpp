@@ -6,6 +6,7 @@
 #include "rules/checks/directives/RowUses.h"
 #include "rules/checks/directives/ShallowObjects.h"
 #include "rules/fix/directives/objects/Subjects.h"
+#include "rules/fix/directives/objects/TimeLoops.h"
 #include "rules/fix/directives/repair/Fixes.h"
 #include "llvm/ADT/MapVector.h"
 
@@ -211,6 +212,26 @@ bool isNamed(const Gap &Open, Unit &File) {
       [&](const Mention &Named) { return Named.On == Open.Run->Kernel; });
 }
 
+/// Whether \p Open is a pointer that its kernel calls present, and whose target
+/// the fix for another gap brings.
+bool comesWithObject(const Gap &Open, Unit &File) {
+  const Memory Target = Open.Links.front().Pointer.elements().storage();
+  const auto IsPresent = [&](const Mention &Named) {
+    return Named.On == Open.Run->Kernel && Named.Written.List->Present;
+  };
+  const auto Brings = [&](const Gap &Other) {
+    return !Other.IsRootPointer &&
+           Open.Run->Start->now(Other.Holder).Copy == Presence::Mapped &&
+           llvm::any_of(Other.Links, [&](const Gap::Link &Next) {
+             return Next.Pointer.elements().storage().overlaps(Target);
+           });
+  };
+  return Open.IsRootPointer &&
+         llvm::any_of(File.get<ObjectMentions>().of(Target.Blocks),
+                      IsPresent) &&
+         llvm::any_of(File.get<Gaps>().all(), Brings);
+}
+
 /// A gap that is only a table's is left to the fix for tables, unless a deep
 /// copy succeeds where that refuses. Any other takes its tables along.
 std::vector<Repair> findGapsAndTables(Unit &File) {
@@ -219,6 +240,13 @@ std::vector<Repair> findGapsAndTables(Unit &File) {
   for (TableFault &Next : Tables)
     ByRun[Next.Use.Start].push_back(&Next);
   std::vector<Repair> All;
+  const auto Add = [&](Repair Made, const ProgramPoint &Start,
+                       const Expr &Root) {
+    if (std::optional<Note> Cost =
+            mapAroundLoop(Made.Rewrites, Start, Root, File))
+      Made.Found.Notes.push_back(std::move(*Cost));
+    All.push_back(std::move(Made));
+  };
   for (const Gap &Open : File.get<Gaps>().all()) {
     const SmallVector<TableFault *, 2> Near = ByRun.lookup(Open.Run->Start);
     const auto IsFixed = [](const TableFault *Table) {
@@ -237,7 +265,7 @@ std::vector<Repair> findGapsAndTables(Unit &File) {
            Missing.Pointer.isElement() || isNamed(Open, File));
       IsDone &= IsTable && IsFixed(*Own);
     }
-    if (IsDone || hasRowsApart(Open, File))
+    if (IsDone || hasRowsApart(Open, File) || comesWithObject(Open, File))
       continue;
     Repair Made = repairGap(Open, File);
     // No section can name a table in each of many structs.
@@ -256,11 +284,11 @@ std::vector<Repair> findGapsAndTables(Unit &File) {
           for (TableFault *Table : Near)
             Table->IsSuperseded |= Table->isBehind(Link.At.front(), *Open.Run);
         });
-    All.push_back(std::move(Made));
+    Add(std::move(Made), *Open.Run->Start, *Open.Root);
   }
   for (TableFault &Next : Tables)
     if (Next.Made && !Next.IsSuperseded)
-      All.push_back(std::move(*Next.Made));
+      Add(std::move(*Next.Made), *Next.Use.Start, *Next.Use.First->Root);
   return All;
 }
 

@@ -67,7 +67,7 @@ Repair repairGap(const Gap &Open, Unit &File) {
   Expected<std::vector<Subject>> Subjects = findSubjects(Open, File);
   Repair Made{describe(Open, Subjects ? &Subjects->front() : nullptr)};
   if (Subjects)
-    Made.resolve(mapMissingTargets(Open, *Subjects, File));
+    Made.resolve(mapMissingTargets(*Subjects, File));
   else
     Made.resolve(Subjects.takeError());
   return Made;

@@ -50,17 +50,6 @@ Error checkLinks(ArrayRef<const KernelLink *> Links,
   return Error::success();
 }
 
-bool startsUnset(const Memory &Structs) {
-  const VarDecl *Variable = Structs.Variable;
-  const auto *Made =
-      Variable && Variable->hasLocalStorage()
-          ? dyn_cast_or_null<CXXConstructExpr>(Variable->getInit())
-          : nullptr;
-  return Made ? Made->getConstructor()->isTrivial() && !Made->getNumArgs() &&
-                    !Made->requiresZeroInitialization()
-              : !isZeroed(Structs);
-}
-
 Error refuseUnset(SourceLocation At) {
   return refuse(At, "some of these structs may never get their pointers",
                 "copy only the others, or allocate them with 'calloc', and run "
@@ -110,7 +99,7 @@ Expected<Reach> treeOf(ArrayRef<Object> Roots, bool IsPointer,
     // How many of the first structs matter, the caller knows.
     for (const auto &[Own, Root] : llvm::zip(Path.back()->At, Roots))
       IsSetInPart |= Own.isMany() && !Own.storage().overlaps(Root.storage()) &&
-                     startsUnset(Own.storage()) && Own.isSetInPart(nullptr);
+                     !isZeroed(Own.storage()) && Own.isSetInPart(nullptr);
     if (const StringRef Why = obstacleTo(Path); !Why.empty())
       Obstacle = ("'" + (*Link)->Text + "' " + Why).str();
     return true;

@@ -36,9 +36,7 @@ bool mayWrite(llvm::ArrayRef<const KernelLink *> Links);
 llvm::Error checkLinks(llvm::ArrayRef<const KernelLink *> Links,
                        llvm::ArrayRef<const KernelLink *> Others);
 
-/// Whether the pointers in \p Structs have no value until they are set.
-bool startsUnset(const Memory &Structs);
-/// Refuses to walk structs of which some may be left so.
+/// Refuses to walk structs of which some may never get their pointers.
 llvm::Error refuseUnset(clang::SourceLocation At);
 
 /// The tree under \p Roots with those of \p Links that need a copy. With

@@ -37,9 +37,9 @@ std::string tableAsWritten(const Item &Section) {
 class Planner {
 public:
   Planner(const Directive &D, ArrayRef<Request> Requests, Strategy Chosen,
-          FileFacts &File)
-      : D(D), Requests(Requests), File(File), Names(D, File.Vars),
-        Saver(D, Result, Names, File) {
+          bool HasNewHeader, FileFacts &File)
+      : D(D), Requests(Requests), HasNewHeader(HasNewHeader), File(File),
+        Names(D, File.Vars), Saver(D, Result, Names, File) {
     Result.Chosen = Chosen;
     Result.Dialect = D.Model;
     Result.Kind = D.Kind;
@@ -63,11 +63,13 @@ private:
   bool mayOverlap() const;
   void chooseNames();
   void replaceImpureArguments();
+  bool keepDeferred();
   void makeSynchronous();
   bool needsBlock() const;
 
   const Directive &D;
   ArrayRef<Request> Requests;
+  const bool HasNewHeader;
   FileFacts &File;
   Plan Result;
   Namer Names;
@@ -260,7 +262,7 @@ void Planner::replaceItem(const Request &Wanted, const TablePlan &Table) {
                         findOwner(D, Section, File);
   ItemChange Change{Wanted.Written};
   // A kernel finds by itself an object that it had no clause for.
-  if (D.isStructured() && !IsNamed && !HasOwner &&
+  if (D.isStructured() && !D.isMadeUp() && !IsNamed && !HasOwner &&
       (!IsObject || Wanted.Written.List || !Section.Dimensions.empty())) {
     if (Section.Dimensions.empty())
       Change.Text = Section.Base.Text;
@@ -300,8 +302,10 @@ Error Planner::addTable(const Request &Wanted) {
   } else {
     addLevels(Table, Section);
     Table.Deep = Wanted.Deep;
-    Table.RowsMayBeNamed = Wanted.Deep || Wanted.IsShort ||
-                           rowsMayBeNamed(D, *Section.Base.Source, File.In);
+    Table.RowsMayBeNamed = isa<CXXThisExpr>(Section.Base.Source) ||
+                           D.isMadeUp() || Wanted.IsShort ||
+                           rowsMayBeNamed(D, *Section.Base.Source,
+                                          Wanted.Deep.has_value(), File.In);
     if (D.isStructured())
       Table.Name = Names.reserve(
           (Section.Base.Text == "this" ? "this" : stemOf(Section.Base.Text)) +
@@ -355,6 +359,22 @@ void Planner::replaceImpureArguments() {
         {Range.getBegin(), Range.getEnd(),
          C.Kind == ClauseKind::If ? Result.Condition : Result.Device});
   }
+}
+
+/// A kernel whose data is on the device already needs nothing of the host, and
+/// the header can tell.
+bool Planner::keepDeferred() {
+  const Clause *Defers =
+      D.find(D.Model == Model::OpenMP ? ClauseKind::Nowait : ClauseKind::Async);
+  if (!Defers || !HasNewHeader || isRows() || D.Kind != DirectiveKind::Kernel ||
+      !Result.Containers.empty() ||
+      llvm::any_of(Result.Tables, std::mem_fn(&TablePlan::Always)))
+    return false;
+  Result.Notes.push_back({Defers->Range.getBegin(),
+                          "'" + Defers->Name +
+                              "' keeps its overlap while the data is mapped "
+                              "around this kernel; otherwise the host waits"});
+  return Result.StaysDeferred = true;
 }
 
 /// The host walks the rows, so it waits where the directive would have.
@@ -433,8 +453,12 @@ Expected<Plan> Planner::run() {
   Result.RemovesDirective =
       !D.isStructured() && !D.find(ClauseKind::Attach) &&
       size_t(llvm::count_if(Changes, IsRemoved)) == dataItems(D).size();
-  if (!Result.Tables.empty() || Result.RemovesDirective)
+  if (Result.RemovesDirective || (!Result.Tables.empty() && !keepDeferred()))
     makeSynchronous();
+  if (D.isMadeUp()) {
+    Result.NewClauses = clausesFor(Changes);
+    return std::move(Result);
+  }
   if (Result.RemovesDirective) {
     Result.Comments = commentsIn(D.Range, File.In.context());
     return std::move(Result);
@@ -454,10 +478,10 @@ bool allowsDeclarations(const Stmt *Parent, const Language &Written) {
 }
 
 Expected<Plan> makePlan(const Directive &D, ArrayRef<Request> Requests,
-                        Strategy Chosen, FileFacts &File) {
+                        Strategy Chosen, bool HasNewHeader, FileFacts &File) {
   if (Error Why = checkEditable(D, Requests, File.In))
     return std::move(Why);
-  Planner Maker(D, Requests, Chosen, File);
+  Planner Maker(D, Requests, Chosen, HasNewHeader, File);
   for (const Request &Wanted : Requests) {
     if (!Maker.needsCode(Wanted))
       continue;

@@ -16,10 +16,11 @@ constexpr unsigned MaxDimensions = 8, MaxNesting = 32;
 /// C++.
 bool allowsDeclarations(const clang::Stmt *Parent, const Language &Written);
 
-/// The plan that meets \p Requests on \p D, or a Refusal.
+/// The plan that meets \p Requests on \p D, or a Refusal. \p HasNewHeader says
+/// that rowmap.h is today's.
 llvm::Expected<Plan> makePlan(const Directive &D,
                               llvm::ArrayRef<Request> Requests, Strategy Chosen,
-                              FileFacts &File);
+                              bool HasNewHeader, FileFacts &File);
 
 } // namespace rowmap
 

@@ -25,7 +25,7 @@ static bool isSpelled(const Operand &E, const ASTContext &Context) {
 
 Error checkEditable(const Directive &D, ArrayRef<Request> Requests,
                     const Program &In) {
-  if (D.Range.isInvalid())
+  if (D.Range.isInvalid() && !D.isMadeUp())
     return refuse(D.location(),
                   Twine(D.location().isMacroID()
                             ? "the directive is made by a macro or '_Pragma'"

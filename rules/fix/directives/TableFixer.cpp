@@ -92,29 +92,31 @@ Expected<Fix> fixDirective(const Rewrite &Wanted, Strategy Chosen, Unit &File) {
   if (Requests.empty())
     return Fix();
   FileFacts &Facts = File.get<FileFacts>();
-  Expected<Plan> P = makePlan(D, Requests, Chosen, Facts);
+  const bool HasNewHeader =
+      headerAt(D.location(), File, "ROWMAP_FOLLOW") != HeaderState::TooOld;
+  Expected<Plan> P = makePlan(D, Requests, Chosen, HasNewHeader, Facts);
   if (!P)
     return P.takeError();
   Fix Result{P->ClauseEdits, {}, P->Notes};
-  if (P->Tables.empty() && !P->RemovesDirective)
+  if (P->Tables.empty() && !P->RemovesDirective && P->NewClauses.empty())
     return Result;
 
   Expected<Layout> Place = Layout::of(*D.Node, D.Parent, File.program());
   if (!Place)
     return Place.takeError();
-  if (D.isStructured())
+  if (D.isStructured() && !D.isMadeUp())
     if (Error Why =
             findConditional(D, Place->end(), Facts).moveInto(P->Conditional))
       return std::move(Why);
   Result.Edits = emit(*P, *Place);
-  if (Chosen == Strategy::Rows)
+  if (Chosen == Strategy::Rows && !P->Tables.empty())
     Result.Includes = includesOfRows(*P, D.location());
   else if (!P->Tables.empty())
     Result.Includes = {includeOfHeader(D.location(), File)};
   for (const TablePlan &Table : P->Tables) {
     if (!Table.Deep)
       continue;
-    if (headerAt(D.location(), File, "ROWMAP_FOLLOW") == HeaderState::TooOld)
+    if (!HasNewHeader)
       return refuse(D.location(), "this fix needs a newer rowmap.h",
                     WriteHeader);
     for (const Edit &Definition : Table.Deep->Definitions)

@@ -172,6 +172,37 @@ ROWMAP_FN void rowmap_update_data(int model, int device, int flags,
                 update);
 }
 
+/** Whether an entry of `section` would do nothing but count. */
+ROWMAP_FN int rowmap_only_counts(rowmap_section section) {
+  rowmap_box box;
+  int counts;
+  if (!section.table || !rowmap_start(&section))
+    return 1;
+  section.flags = ROWMAP_CONSTRUCT;
+  box = rowmap_box_of(&section);
+  if (section.is_object) {
+    counts =
+        rowmap_covering(rowmap_enclosing_object(&box, 0), &section) != NULL;
+  } else {
+    const rowmap_record *record = rowmap_encloser(&box, box.begin[0]);
+    counts = !section.lengths && record && box.end[0] <= record->node.end;
+  }
+  rowmap_finish();
+  return counts;
+}
+
+ROWMAP_FN void rowmap_wait(int model) {
+#ifdef _OPENMP
+  if (model == ROWMAP_OPENMP) {
+#pragma omp taskwait
+  }
+#endif
+#ifdef _OPENACC
+  if (model == ROWMAP_OPENACC)
+    acc_wait_all();
+#endif
+}
+
 /** Returns what the end of the construct needs, whose statement may change the
  *  default device and any operand. */
 ROWMAP_FN rowmap_section rowmap_begin(int model, int device, int flags,
@@ -181,6 +212,10 @@ ROWMAP_FN rowmap_section rowmap_begin(int model, int device, int flags,
   section = rowmap_on_device(model, device, section);
   section.device = rowmap_resolve(&section);
   section.record = &serial;
+  section.flags =
+      flags & ROWMAP_NOWAIT && !rowmap_only_counts(section) ? ROWMAP_NOWAIT : 0;
+  if (section.flags)
+    rowmap_wait(model);
   rowmap_submit(section, flags | ROWMAP_CONSTRUCT, entry);
   section.serial = serial;
   section.record = section.lengths = NULL;
@@ -191,5 +226,7 @@ ROWMAP_FN rowmap_section rowmap_begin(int model, int device, int flags,
 
 ROWMAP_FN void rowmap_end(rowmap_section section, int flags) {
   const rowmap_operation departure = {rowmap_exit_objects, rowmap_exit_group};
+  if (section.flags & ROWMAP_NOWAIT)
+    rowmap_wait(section.model);
   rowmap_submit(section, flags | ROWMAP_CONSTRUCT, departure);
 }

@@ -31,9 +31,9 @@ typedef struct {
 } rowmap_box;
 
 /** A flag of the header's own: the entry or exit is that of a construct. */
-#define ROWMAP_CONSTRUCT 256
+#define ROWMAP_CONSTRUCT 512
 /** Another, with ROWMAP_FROM: write nothing where the host has those bytes. */
-#define ROWMAP_IF_CHANGED 512
+#define ROWMAP_IF_CHANGED 1024
 
 /** A row's size, its offset in the packed form, and the unused bytes before. */
 typedef struct {

@@ -33,7 +33,10 @@ enum {
   ROWMAP_ZERO = 64,
   /** The next line is of the same directive. If the two turn out to name parts
    *  of one table, or objects with one target, they share one device copy. */
-  ROWMAP_MORE = 128
+  ROWMAP_MORE = 128,
+  /** Before a kernel with `nowait` or `async`. Unless the data is on the device
+   *  already, both ends wait for all that the thread has deferred. */
+  ROWMAP_NOWAIT = 256
 };
 
 #define ROWMAP_DEFAULT_DEVICE (-0x7fffffff)

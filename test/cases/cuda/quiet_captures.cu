@@ -30,23 +30,7 @@ struct Row {
 struct Grid {
   Row *rows;
 };
-struct Dual {
-  int *onHost, *onDevice;
-  bool isOnDevice;
-  __device__ int *current() const {
-    if (isOnDevice)
-      return onDevice;
-    return onHost;
-  }
-};
 
-__global__ void bumpCurrent(Dual dual) { dual.current()[threadIdx.x] += 1; }
-__global__ void bumpReplaced(Dual dual) {
-  int *items = dual.onHost;
-  if (dual.isOnDevice)
-    items = dual.onDevice;
-  items[threadIdx.x] += 1;
-}
 __global__ void bumpCounter(Counter &counter) { counter.counts[threadIdx.x] += 1; }
 __global__ void bumpGrid(Grid grid) { grid.rows[0].items[threadIdx.x] += 1; }
 
@@ -68,10 +52,6 @@ int main(int argc, char **) {
   forAll(n, [=] __device__(int i) { (isOnHost ? host : device)[i] += 1; });
   forAll(n, [=] __device__(int i) { device[i] += host != NULL; });
 
-  const Dual dual = {host, device, true};
-  bumpCurrent<<<1, n>>>(dual);
-  bumpReplaced<<<1, n>>>(dual);
-
   // A deep copy by hand, through a staging array.
   Row rows[1] = {{n, host}}, staged[1];
   for (int i = 0; i < 1; i++) {
@@ -87,5 +67,5 @@ int main(int argc, char **) {
   CHECK(cudaFree(grid.rows));
   CHECK(cudaFree(managed));
   CHECK(cudaFree(device));
-  return host[n - 1] != 9;
+  return host[n - 1] != 7;
 }

@@ -1,6 +1,7 @@
 // expect: warn rowmap-shallow-map
 // why: no copy is right for these, or nothing shows what it would have to be
 #include <cstdlib>
+#include <cstring>
 
 struct Tree {
   int key;
@@ -123,6 +124,81 @@ static int moved_by_kernel(int n) {
   return row.v[-1] != 1;
 }
 
+struct Optional {
+  int n;
+  int *v, *weight;
+};
+
+static int member_never_set(int n, bool weighted) {
+  Optional *o = new Optional;
+  o->n = n;
+  o->v = new int[n]();
+  if (weighted)
+    o->weight = new int[n]();
+#pragma omp target map(o[0:1])
+  o->v[1] = weighted ? o->weight[1] : 1;
+  return o->v[1] != 1;
+}
+
+static int member_freed(int n, bool weighted) {
+  Optional o{n, new int[n](), new int[n]()};
+  if (!weighted)
+    delete[] o.weight;
+#pragma omp target map(o)
+  o.v[1] = weighted ? o.weight[1] : 1;
+  return o.v[1] != 1;
+}
+
+static int filled_after_entry(int n) {
+  Row row{n, new int[n]()};
+  int seen = 0;
+#pragma omp target enter data map(to: row)
+  row.v[1] = 1;
+#pragma omp target map(from: seen)
+  seen = row.v[1];
+#pragma omp target exit data map(release: row)
+  return seen != 1;
+}
+
+struct Run {
+  int n, step;
+  int *sum;
+};
+
+static int update_wipes_results(int n) {
+  Run run{n, 0, new int[n]()};
+#pragma omp target enter data map(to: run)
+  for (int step = 1; step <= 2; step++) {
+    run.step = step;
+#pragma omp target update to(run)
+#pragma omp target
+    run.sum[0] += run.step;
+  }
+#pragma omp target exit data map(from: run)
+  return run.sum[0] != 3;
+}
+
+static int private_copy(int n) {
+  Row row{n, new int[n]()};
+#pragma omp target firstprivate(row)
+  row.v[1] = 1;
+  return row.v[1] != 1;
+}
+
+struct Read {
+  char *bases;
+};
+
+static int string_encoded_in_place() {
+  Read read{strdup("CAT")};
+  for (int i = 0; i < 3; i++)
+    read.bases[i] = read.bases[i] == 'A' ? 0 : 1;
+  int last = 0;
+#pragma omp target map(to: read) map(from: last)
+  last = read.bases[2];
+  return last != 1;
+}
+
 template <typename Body> static void for_all(int n, Body body) {
 #pragma omp target teams distribute parallel for
   for (int i = 0; i < n; i++)
@@ -135,7 +211,9 @@ static int captured(int n) {
   return out[1] != 1;
 }
 
-int main() {
+int main(int argc, char **) {
   return tree() + polymorphic() + count_changed(3) + count_of_another(3) + last_width_only(3) + first_never_set(3) +
-         written_but_only_sent(3) + swapped_on_host(3) + moved_by_kernel(3) + captured(3);
+         written_but_only_sent(3) + swapped_on_host(3) + moved_by_kernel(3) + member_never_set(3, argc > 1) +
+         member_freed(3, argc > 1) + filled_after_entry(3) + update_wipes_results(3) + private_copy(3) +
+         string_encoded_in_place() + captured(3);
 }

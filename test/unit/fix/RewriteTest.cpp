@@ -43,7 +43,8 @@ protected:
       for (const FaultyItem &Fault : Group)
         if (Fault.On == &D)
           Requests.push_back(Fault.Wanted);
-    return makePlan(D, Requests, Chosen, File->get<FileFacts>());
+    return makePlan(D, Requests, Chosen, /*HasNewHeader=*/true,
+                    File->get<FileFacts>());
   }
 
   std::string apply(std::vector<Edit> Edits) const {

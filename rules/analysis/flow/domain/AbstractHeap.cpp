@@ -327,6 +327,8 @@ Memory AbstractHeap::describe(const State &Now, const Value &Pointer) const {
       Result.Copy = Presence::Unknown;
     Result.IsAtStart &= !T.Path && isZero(T.Offset) && !Pointer.MayBeOther;
     Result.IsSummary |= Status.IsSummary;
+    Result.IsCleared |= Zeroed.contains(T.Block);
+    Result.MayBeFreed |= Status.MayBeFreed && !Status.IsSummary;
     Result.HasEscaped |= Status.HasEscaped;
     Result.MayBeAttached |= Status.MayBeAttached || Status.HasFirstRow;
     Result.IsMappedByMember |= Status.IsMappedByMember;

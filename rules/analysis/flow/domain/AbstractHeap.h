@@ -53,6 +53,14 @@ struct SharedStore {
   unsigned FirstRun = 0;
 };
 
+/// What one statement does with a block, under one chain of calls.
+struct HostUse {
+  enum Kind { Read, Lend, Write };
+  Kind What = Read;
+  /// AbstractHeap::Clock at its first run.
+  unsigned Time = 0;
+};
+
 /// A loop's head, where states are merged until they no longer change.
 struct LoopHead {
   /// Is the same for each visit of the loop under one chain of calls.
@@ -188,6 +196,18 @@ public:
   /// What has given a pointer in a mapped block another target on the host.
   llvm::DenseMap<CellId, const clang::Stmt *> Repointed;
   llvm::DenseSet<BlockId> EscapedWhileMapped;
+  using Run = std::pair<const clang::Stmt *, ContextId>;
+  llvm::DenseMap<BlockId, llvm::SmallDenseMap<Run, HostUse>> HostUses;
+  void noteHostUse(BlockId Id, const clang::Stmt &Node, HostUse::Kind What) {
+    HostUse &Use =
+        HostUses[Id].try_emplace({&Node, Running}, What, ++Clock).first->second;
+    Use.What = std::max(Use.What, What);
+  }
+  /// First runs come in the order of execution. These are those of directives.
+  unsigned Clock = 0;
+  llvm::DenseMap<Run, unsigned> FirstRuns;
+  /// The blocks that `memset` has filled with zeros.
+  llvm::DenseSet<BlockId> Zeroed;
   /// The blocks that are sized to fit a string, and those that then got one.
   llvm::DenseSet<BlockId> FitString, HoldString;
   /// The context of the code under way.
@@ -222,6 +242,7 @@ private:
   Value initial(const State &Now, CellId Cell, bool IsElement);
   void put(State &Now, CellId Cell, Value New);
   bool isShared(const State &Now, const Value &Place, const Target &To) const;
+  void recallSizes(Value &Pointer, CellId Cell, const Term *Instance) const;
   void recordStore(CellId Cell, SharedStore Made);
   bool endsWithRound(BlockId Id, const State &AtEnd,
                      const LoopHead &Head) const;

@@ -146,6 +146,8 @@ Value AbstractHeap::loadPointer(const State &Now, const Value &Place) {
   if (!Place.only() || isShared(Now, Place, *Place.only())) {
     Result.Identity = nullptr;
     Result.Instance = firstUnder(Place);
+    if (Place.only() && !Place.IsElement)
+      recallSizes(Result, cell(*Place.only()), instanceOf(Place));
   } else if (!Result.Instance && Result.only() &&
              isShared(Now, Result, *Result.only())) {
     // Whichever it points to, each use of this pointer means the same one.
@@ -180,6 +182,24 @@ Value AbstractHeap::loadBuffer(const State &Now, const Value &Place) {
     Result.Targets.push_back(
         {opaque(Pool.symbol(&Blocks, cell(T))), 0, Pool.number(0)});
   return Result;
+}
+
+/// Gives \p Pointer, from \p Cell of one \p Instance, the sizes that the one
+/// store to that instance has given it.
+void AbstractHeap::recallSizes(Value &Pointer, CellId Cell,
+                               const Term *Instance) const {
+  const auto Found = SharedStores.find(Cell);
+  if (!Instance || Found == SharedStores.end())
+    return;
+  const auto IsOwn = [&](const SharedStore &Next) {
+    return same(Next.Instance, Instance) && !Next.Stored.isNull();
+  };
+  if (llvm::count_if(Found->second, IsOwn) != 1)
+    return;
+  const Target *Stored = llvm::find_if(Found->second, IsOwn)->Stored.only();
+  for (Target &T : Pointer.Targets)
+    if (Stored && T.Block == Stored->Block && !T.Size)
+      T.Size = Stored->Size;
 }
 
 void AbstractHeap::recordStore(CellId Cell, SharedStore Made) {

@@ -10,6 +10,7 @@ BlockState AbstractHeap::joinStatus(BlockState A, BlockState B,
                                     const LoopHead *Head) const {
   A.IsSummary |= B.IsSummary;
   A.IsFreed &= B.IsFreed;
+  A.MayBeFreed |= B.MayBeFreed;
   A.HasEscaped |= B.HasEscaped;
   A.IsPinned |= B.IsPinned;
   A.IsInTable |= B.IsInTable;
@@ -109,6 +110,10 @@ bool AbstractHeap::join(State &Into, const State &Other, const LoopHead *Head) {
       // A number that is first set in a loop has no value at its head.
       if (Head && !A && Result.Number)
         return std::nullopt;
+      Result.MayBeUnset |= !Head && Cells[Cell].second &&
+                           !Result.Targets.empty() &&
+                           (Blocks[blockOf(Cell)].Variable ||
+                            (A ? Other : Before).Blocks.find(blockOf(Cell)));
       Result.Filled = Head && Head->Counter && !A ? Pool.number(0) : nullptr;
       return Result;
     }

@@ -38,6 +38,8 @@ struct BlockState {
   /// Whether it is a summary of several allocations that are alive at once.
   bool IsSummary = false;
   bool IsFreed = false, HasEscaped = false, IsPinned = false;
+  /// Only for a block that is no summary.
+  bool MayBeFreed = false;
   /// Whether the newest such block may have been stored in a table's slot.
   bool IsInTable = false;
   /// Whether the host's copy may lack a kernel's results that no fetch has

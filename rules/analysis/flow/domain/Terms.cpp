@@ -108,7 +108,8 @@ const Term *Terms::named(const ValueDecl *Name, const Term *Value) {
   return Name ? make(TermKind::Named, Name, 0, Value) : Value;
 }
 
-const Term *Terms::binary(BinaryOperatorKind Op, const Term *A, const Term *B) {
+const Term *Terms::binary(BinaryOperatorKind Op, const Term *A, const Term *B,
+                          bool IsWide) {
   if (!A || !B || std::max(A->Depth, B->Depth) >= MaxDepth)
     return nullptr;
   const auto Is = [](const Term *T, int64_t Value) {
@@ -122,7 +123,7 @@ const Term *Terms::binary(BinaryOperatorKind Op, const Term *A, const Term *B) {
     return A;
   if (Op == BO_Add && A->isOperator(BO_Sub) && same(A->Right, B))
     return A->Left;
-  return make(TermKind::Binary, nullptr, Op, A, B);
+  return make(TermKind::Binary, IsWide ? this : nullptr, Op, A, B);
 }
 
 const Term *Terms::replace(const Term *T, const Term *From, const Term *To) {
@@ -141,7 +142,7 @@ const Term *Terms::replace(const Term *T, const Term *From, const Term *To) {
   if (T->isName())
     return Left;
   if (T->Kind == TermKind::Binary)
-    return binary(BinaryOperatorKind(T->Datum), Left, Right);
+    return binary(BinaryOperatorKind(T->Datum), Left, Right, T->isWide());
   return Left && Right && Right->Depth < MaxDepth
              ? make(T->Kind, T->Key, T->Datum, Left, Right)
              : nullptr;
@@ -157,9 +158,9 @@ static const Term *without(Terms &Pool, const Term *Product,
   if (!Product->isOperator(BO_Mul))
     return nullptr;
   if (const Term *Rest = without(Pool, Product->Right, IsWanted))
-    return Pool.binary(BO_Mul, Product->Left, Rest);
+    return Pool.binary(BO_Mul, Product->Left, Rest, Product->isWide());
   return Pool.binary(BO_Mul, without(Pool, Product->Left, IsWanted),
-                     Product->Right);
+                     Product->Right, Product->isWide());
 }
 
 /// Whether \p T is as a `sizeof` gives it: for an array, that is a product.

@@ -49,6 +49,8 @@ struct Term {
   bool isOperator(clang::BinaryOperatorKind Op) const {
     return Kind == TermKind::Binary && Datum == Op;
   }
+  /// Whether it is an operator that the program applied in 64 bits.
+  bool isWide() const { return Kind == TermKind::Binary && Key; }
   bool isName() const {
     return Kind == TermKind::Named || Kind == TermKind::Macro;
   }
@@ -86,8 +88,8 @@ public:
   /// The Id of the newest term.
   unsigned size() const { return All.size(); }
   const Term *named(const clang::ValueDecl *Name, const Term *Value);
-  const Term *binary(clang::BinaryOperatorKind Op, const Term *A,
-                     const Term *B);
+  const Term *binary(clang::BinaryOperatorKind Op, const Term *A, const Term *B,
+                     bool IsWide = false);
 
   /// \p T with \p To for the counter or row index \p From.
   const Term *replace(const Term *T, const Term *From, const Term *To);

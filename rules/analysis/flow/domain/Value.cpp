@@ -24,6 +24,7 @@ Value join(Terms &Pool, const Value &A, const Value &B) {
   Result.MayBeOther |= B.MayBeOther;
   Result.IsSaturated |= B.IsSaturated;
   Result.MayBeNull |= B.MayBeNull;
+  Result.MayBeUnset |= B.MayBeUnset;
   Result.SharesBlock |= B.SharesBlock;
   Result.HasStrayRow |= B.HasStrayRow;
   // The result counts as a table's row, which is null only if HasNullRow.

@@ -34,6 +34,8 @@ struct Value {
   /// Whether it once had too many targets, and so stays unknown.
   bool IsSaturated = false;
   bool MayBeNull = false;
+  /// For a member: whether one branch has set it and another has not.
+  bool MayBeUnset = false;
 
   /// Whether it points to an element of an array, or to a field of one.
   bool IsElement = false, IsInElement = false;

@@ -17,6 +17,11 @@ bool isFromSystem(const FunctionDecl &Function) {
       Function.getLocation());
 }
 
+bool mayChangeGlobals(const FunctionDecl *Callee) {
+  return !Callee || !(isFromSystem(*Callee) || Callee->hasAttr<ConstAttr>() ||
+                      Callee->hasAttr<PureAttr>());
+}
+
 bool isIndirect(const CallExpr &Call) {
   const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Call.getDirectCallee());
   if (!Method)
@@ -82,8 +87,7 @@ void Interpreter::passContainer(const Expr &Given, const Value &Place,
 
 void Interpreter::callUnseen(const FunctionDecl *Callee, const Expr &Call,
                              Arguments Given, const Value *Object) {
-  // A library can't name the program's globals, but it can call back.
-  bool RunsUserCode = !Callee || !isFromSystem(*Callee);
+  bool RunsUserCode = mayChangeGlobals(Callee);
   const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Callee);
   const QualType Own =
       Method ? Heap.AST.getCanonicalTagType(Method->getParent()) : QualType();
@@ -98,7 +102,11 @@ void Interpreter::callUnseen(const FunctionDecl *Callee, const Expr &Call,
   if (Object && Method && isContainer(Own))
     passContainer(Call, *Object,
                   !isa<CXXConstructExpr>(Call) && mayReallocate(*Method));
-  if (Object && Method && (IsPlain || isHandle(Own)))
+  if (Object && Method && !Now.Kernel && !vectorElement(Own).isNull() &&
+      mayReallocate(*Method) && !isa<CXXDestructorDecl>(Method) &&
+      Method->getNameAsString() != "swap")
+    refill(*Object, vectorElement(Own), Call);
+  else if (Object && Method && (IsPlain || isHandle(Own)))
     Heap.clobber(Now, *Object);
   else if (Object)
     Heap.escape(Now, *Object);
@@ -226,6 +234,15 @@ static bool isDevirtualized(const CallExpr &Call) {
 
 void Interpreter::call(const CallExpr &Call) {
   Seen->Points.push_back(point(Call));
+  if (const FunctionDecl *Named = Call.getDirectCallee();
+      Named && (isFromSystem(*Named) || Named->getBuiltinID())) {
+    for (const Expr *Given : Call.arguments())
+      if (libraryName(Call) != "swap" || !Given->getType()->isPointerType())
+        lend(Call, argument(*Given));
+    if (const auto *Member = dyn_cast<CXXMemberCallExpr>(&Call))
+      if (const Expr *Object = Member->getImplicitObjectArgument())
+        lend(Call, argument(*Object));
+  }
   if (callStandard(Call))
     return;
   if (!isUserCall(Call, Heap.In) && callLibrary(Call))
@@ -281,7 +298,12 @@ void Interpreter::construct(const Value &Object, const CXXConstructExpr &Call) {
       return store(Object, Call.getType(), Original, Call);
     }
   }
-  if (Constructor->isTrivial() || constructHandle(Object, Call))
+  if (isFromSystem(*Constructor))
+    for (const Expr *Next : Given)
+      lend(Call, argument(*Next));
+  if (Constructor->isTrivial() || constructHandle(Object, Call) ||
+      (Given.empty() && wrappedArray(Call.getType()) &&
+       isContainer(elementOf(wrappedArray(Call.getType())->getType()))))
     return;
   Value Self = Object;
   Self.IsElement |= Call.getType()->isArrayType();

@@ -156,6 +156,45 @@ void Interpreter::append(const Value &Object, QualType Element,
   Heap.storePointer(Now, Place, std::move(Row), &Call, !Place.Subscript);
 }
 
+/// The library changes a vector in some way. Its buffer is still the host's,
+/// but of unknown size and contents.
+void Interpreter::refill(const Value &Object, QualType Element,
+                         const Expr &Call) {
+  Value Buffer = Heap.loadPointer(Now, Object);
+  const CXXRecordDecl *Class =
+      (ownedElement(Element).isNull() ? Element : ownedElement(Element))
+          ->getAsCXXRecordDecl();
+  // A constructor that the library runs may map its object.
+  const bool MayMap =
+      Class && Class->hasDefinition() &&
+      llvm::any_of(Class->ctors(), [&](const FunctionDecl *Make) {
+        return !isFromSystem(*Make) && Make->isUserProvided() &&
+               (!Heap.Link.definition(Make) ||
+                !Calls.isHostOnly(Heap.Link.definition(Make)));
+      });
+  if (MayMap ||
+      !(Buffer.isNull() ||
+        Heap.describe(Now, Buffer).Copy == Presence::Unmapped) ||
+      !(Class || Element->isArithmeticType()))
+    return Heap.clobber(Now, Object);
+  if (Class) {
+    // What the old elements point to may now be anywhere in the new.
+    const BlockId Id = Heap.opaque(Pool.symbol(&Call, Current->Context));
+    if (!Buffer.only() ||
+        Heap.block(Buffer.only()->Block).Kind != BlockKind::Opaque) {
+      Heap.escape(Now, Buffer);
+      Buffer = Heap.address(Id);
+    }
+  } else if (Buffer.isNull()) {
+    Buffer = newBlock(Call, Space::Host, nullptr);
+  }
+  for (Target &T : Buffer.Targets)
+    T.Size = nullptr;
+  if (!Class)
+    overwrite(Buffer);
+  Heap.storePointer(Now, Object, Buffer, &Call);
+}
+
 void Interpreter::setHandleResult(const Expr &Call, const Value &Pointer) {
   Heap.storePointer(Now, newTemporary(&Call), Pointer, &Call);
 }
@@ -173,9 +212,14 @@ bool Interpreter::callHandle(const CallExpr &Call, const Value &Object,
   const QualType Type = Heap.AST.getCanonicalTagType(Method.getParent());
   const QualType Element = isHandle(Type) ? handledElement(Type) : heldBy(Type);
   const StringRef Name = nameOf(Method);
-  const Value Buffer = Now.Kernel && isContainer(Type)
-                           ? Heap.loadBuffer(Now, Object)
-                           : Heap.loadPointer(Now, Object);
+  const bool IsInOpaque =
+      Object.only() && iteratedElement(Type).isNull() &&
+      Element->isRecordType() &&
+      Heap.block(Object.only()->Block).Kind == BlockKind::Opaque;
+  const Value Buffer =
+      (Now.Kernel && isContainer(Type)) || (IsInOpaque && !Now.Kernel)
+          ? Heap.loadBuffer(Now, Object)
+          : Heap.loadPointer(Now, Object);
   const Term *Count =
       Buffer.only() && !Buffer.MayBeNull
           ? Pool.divide(Buffer.only()->Size,

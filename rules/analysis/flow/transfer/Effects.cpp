@@ -40,7 +40,7 @@ static void addStore(const Expr &Object, Effects &Into) {
 /// Adds a call of \p Callee, whose body is not at hand.
 static void addUnseenCall(const FunctionDecl *Callee,
                           ArrayRef<const Expr *> Arguments, Effects &Into) {
-  Into.RunsUnseen |= !Callee || !isFromSystem(*Callee);
+  Into.RunsUnseen |= mayChangeGlobals(Callee);
   Into.MovesPointers |= !Callee;
   for (const Expr *Given : Arguments) {
     const QualType Type = Given->getType();

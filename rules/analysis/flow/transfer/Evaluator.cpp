@@ -239,7 +239,10 @@ Value Evaluator::binary(const BinaryOperator &E) {
   if (E.isComparisonOp())
     if (const Term *Decided = compareDevices(Pool, E.getOpcode(), A, B))
       return Value::of(Decided);
-  const Term *Result = Pool.binary(E.getOpcode(), A, B);
+  const bool IsWide = E.getOpcode() == BO_Mul && B &&
+                      E.getType()->isIntegerType() &&
+                      Heap.AST.getIntWidth(E.getType()) > 32;
+  const Term *Result = Pool.binary(E.getOpcode(), A, B, IsWide);
   return Value::of(E.isComparisonOp() ? Result : fit(Result, E.getType()));
 }
 

@@ -336,7 +336,7 @@ std::unique_ptr<Graph> Graph::of(const FunctionDecl &Function,
     if (!Loop)
       Loop = Blocks[Back.To]->getLabel() ? Blocks[Back.To]->getLabel() : Test;
     if (isa_and_nonnull<ForStmt, WhileStmt, DoStmt>(Loop))
-      Head.LoopBegin = Loop->getBeginLoc();
+      Head.Loop = Loop;
     Head.LoopRegion = Known.Around.lookup(Loop).Region;
     if (const auto Found = Known.Loops.find(Test);
         Found != Known.Loops.end() && Loop == Test)

@@ -54,8 +54,8 @@ struct Vertex {
   /// The region of the branch at its end, and of the loop that it heads.
   const Directive *BranchRegion = nullptr, *LoopRegion = nullptr;
   bool IsHead = false;
-  /// For the head of a loop statement, where that begins.
-  clang::SourceLocation LoopBegin;
+  /// For the head of a loop statement, that statement.
+  const clang::Stmt *Loop = nullptr;
   std::optional<CountedLoop> Counted;
 };
 

@@ -119,6 +119,7 @@ static void forgetNumbers(AbstractHeap &Heap, State &Now, BlockId Id) {
 bool Interpreter::summarize(const Invocation &Asked, const Effects &May,
                             const Value &Reached) {
   bool HasLost = false;
+  lend(Asked.Call, Reached);
   for (const BlockId Id : Heap.reachable(Now, Reached)) {
     BlockState Status = Heap.status(Now, Id);
     const VarDecl *Variable = Heap.block(Id).Variable;

@@ -19,6 +19,7 @@ constexpr size_t WorkPerVertex = 256;
 
 void Trace::append(Trace Other) {
   llvm::move(Other.Points, std::back_inserter(Points));
+  llvm::move(Other.Loops, std::back_inserter(Loops));
   llvm::move(Other.Ends, std::back_inserter(Ends));
   llvm::move(Other.Accesses, std::back_inserter(Accesses));
   llvm::move(Other.Touches, std::back_inserter(Touches));
@@ -179,9 +180,11 @@ private:
     Owner.reach(At.LoopRegion);
     State.Rounds = 0;
     State.Head.Name = Heap.Pool.symbol(&At, Owner.Current->Context);
-    if (At.LoopBegin.isValid()) {
+    if (At.Loop) {
+      if (!Now.Kernel && !Owner.IsInHostCall)
+        Entries[Id].Loops.push_back(Owner.point(*At.Loop));
       State.Head.Function = &Owner.Current->Function;
-      State.Head.Begin = At.LoopBegin;
+      State.Head.Begin = At.Loop->getBeginLoc();
     }
     State.Head.Counter =
         At.Counted ? counterOf(*At.Counted, State.Head.Name) : nullptr;
@@ -257,6 +260,8 @@ Interpreter::Interpreter(AbstractHeap &Heap, const CallGraph &Calls,
 Interpreter::~Interpreter() = default;
 
 ProgramPoint Interpreter::point(const Stmt &Node) {
+  if (!isa<Expr>(Node))
+    Heap.FirstRuns.try_emplace({&Node, Current->Context}, ++Heap.Clock);
   return ProgramPoint(std::make_shared<const Snapshot>(
       Snapshot{Heap, Now, Node, Current->Function, Current->Context}));
 }

@@ -35,7 +35,7 @@ struct Touch {
 /// What a run has recorded. A vertex that is run again replaces its trace, so
 /// only the states of the fixed point are left.
 struct Trace {
-  std::vector<ProgramPoint> Points, Ends;
+  std::vector<ProgramPoint> Points, Ends, Loops;
   std::vector<Access> Accesses;
   std::vector<Touch> Touches;
   std::vector<LostResults> Lost;
@@ -73,6 +73,9 @@ struct Mapping {
 bool isIndirect(const clang::CallExpr &Call);
 
 bool isFromSystem(const clang::FunctionDecl &Function);
+/// For a callee that isn't followed, and may be null. A library can't name the
+/// program's globals, though it can call back.
+bool mayChangeGlobals(const clang::FunctionDecl *Callee);
 
 /// Whether \p Type is a class of the standard library whose own cell holds the
 /// pointer that it wraps.
@@ -127,8 +130,10 @@ private:
              const clang::Stmt &By, bool IsWeak = false);
   /// Records a read or a write of \p Object, which lies at \p Place.
   void access(const clang::Expr &Object, const Value &Place, bool IsWrite);
-  /// Adds to the footprint of the kernel under way, if there is one.
+  /// Adds to the footprint of the kernel under way, or to the uses by the host.
   void touch(Touch::Kind What, const clang::Expr &Node, const Value &Place);
+  /// Code that isn't followed may use and change all that \p Given leads to.
+  void lend(const clang::Stmt &Call, const Value &Given);
   void capture(const clang::LambdaExpr &Lambda);
 
   // Slabs.cpp
@@ -205,6 +210,8 @@ private:
                      Arguments Given);
   bool callHandle(const clang::CallExpr &Call, const Value &Object,
                   Arguments Given);
+  void refill(const Value &Object, clang::QualType Element,
+              const clang::Expr &Call);
   bool callArray(const clang::CallExpr &Call, const Value &Object,
                  Arguments Given);
   bool callStandard(const clang::CallExpr &Call);

@@ -48,7 +48,7 @@ Value Interpreter::newBlock(const Expr &Call, Space Where, const Term *Bytes) {
 
 void Interpreter::release(const Value &Pointer) {
   change(Pointer, [&](BlockState &Status) {
-    Status.IsFreed = Pointer.only() && !Status.IsSummary;
+    Status.MayBeFreed = Status.IsFreed = Pointer.only() && !Status.IsSummary;
     Status.Life.discardResults();
   });
 }
@@ -214,6 +214,9 @@ bool Interpreter::callC(const CallExpr &Call, StringRef Name) {
     setResult(Call, Given(0));
   } else if (Is({"memset"}, 3)) {
     const QualType Type = pointeeOf(*Call.getArg(0));
+    if (const Value Filled = Given(0);
+        Filled.only() && !Filled.only()->Path && isZero(Number(1)))
+      Heap.Zeroed.insert(Filled.only()->Block);
     if (Type.isNull() || !Type->isPointerType())
       overwrite(Given(0));
     else

@@ -52,6 +52,7 @@ void Interpreter::transfer(const Step &Next) {
   } else if (const auto *Delete = dyn_cast<CXXDeleteExpr>(&Node)) {
     Seen->Points.push_back(point(Node));
     const Value Object = eval().value(*Delete->getArgument());
+    lend(Node, Object);
     const QualType Type = Delete->getDestroyedType();
     destroy(Object, Type, Node);
     // It may be of a derived class, or an array.
@@ -191,8 +192,10 @@ void Interpreter::store(const Value &Place, QualType Type, Value New,
     for (const FieldDecl *Field : Record->fields()) {
       const QualType Part = Heap.AST.getBaseElementType(Field->getType());
       Value To = Heap.member(Place, *Field), From = Heap.member(New, *Field);
-      To.IsInElement |= Field->getType()->isArrayType();
-      From.IsInElement |= Field->getType()->isArrayType();
+      if (Field->getType()->isArrayType()) {
+        To.IsInElement = From.IsInElement = true;
+        To.Instance = From.Instance = nullptr;
+      }
       store(To, Part, eval().load(From, Part), By, IsWeak);
     }
     return;
@@ -304,6 +307,16 @@ void Interpreter::touch(Touch::Kind What, const Expr &Node,
                         const Value &Place) {
   if (Now.Kernel && !isHidden(Now))
     Seen->Touches.push_back({What, &Node, Place, Now.Kernel, Current->Context});
+  else if (!Now.Kernel)
+    for (const Target &T : Place.Targets)
+      Heap.noteHostUse(T.Block, Node,
+                       What == Touch::Write ? HostUse::Write : HostUse::Read);
+}
+
+void Interpreter::lend(const Stmt &Call, const Value &Given) {
+  if (!Now.Kernel && !Given.Targets.empty())
+    for (const BlockId Id : Heap.reachable(Now, Given))
+      Heap.noteHostUse(Id, Call, HostUse::Lend);
 }
 
 void Interpreter::access(const Expr &Object, const Value &Place, bool IsWrite) {

@@ -103,6 +103,8 @@ std::vector<Edit> emit(const Plan &P, const Layout &Place) {
     for (const std::string &Wait : P.Waits)
       Made.Before.line(Wait);
 
+  if (!P.NewClauses.empty())
+    Made.Before.line(pragma(P, "data", P.NewClauses));
   Code Before, After;
   for (const std::string &Comment : P.Comments)
     Before.line(Comment);

@@ -86,6 +86,7 @@ void enterTables(Code &Out, const Plan &P) {
                   {"PRESENT", Table->Present},
                   {"ZERO", is_contained(Table->Modifiers, "zero")},
                   {"UNNAMED", !Table->RowsMayBeNamed},
+                  {"NOWAIT", P.StaysDeferred},
                   {"MORE", P.TablesMayOverlap && Table != Order.back()}});
     addCall(Out,
             (P.isStructured() ? opening(P, "ENTER") + Table->Name + ", "

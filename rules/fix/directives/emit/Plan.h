@@ -80,6 +80,8 @@ struct Plan {
   std::vector<std::string> OtherwiseUnused;
   /// Directives that wait for what the directive was to wait for.
   std::vector<std::string> Waits;
+  /// Whether the kernel keeps its `nowait` or `async` instead.
+  bool StaysDeferred = false;
   /// The values of the `if` and `device` clauses; empty where there is none.
   std::string Condition, Device;
   /// A name for the index of each level's loop.
@@ -96,7 +98,9 @@ struct Plan {
 
   /// The changes inside the directive.
   std::vector<Edit> ClauseEdits;
-  /// Whether they leave it nothing to do.
+  /// For a region that rowmap made up, the clauses of its directive, if any.
+  std::string NewClauses;
+  /// Whether the changes leave the directive nothing to do.
   bool RemovesDirective = false;
   /// The comments in a directive that is removed.
   std::vector<std::string> Comments;

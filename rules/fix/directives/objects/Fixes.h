@@ -8,10 +8,10 @@
 
 namespace rowmap {
 
-/// Closes \p Open, by rewriting \p Subjects, which findSubjects() gave for it.
+/// Makes \p Subjects map all that kernels need of what they point to.
 llvm::Expected<std::vector<Rewrite>>
-mapMissingTargets(const Gap &Open, llvm::ArrayRef<Subject> Subjects,
-                  Unit &File);
+mapMissingTargets(llvm::ArrayRef<Subject> Subjects, Unit &File,
+                  bool MayUseClauses = true);
 
 /// Replaces \p Named, an item with Subscripts, and the exits and updates that
 /// may follow it and name the vector alone.

@@ -207,7 +207,10 @@ std::string ShapeFunctions::define(const ShapeSite &Site, StringRef Parameter,
   const StringRef Above = Text.take_front(Offset).rtrim(" \t");
   const bool StartsLine = Above.empty() || isVerticalWhitespace(Above.back());
   if (!Site.IsBefore)
-    Body = Newline + Newline + StringRef(Body).rtrim().str();
+    Body = Newline + Newline +
+           (restOfLine(Text.substr(Offset + Newline.size())) == 0U
+                ? StringRef(Body).rtrim().str()
+                : Body);
   else if (Site.IsFriend)
     Body = Newline + Body + (StartsLine ? "" : Indent.str());
   else

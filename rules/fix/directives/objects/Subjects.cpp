@@ -1,6 +1,7 @@
 //===- Subjects.cpp - The items that bring an object to the device --------===//
 
 #include "rules/fix/directives/objects/Subjects.h"
+#include "rules/analysis/scope/Variables.h"
 #include "rules/edit/Fix.h"
 #include "clang/AST/ExprCXX.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -26,6 +27,18 @@ static QualType leafOf(const Item &Section) {
                         : Base->isPointerType() ? Base->getPointeeType()
                                                 : Base;
   return Leaf.isNull() ? Leaf : Leaf->getCanonicalTypeUnqualified();
+}
+
+Item variableItem(const Expr &Variable, const ASTContext &Context) {
+  Item Named;
+  Named.Base = readOperand(&Variable, Context);
+  if (isa<CXXThisExpr>(Variable))
+    Named.Base.Text = "this";
+  else if (const ValueDecl *Declared = namedBy(&Variable);
+           Named.Base.Text.empty() && Declared->getParentFunctionOrMethod())
+    Named.Base.Text = Declared->getNameAsString();
+  Named.Whole = Named.Base;
+  return Named;
 }
 
 bool Subject::isSection() const { return levelsOf(Section) > 0; }
@@ -55,6 +68,45 @@ SmallVector<const Reach *> Subject::linksBeyond(const Reach &Tree) const {
   }
   Node->forEachLink([&](const Reach &Link) { Links.push_back(&Link); });
   return Links;
+}
+
+Expected<Item> completeSection(const Subject &Named, Unit &File) {
+  if (!Named.Section.isBarePointer() ||
+      isa<CXXThisExpr>(Named.Section.Base.Source))
+    return Named.Section;
+  const DataFlow &Flow = File.get<DataFlow>();
+  const Operand &Base = Named.Section.Base;
+  const auto Refuse = [&](const Twine &Reason) {
+    return refuse(Named.location(), Reason,
+                  "map '" + asOperand(Base.Text) +
+                      "[0:LENGTH]' here, and run rowmap again");
+  };
+  Bound Agreed;
+  for (const ProgramPoint &When : Flow.at(*Named.On->Node)) {
+    const Memory Target = When.pointee(*Base.Source);
+    if (Target.Where != Space::Host || Target.IsPartlyMapped ||
+        !Flow.comesOnlyFromHere(Target, When, /*TrustsHeaders=*/true))
+      return Refuse("this directive may also see a '" + Base.Text +
+                    "' that is not like this one");
+    Bound Own = When.object(*Base.Source).extent({}, Named.On->Function).Length;
+    if (const Bound Near = When.shape(*Base.Source).Length;
+        Near.isKnown() &&
+        (!Own.isKnown() || isa<MemberExpr>(Base.Source) || Own.isLiteral()))
+      Own = Near;
+    if (!Own.isKnown() || Own.dependsOnRow() ||
+        (Agreed.isKnown() && Agreed != Own) ||
+        objectType(Base.Source)->isVoidPointerType())
+      return Refuse("the allocation doesn't show the length of '" + Base.Text +
+                    "' in names that hold it here");
+    Agreed = Own;
+  }
+  if (!Agreed.isKnown())
+    return Refuse("the analysis never reaches this directive");
+  Item Section;
+  Section.Base = Base;
+  Section.Whole.Text = asOperand(Base.Text) + "[0:" + Agreed.text() + "]";
+  appendDimension(Section, {{nullptr, "0"}, {nullptr, Agreed.text()}});
+  return Section;
 }
 
 ObjectMentions::ObjectMentions(Unit &File) {
@@ -131,7 +183,8 @@ static Subject subjectOf(const Mention &Named) {
 /// Whether \p Named is `s.v` for a pointer `v`. The copy of `s` does its work.
 static bool isBareMember(const Item &Named) {
   const auto *Member = dyn_cast<MemberExpr>(Named.Base.Source);
-  return Member && Named.isBarePointer() && !isa<CXXThisExpr>(Member->getBase()->IgnoreParenImpCasts());
+  return Member && Named.isBarePointer() &&
+         !isa<CXXThisExpr>(Member->getBase()->IgnoreParenImpCasts());
 }
 
 bool SubjectFinder::holdsGap(const Subject &Candidate) const {
@@ -205,6 +258,12 @@ void SubjectFinder::addPartners() {
   }
 }
 
+static llvm::Error refuseAbsent(const Subject &Named) {
+  return refuse(Named.location(),
+                "nothing puts '" + Named.Section.Base.Text + "' on the device",
+                "map it before this kernel, and run rowmap again");
+}
+
 Expected<std::vector<Subject>> SubjectFinder::run() {
   SmallVector<unsigned, 1> Blocks = Open.Holder.Blocks;
   for (const Gap::Link &Missing : Open.Links)
@@ -234,28 +293,33 @@ Expected<std::vector<Subject>> SubjectFinder::run() {
                   "name the whole object here, and run rowmap again");
   for (const Subject &Next : Own) {
     if (Next.Written.List->Present && Found.empty())
-      return refuse(Next.location(),
-                    "nothing puts '" + Next.Section.Base.Text +
-                        "' on the device",
-                    "map it before this kernel, and run rowmap again");
+      return refuseAbsent(Next);
     if (!Next.Written.List->Present || Next.Section.isBarePointer())
       add(Next);
   }
   if (!IsCovered && Own.empty()) {
-    Item Variable;
-    Variable.Whole = Variable.Base =
-        readOperand(Open.Root, Kernel.Function->getASTContext());
-    if (isa<CXXThisExpr>(Open.Root))
-      Variable.Base.Text = "this";
+    Item Variable = variableItem(*Open.Root, Kernel.Function->getASTContext());
     if (!Open.IsAtRoot || Variable.Base.Text.empty())
       return refuse(Open.Root->getBeginLoc(),
                     "the kernel reaches '" + Open.Links.front().Text +
                         "' in a way that its directive doesn't name",
                     "map the object that holds it on this directive, and run "
                     "rowmap again");
+    for (const Clause &List : Kernel.Clauses)
+      for (const Item &Other : List.Items)
+        if (Other.Base.Text == Variable.Base.Text &&
+            List.Kind != ClauseKind::Depend)
+          return List.Present
+                     ? refuseAbsent({&Kernel, {}, Other})
+                     : refuse(
+                           Other.Range.getBegin(),
+                           "'" + Other.Base.Text + "' is in a '" + List.Name +
+                               "' clause, so it can't be mapped here too",
+                           "remove it from that clause, and run rowmap again");
     // A pointer is attached only when its target is mapped after its holder.
     if (const Memory Target = Open.Links.front().Pointer.elements().storage();
-        Open.IsRootPointer && Target.MayBeAttached)
+        Open.IsRootPointer && Target.MayBeAttached &&
+        holdsPointers(targetOf(objectType(Open.Root))))
       return refuse(
           Open.Root->getBeginLoc(),
           "an earlier directive maps a section through '" + Variable.Base.Text +

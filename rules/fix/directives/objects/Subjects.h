@@ -1,5 +1,4 @@
-//===- Subjects.h - The items that bring an object to the device -*- C++
-//-*-===//
+//===- Subjects.h - The items that bring an object over ---------*- C++ -*-===//
 
 #ifndef ROWMAP_FIX_DIRECTIVES_OBJECTS_SUBJECTS_H
 #define ROWMAP_FIX_DIRECTIVES_OBJECTS_SUBJECTS_H
@@ -34,6 +33,13 @@ struct Subject {
   /// The links of \p Tree, a result of reach(), beyond its own brackets.
   llvm::SmallVector<const Reach *> linksBeyond(const Reach &Tree) const;
 };
+
+/// The item that would name \p Variable, which may be `this`, alone.
+Item variableItem(const clang::Expr &Variable,
+                  const clang::ASTContext &Context);
+
+/// \p Named with the length of its pointer, if it is a bare one.
+llvm::Expected<Item> completeSection(const Subject &Named, Unit &File);
 
 /// All that must be rewritten to close \p Open. The first is what brings the
 /// holder to the device. Refuses if no directive in sight does.

@@ -147,6 +147,25 @@ bool WalkPlanner::takeStated(Step &Follow, const Scope &In) const {
   return true;
 }
 
+/// Whether the nearest `if` around \p Store tests a number that \p Length
+/// names.
+static bool isUnderTestOf(const Stmt &Store, const Bound &Length,
+                          const UseIndex &Index) {
+  const Stmt *Above = &Store;
+  while (Above && !isa<IfStmt>(Above))
+    Above = Index.parent(*Above);
+  bool IsTested = false;
+  walk(Above ? cast<IfStmt>(Above)->getCond() : nullptr,
+       [&](const Stmt &Node, const Stmt *) {
+         if (const ValueDecl *Named = isa<MemberExpr, DeclRefExpr>(Node)
+                                          ? namedBy(cast<Expr>(&Node))
+                                          : nullptr)
+           IsTested |= Named->getType()->isIntegerType() &&
+                       mentions(Length.at(""), Named->getName());
+       });
+  return IsTested;
+}
+
 /// Gives \p Follow the bounds of the pointer \p Node, or makes it a string.
 Error WalkPlanner::measure(Step &Follow, const Reach &Node, const Scope &In) {
   const std::string Name =
@@ -155,7 +174,12 @@ Error WalkPlanner::measure(Step &Follow, const Reach &Node, const Scope &In) {
   std::optional<Extent> Agreed;
   for (const auto [Point, Pointer] : llvm::enumerate(Node.At)) {
     const Memory Target = Pointer.elements().storage();
-    if (Pointer.isEmpty() && !Pointer.isSet() && !isZeroed(Pointer.storage()))
+    if (Target.MayBeFreed && !Pointer.mayBeNull())
+      return refuse(At, Name + " may have been freed here",
+                    "set it to null where it is freed, and run rowmap again");
+    // Of many structs, some may rightly have a length of 0 and no pointer.
+    if ((Pointer.isEmpty() || !Pointer.isMany()) && !Pointer.isSet() &&
+        !isZeroed(Pointer.storage()))
       return refuse(At, Name + " may not be set yet here",
                     "set it first, to null if need be, and run rowmap again");
     if (Pointer.isEmpty())
@@ -189,10 +213,12 @@ Error WalkPlanner::measure(Step &Follow, const Reach &Node, const Scope &In) {
       return refuseExtent("the allocation doesn't show the length of " + Name +
                               " in names that hold it here",
                           In);
-    // A length of its own is 0 where an element has no pointer.
     for (const Stmt *Store : Own.Stores)
-      if (!Own.UsesMembers && !isZeroed(Pointer.storage()) &&
-          skipsSlots(Store, File.get<UseIndex>(), File.program().context()))
+      if (!isZeroed(Pointer.storage()) &&
+          !isUnderTestOf(*Store, Own.Length, File.get<UseIndex>()) &&
+          (Node.Field ? !Pointer.isSet()
+                      : skipsSlots(Store, File.get<UseIndex>(),
+                                   File.program().context())))
         return refuse(Store->getBeginLoc(),
                       Name + " may never be set in some elements",
                       "set it to null in the others, and run rowmap again");
@@ -356,43 +382,6 @@ Error WalkPlanner::add(Steps &Out, const Reach &Node, const Spelled &Own,
                ? Array + ".size()"
                : "sizeof " + Array + " / sizeof " + Array + "[0]"});
   return addElements(Loop, Node, In);
-}
-
-Expected<Item> completeSection(const Subject &Named, Unit &File) {
-  if (!Named.Section.isBarePointer() ||
-      isa<CXXThisExpr>(Named.Section.Base.Source))
-    return Named.Section;
-  const DataFlow &Flow = File.get<DataFlow>();
-  const Operand &Base = Named.Section.Base;
-  const auto Refuse = [&](const Twine &Reason) {
-    return refuse(Named.location(), Reason,
-                  "map '" + asOperand(Base.Text) +
-                      "[0:LENGTH]' here, and run rowmap again");
-  };
-  Bound Agreed;
-  for (const ProgramPoint &When : Flow.at(*Named.On->Node)) {
-    const Memory Target = When.pointee(*Base.Source);
-    if (Target.Where != Space::Host || Target.IsPartlyMapped ||
-        !Flow.comesOnlyFromHere(Target, When, /*TrustsHeaders=*/true))
-      return Refuse("this directive may also see a '" + Base.Text +
-                    "' that is not like this one");
-    Bound Own = When.shape(*Base.Source).Length;
-    if (!Own.isKnown())
-      Own = When.object(*Base.Source).extent({}, Named.On->Function).Length;
-    if (!Own.isKnown() || Own.dependsOnRow() ||
-        (Agreed.isKnown() && Agreed != Own) ||
-        objectType(Base.Source)->isVoidPointerType())
-      return Refuse("the allocation doesn't show the length of '" + Base.Text +
-                    "' in names that hold it here");
-    Agreed = Own;
-  }
-  if (!Agreed.isKnown())
-    return Refuse("the analysis never reaches this directive");
-  Item Section;
-  Section.Base = Base;
-  Section.Whole.Text = asOperand(Base.Text) + "[0:" + Agreed.text() + "]";
-  appendDimension(Section, {{nullptr, "0"}, {nullptr, Agreed.text()}});
-  return Section;
 }
 
 /// Whether \p Section is `p[0:1]` on a variable, which reads better as `*p`.

@@ -13,8 +13,9 @@ namespace rowmap {
 llvm::Expected<Request> requestDeepCopy(const Subject &Named, const Reach *Tree,
                                         MapType Type, Unit &File);
 
-/// \p Named with the length of its pointer, if it is a bare one.
-llvm::Expected<Item> completeSection(const Subject &Named, Unit &File);
+/// For one struct whose links all lead to plain data, a section for each.
+llvm::Expected<std::vector<std::string>>
+memberSections(const Subject &Named, const Reach &Tree, Unit &File);
 
 /// Where the walk at a call starts.
 struct WalkRoot {
@@ -34,10 +35,6 @@ struct WalkRoot {
 llvm::Expected<Walk> planWalk(const clang::CallExpr &Call,
                               const clang::Stmt &Around, const WalkRoot &Root,
                               const Reach &Tree, Unit &File);
-
-/// For one struct whose links all lead to plain data, a section for each.
-llvm::Expected<std::vector<std::string>>
-memberSections(const Subject &Named, const Reach &Tree, Unit &File);
 
 } // namespace rowmap
 

@@ -39,15 +39,22 @@ struct Strays : SpansFiles {
 };
 } // namespace
 
+/// Whether \p Init, which may be null, gives each member a value.
+static bool setsAll(const Expr *Init) {
+  const auto *Made = dyn_cast_or_null<CXXConstructExpr>(Init);
+  return Made ? !Made->getConstructor()->isTrivial() || Made->getNumArgs() ||
+                    Made->requiresZeroInitialization()
+              : Init != nullptr;
+}
+
 bool isZeroed(const Memory &Table) {
+  if (Table.IsCleared)
+    return true;
   if (Table.Variable)
-    return Table.Variable->hasGlobalStorage() || Table.Variable->hasInit();
-  if (const auto *New = dyn_cast_or_null<CXXNewExpr>(Table.Allocation)) {
-    const CXXConstructExpr *Made = New->getConstructExpr();
-    return Made ? Made->requiresZeroInitialization() ||
-                      !Made->getConstructor()->isTrivial()
-                : New->hasInitializer();
-  }
+    return Table.Variable->hasGlobalStorage() ||
+           setsAll(Table.Variable->getInit());
+  if (const auto *New = dyn_cast_or_null<CXXNewExpr>(Table.Allocation))
+    return setsAll(New->getInitializer());
   const auto *Call = dyn_cast_or_null<CallExpr>(Table.Allocation);
   return !Call || isa<CXXMemberCallExpr>(Call) ||
          llvm::is_contained({"calloc", "make_unique"}, libraryName(*Call));
