@@ -203,6 +203,32 @@ static void threads_enter_at_once(void) {
   CHECK(!present(common));
 }
 
+/** The task ends only after the construct, so a wait would never return. */
+static void a_deferred_kernel_waits_only_to_copy(void) {
+  double **a = scattered(N, M);
+  int may_end = 0, has_ended = 0;
+  enter(a, all, ROWMAP_TO);
+#pragma omp parallel num_threads(2)
+#pragma omp single
+  {
+#pragma omp task shared(may_end)
+    while (!__atomic_load_n(&may_end, __ATOMIC_ACQUIRE))
+      ;
+    ROWMAP_ENTER(there, to | ROWMAP_NOWAIT, a, 0, N, 0, M);
+    ROWMAP_EXIT(there, from);
+    __atomic_store_n(&may_end, 1, __ATOMIC_RELEASE);
+    leave(a, all, ROWMAP_RELEASE);
+    ROWMAP_ENTER(moved, to | ROWMAP_NOWAIT, a, 0, N, 0, M);
+#pragma omp task shared(has_ended)
+    {
+      device_add(a, all, 1);
+      has_ended = 1;
+    }
+    ROWMAP_EXIT(moved, from);
+    CHECK(has_ended && grew(a, all, 1));
+  }
+}
+
 MAIN(SCENARIO(only_the_outermost_map_copies),
      SCENARIO(always_copies_what_it_names),
      SCENARIO(the_last_exit_copies_its_part_and_frees_all),
@@ -215,4 +241,5 @@ MAIN(SCENARIO(only_the_outermost_map_copies),
      SCENARIO(a_deleted_table_leaves_no_stale_rows),
      SCENARIO(empty_sections_and_null_rows),
      SCENARIO(the_initial_device_has_no_copy), SCENARIO(devices_count_apart),
-     SCENARIO(threads_enter_at_once))
+     SCENARIO(threads_enter_at_once),
+     SCENARIO(a_deferred_kernel_waits_only_to_copy))

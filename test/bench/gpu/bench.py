@@ -65,13 +65,13 @@ FORMS = (
     table_form("A million shuffled rows of 16", "construct 1 1048576 16", "shuffled", SUM),
     table_form("100 stencil steps, 4096×4096", "stencil 1 4096 4096", "scattered", SUM),
     table_form("`enter data`, 65536×256", "entered 1 65536 256", "scattered", SUM),
-    table_form("The same, rows from a slab", "entered 1 65536 256", "slab", SUM),
-    table_form("The same, `ROWMAP_UNNAMED`", "entered 1 65536 256", "scattered", SUM, "tuned"),
+    table_form("The same, rows named", "entered 1 65536 256", "scattered", SUM, "edited"),
+    table_form("The same, named, from a slab", "entered 1 65536 256", "slab", SUM, "edited"),
     table_form("Ten halo exchanges, 4096×4096", "halos 1 4096 4096", "scattered", "32768 20 20"),
-    table_form("The same, `ROWMAP_KERNELS`", "halos 1 4096 4096", "scattered", "32768 20 20", "tuned"),
+    table_form("The same, `ROWMAP_KERNELS`", "halos 1 4096 4096", "scattered", "32768 20 20", "edited"),
     table_form("4096 jagged rows, 128 MiB", "jagged 1 4096 4096", "scattered", f"{1 << 27} 1 1"),
-    Form("16,384 structs", "structs 16384 deep-named", "structs 16384 packed", STRUCTS),
-    Form("The same, `ROWMAP_UNNAMED`", "structs 16384 deep", "structs 16384 packed", STRUCTS),
+    Form("16,384 structs", "structs 16384 deep", "structs 16384 packed", STRUCTS),
+    Form("The same, targets named", "structs 16384 deep-named", "structs 16384 packed", STRUCTS),
 )
 # What users would write without rowmap.h, and the builds that can run it.
 OTHERS = (
@@ -112,8 +112,8 @@ def write_sources(folder: Path, rowmap: Path, openacc: bool) -> None:
         output = folder / f"{strategy}.c"
         call(rowmap, f"--strategy={strategy}", "-o", output, folder / "sections.c")
     text = (folder / "table.c").read_text()
-    text = re.sub(r"(_ENTER_DATA\(\w+),", r"\1 | ROWMAP_UNNAMED,", text)
-    (folder / "tuned.c").write_text(f"#define ROWMAP_KERNELS\n{text}")
+    text = re.sub(r"(_ENTER_DATA\(\w+) \| ROWMAP_UNNAMED", r"\1", text)
+    (folder / "edited.c").write_text(f"#define ROWMAP_KERNELS\n{text}")
 
 
 def build(args: argparse.Namespace) -> None:
