@@ -21,7 +21,9 @@ REFUSALS = ("are reordered while they are mapped, and no update tells the device
             "each trip of the loop enters another piece",
             "the rows leave the device without their table",
             "the allocation doesn't show the length",
-            "so it isn't clear whether the host wants the results")
+            "so it isn't clear whether the host wants the results",
+            "after it is mapped, and no update sends that",
+            "this update would overwrite a kernel's results")
 STOP = re.compile(r"^\S+:\d+: rowmap: error: (.*)", re.MULTILINE)
 GOOD_OUTCOMES = ("agrees", "fails as planted", "same", "reported", "refused", "declines", "stops")
 

@@ -24,7 +24,8 @@ public:
                const Program &In)
       : IsObject(IsObject), InTemplate(InTemplate), In(In) {
     const QualType Type = objectType(&Table);
-    addTargets(elementOf(Type).isNull() ? Type : elementOf(Type));
+    const QualType Slot = elementOf(Type).isNull() ? Type : elementOf(Type);
+    addTargets(IsObject ? In.context().getBaseElementType(Slot) : Slot);
   }
 
   bool search(const Stmt &Root) {

@@ -260,10 +260,26 @@ void Planner::replaceItem(const Request &Wanted, const TablePlan &Table) {
   const bool HasOwner = D.Model == Model::OpenACC && D.isStructured() &&
                         !IsObject && mayNeedAttaching(Section, File) &&
                         findOwner(D, Section, File);
+  // GCC takes a struct only before its members. Where it stands, the item does
+  // no more than count.
+  const ValueDecl *Object = namedBy(Section.Base.Source);
+  if (IsObject && Object && D.Model == Model::OpenACC && D.isStructured() &&
+      llvm::any_of(dataItems(D), [&](const DataItem &Other) {
+        return isa<MemberExpr>(Other.Entry->Base.Source) &&
+               Other.Entry != Wanted.Written.Entry &&
+               refersTo(Other.Entry->Base.Source, *Object);
+      }))
+    return;
+  // A kernel finds by itself an object that it had no clause for; in OpenMP,
+  // also through a local pointer.
+  const bool IsFound =
+      IsObject && !Wanted.Written.List &&
+      (Section.Dimensions.empty() ||
+       (D.Model == Model::OpenMP && isa_and_nonnull<VarDecl>(Object) &&
+        cast<VarDecl>(Object)->hasLocalStorage() &&
+        Object->getType()->isPointerType()));
   ItemChange Change{Wanted.Written};
-  // A kernel finds by itself an object that it had no clause for.
-  if (D.isStructured() && !D.isMadeUp() && !IsNamed && !HasOwner &&
-      (!IsObject || Wanted.Written.List || !Section.Dimensions.empty())) {
+  if (D.isStructured() && !D.isMadeUp() && !IsNamed && !HasOwner && !IsFound) {
     if (Section.Dimensions.empty())
       Change.Text = Section.Base.Text;
     else if (const Dimension &First = Section.Dimensions.front();

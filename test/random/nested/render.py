@@ -208,7 +208,9 @@ class PointerPrinter(Printer):
         ]
         if members and construct == "target update":
             return members
-        return [*members, text] if construct == "target exit data" else [text, *members]
+        # GCC's OpenACC takes a struct only before its members.
+        is_last = construct == "target exit data" and not self.is_openacc
+        return [*members, text] if is_last else [text, *members]
 
     def parameter(self, root):
         """Its declaration and its argument."""
