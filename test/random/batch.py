@@ -20,7 +20,10 @@ PROGRAMS_PER_FILE = 100
 REFUSALS = ("are reordered while they are mapped, and no update tells the device",
             "each trip of the loop enters another piece",
             "the rows leave the device without their table",
-            "the allocation doesn't show the length",
+            "the allocation doesn't show the",
+            "the table is mapped by something other than its own section",
+            "leads to by hand",
+            "but where that points doesn't show",
             "so it isn't clear whether the host wants the results",
             "after it is mapped, and no update sends that",
             "this update would overwrite a kernel's results")

@@ -32,6 +32,7 @@
 
 #include "rules/model/Program.h"
 #include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/SmallPtrSet.h"
 #include <memory>
 
 namespace rowmap {

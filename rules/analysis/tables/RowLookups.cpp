@@ -94,7 +94,8 @@ private:
     if (Callee && (In.sources().isInSystemHeader(Callee->getLocation()) ||
                    Callee->getBuiltinID() || Callee->isTrivial())) {
       const StringRef Name = Callee->getIdentifier() ? Callee->getName() : "";
-      Found |= isOffloadRoutine(Name, Runtime::OpenMP) &&
+      Found |= (isOffloadRoutine(Name, Runtime::OpenMP) ||
+                isOffloadRoutine(Name, Runtime::OpenACC)) &&
                findRoutine(Name)->Kind != RoutineKind::SetDevice;
       // The library may call back.
       if (const auto *Call = dyn_cast<CallExpr>(&Node);

@@ -252,7 +252,10 @@ std::vector<Repair> findGapsAndTables(Unit &File) {
     const auto IsFixed = [](const TableFault *Table) {
       return !Table->Made || !Table->Made->Rewrites.empty();
     };
-    bool IsTable = true, IsDone = true;
+    // The rows of a member move when the directive that maps its struct says.
+    bool IsTable = Open.IsRootPointer || Open.Holder.Copy != Presence::Mapped ||
+                   Open.Links.front().Pointer.isElement();
+    bool IsDone = true;
     for (const Gap::Link &Missing : Open.Links) {
       const auto *Own = llvm::find_if(Near, [&](const TableFault *Table) {
         return Table->isBehind(Missing.Pointer, *Open.Run);

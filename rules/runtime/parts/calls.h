@@ -153,6 +153,25 @@ ROWMAP_FN rowmap_section rowmap_on_device(int model, int device,
   return section;
 }
 
+/** If a kernel on the section's device was ever deferred, waits for all that
+ *  this thread has deferred. No count of the header's holds data for them. */
+ROWMAP_FN void rowmap_wait(const rowmap_section *section) {
+  int has_deferred;
+  if (!rowmap_start(section))
+    return;
+  has_deferred = ROWMAP_STATE.has_deferred;
+  rowmap_finish();
+  if (has_deferred && section->model == ROWMAP_OPENMP) {
+#ifdef _OPENMP
+#pragma omp taskwait
+#endif
+  } else if (has_deferred) {
+#ifdef _OPENACC
+#pragma acc wait
+#endif
+  }
+}
+
 ROWMAP_FN void rowmap_enter_data(int model, int device, int flags,
                                  rowmap_section section) {
   const rowmap_operation entry = {rowmap_enter_objects, rowmap_enter_group};
@@ -162,7 +181,9 @@ ROWMAP_FN void rowmap_enter_data(int model, int device, int flags,
 ROWMAP_FN void rowmap_exit_data(int model, int device, int flags,
                                 rowmap_section section) {
   const rowmap_operation departure = {rowmap_exit_objects, rowmap_exit_group};
-  rowmap_submit(rowmap_on_device(model, device, section), flags, departure);
+  section = rowmap_on_device(model, device, section);
+  rowmap_wait(&section);
+  rowmap_submit(section, flags, departure);
 }
 
 ROWMAP_FN void rowmap_update_data(int model, int device, int flags,
@@ -172,12 +193,14 @@ ROWMAP_FN void rowmap_update_data(int model, int device, int flags,
                 update);
 }
 
-/** Whether an entry of `section` would do nothing but count. */
-ROWMAP_FN int rowmap_only_counts(rowmap_section section) {
+/** Notes a ROWMAP_NOWAIT in `flags`, and returns whether an entry of `section`
+ *  would do nothing but count. */
+ROWMAP_FN int rowmap_only_counts(rowmap_section section, int flags) {
   rowmap_box box;
   int counts;
   if (!section.table || !rowmap_start(&section))
     return 1;
+  ROWMAP_STATE.has_deferred |= flags & ROWMAP_NOWAIT;
   section.flags = ROWMAP_CONSTRUCT;
   box = rowmap_box_of(&section);
   if (section.is_object) {
@@ -191,18 +214,6 @@ ROWMAP_FN int rowmap_only_counts(rowmap_section section) {
   return counts;
 }
 
-ROWMAP_FN void rowmap_wait(int model) {
-#ifdef _OPENMP
-  if (model == ROWMAP_OPENMP) {
-#pragma omp taskwait
-  }
-#endif
-#ifdef _OPENACC
-  if (model == ROWMAP_OPENACC)
-    acc_wait_all();
-#endif
-}
-
 /** Returns what the end of the construct needs, whose statement may change the
  *  default device and any operand. */
 ROWMAP_FN rowmap_section rowmap_begin(int model, int device, int flags,
@@ -212,10 +223,10 @@ ROWMAP_FN rowmap_section rowmap_begin(int model, int device, int flags,
   section = rowmap_on_device(model, device, section);
   section.device = rowmap_resolve(&section);
   section.record = &serial;
-  section.flags =
-      flags & ROWMAP_NOWAIT && !rowmap_only_counts(section) ? ROWMAP_NOWAIT : 0;
-  if (section.flags)
-    rowmap_wait(model);
+  /* The end of a construct that has brought its data takes it away. */
+  section.flags = rowmap_only_counts(section, flags) ? 0 : ROWMAP_NOWAIT;
+  if (section.flags & flags)
+    rowmap_wait(&section);
   rowmap_submit(section, flags | ROWMAP_CONSTRUCT, entry);
   section.serial = serial;
   section.record = section.lengths = NULL;
@@ -227,6 +238,6 @@ ROWMAP_FN rowmap_section rowmap_begin(int model, int device, int flags,
 ROWMAP_FN void rowmap_end(rowmap_section section, int flags) {
   const rowmap_operation departure = {rowmap_exit_objects, rowmap_exit_group};
   if (section.flags & ROWMAP_NOWAIT)
-    rowmap_wait(section.model);
+    rowmap_wait(&section);
   rowmap_submit(section, flags | ROWMAP_CONSTRUCT, departure);
 }

@@ -196,7 +196,8 @@ typedef struct {
   rowmap_int record_count, serial;
   rowmap_buffer buffers[2]; /* for small transfers, and for large ones */
   void *driver;
-  int is_openmp; /* for OpenACC: 1 or -1 once that is known */
+  int is_openmp;    /* for OpenACC: 1 or -1 once that is known */
+  int has_deferred; /* whether any entry has had ROWMAP_NOWAIT */
 } rowmap_state;
 
 /** What a backend can be asked to do with a range of host memory. */

@@ -88,9 +88,46 @@ static int leaves_early(int *count, int n) {
   }
 }
 
-int main(void) {
+static int may_be_null(int n, int is_wanted) {
+  int *extra = NULL;
+  if (is_wanted)
+    extra = calloc((size_t)n, sizeof *extra);
+  for (int step = 0; step < 3; step++)
+    if (extra) {
+#pragma omp target
+      extra[0]++;
+    }
+  return extra && extra[0] != 3;
+}
+
+static int read_in_clause(int n) {
+  int *used = calloc((size_t)n, sizeof *used), seen[3] = {0};
+  for (int step = 0; step < 3; step++) {
+#pragma omp target
+    used[0]++;
+#pragma omp target map(tofrom: seen[0:used[0]])
+    seen[step] = 1;
+  }
+  return !seen[2];
+}
+
+static int read_in_another_build(int n) {
+  int *trace = calloc((size_t)n, sizeof *trace), wrong = 0;
+  for (int step = 1; step <= 3; step++) {
+#pragma omp target
+    trace[0]++;
+#ifndef _OPENMP
+    wrong += trace[0] != step;
+#endif
+  }
+  return wrong + (trace[0] != 3);
+}
+
+int main(int argc, char **argv) {
+  (void)argv;
   int n = 4, *count = calloc((size_t)n, sizeof *count);
   const int wrong = in_place(3, 4) + swapped_in_caller(4, 2) + plain_pointers(5) + host_steers(3) +
-                    host_watches(2, 3) + leaves_early(count, n);
+                    host_watches(2, 3) + leaves_early(count, n) + may_be_null(2, argc > 1) +
+                    read_in_clause(2) + read_in_another_build(2);
   return wrong + (count[n - 1] != 3);
 }

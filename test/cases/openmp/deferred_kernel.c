@@ -19,5 +19,10 @@ int main(void) {
     add(a, n, m, &token);
 #pragma omp taskwait
   }
-  return wrong + differs(a, n, m, 3);
+  wrong += differs(a, n, m, 3);
+  // The kernel outlives the region.
+#pragma omp target data map(tofrom: a[0:n][0:m])
+  add(a, n, m, &token);
+#pragma omp taskwait
+  return wrong + differs(a, n, m, 4);
 }

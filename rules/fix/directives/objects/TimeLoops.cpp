@@ -9,6 +9,7 @@
 #include "rules/fix/directives/repair/NewSections.h"
 #include "rules/model/SourceText.h"
 #include "clang/AST/ExprCXX.h"
+#include "llvm/ADT/StringSet.h"
 
 using namespace clang;
 
@@ -35,6 +36,8 @@ public:
 
 private:
   bool isPlain(const Stmt &Loop, const Stmt &Site) const;
+  bool hidesUse(const Stmt &Loop) const;
+  const Stmt *findUseInClause(const Stmt &Loop, unsigned Block) const;
   const Directive &regionFor(const Stmt &Loop);
   const Expr *nameAt(const Stmt &Loop, const Stmt &Site) const;
   bool isLeftAlone(const Stmt &Loop, unsigned Block, bool &IsWritten);
@@ -79,6 +82,9 @@ bool Hoister::isPlain(const Stmt &Loop, const Stmt &Site) const {
   walk(&Loop, [&](const Stmt &Node, const Stmt *) {
     IsPlain &= !isa<ReturnStmt, GotoStmt, IndirectGotoStmt, LabelStmt,
                     CXXThrowExpr, CoreturnStmt>(Node);
+    if (const auto *Declared = dyn_cast<DeclStmt>(&Node))
+      IsPlain &= llvm::none_of(Declared->decls(),
+                               std::mem_fn(&Decl::hasAttr<CleanupAttr>));
   });
   if (const auto *For = dyn_cast<ForStmt>(&Loop))
     walk(For->getInit(), [&](const Stmt &Node, const Stmt *) {
@@ -96,6 +102,64 @@ bool Hoister::isPlain(const Stmt &Loop, const Stmt &Site) const {
            return Row && Row->Kind == RoutineKind::SetDevice &&
                   (IsInside(Call) || llvm::any_of(When.callers(), IsInside));
          });
+}
+
+/// Whether \p Loop names data in text that another build may compile: an
+/// inactive branch, or an argument that `assert` or the like drops.
+bool Hoister::hidesUse(const Stmt &Loop) const {
+  const ASTContext &Context = File.program().context();
+  const SourceManager &Sources = File.program().sources();
+  llvm::StringSet<> Names;
+  llvm::DenseSet<SourceLocation> Parsed;
+  const auto Add = [&](const Decl *Named, SourceLocation At) {
+    const auto *Data = dyn_cast_or_null<DeclaratorDecl>(Named);
+    if (Data && !isa<FunctionDecl>(Data) &&
+        !Data->getType()->isArithmeticType())
+      Names.insert(Data->getNameAsString());
+    Parsed.insert(Sources.getSpellingLoc(At));
+  };
+  walk(Index.function(Loop)->getBody(), [&](const Stmt &Node, const Stmt *) {
+    if (isa<DeclRefExpr, MemberExpr>(Node))
+      Add(namedBy(cast<Expr>(&Node)), cast<Expr>(Node).getExprLoc());
+    else if (const auto *Declared = dyn_cast<DeclStmt>(&Node))
+      for (const Decl *Next : Declared->decls())
+        Add(Next, Next->getLocation());
+  });
+  const Span Inside = spanOf(Loop, Sources);
+  const auto Text = CharSourceRange::getTokenRange(Inside.Begin, Inside.End);
+  for (const PreprocessorLine &Line : preprocessorLines(Text, Context))
+    for (const Token &Next : Line.Rest)
+      Parsed.insert(Next.getLocation());
+  return llvm::any_of(rawTokens(Text, Context), [&](const Token &Next) {
+    return Names.contains(spell(Next, Context)) &&
+           !Parsed.contains(Next.getLocation());
+  });
+}
+
+/// Where a clause in \p Loop reads a number from \p Block, as the host does.
+const Stmt *Hoister::findUseInClause(const Stmt &Loop, unsigned Block) const {
+  const Stmt *Found = nullptr;
+  const auto IsInside = [&](const Stmt *Node) {
+    return Index.contains(Loop, *Node);
+  };
+  for (const ProgramPoint &When : Flow.points()) {
+    const auto Look = [&](const Stmt &Node, const Stmt *) {
+      if (const auto *Load = dyn_cast<ImplicitCastExpr>(&Node);
+          Load && Load->getCastKind() == CK_LValueToRValue &&
+          Load->getType()->isArithmeticType() &&
+          llvm::is_contained(When.storage(*Load->getSubExpr()).Blocks, Block))
+        Found = Load;
+    };
+    const Directive *D = File.program().directive(&When.node());
+    if (!D || (!IsInside(D->Node) && llvm::none_of(When.callers(), IsInside)))
+      continue;
+    for (const Clause &List : D->Clauses) {
+      walk(List.Argument.Source, Look);
+      for (const Item &Named : List.Items)
+        walk(Named.Whole.Source, Look);
+    }
+  }
+  return Found;
 }
 
 const Directive &Hoister::regionFor(const Stmt &Loop) {
@@ -173,6 +237,8 @@ bool Hoister::isLeftAlone(const Stmt &Loop, unsigned Block, bool &IsWritten) {
       Flow.findHostUse(Block, /*OnlyWrites=*/!IsChanged, [&](const Stmt &Node) {
         return Index.contains(Loop, Node);
       });
+  if (!HostUse && IsChanged)
+    HostUse = findUseInClause(Loop, Block);
   return !HostUse;
 }
 
@@ -209,7 +275,8 @@ bool Hoister::needsOwnFix(const Stmt &Loop, const Stmt &Site) const {
 }
 
 std::vector<Rewrite> Hoister::around(const Stmt &Loop, const Stmt &Site) {
-  const Expr *Name = isPlain(Loop, Site) ? nameAt(Loop, Site) : nullptr;
+  const Expr *Name =
+      isPlain(Loop, Site) && !hidesUse(Loop) ? nameAt(Loop, Site) : nullptr;
   if (!Name || !File.at(Loop.getBeginLoc()).owns(Kernel.location()) ||
       isInTemplate(*Index.function(Loop)))
     return {};
@@ -224,6 +291,12 @@ std::vector<Rewrite> Hoister::around(const Stmt &Loop, const Stmt &Site) {
   for (const Object &Own : Tree->At)
     Blocks.insert_range(dataOf(Own).Blocks);
   Blocks.insert_range(dataOf(Start.object(Root)).Blocks);
+  // The loop may skip the kernel where there is no data.
+  if (llvm::any_of(Tree->At, [](const Object &Own) {
+        return dataOf(Own).MayBeFreed || (Own.type()->isPointerType() &&
+                                          (Own.mayBeNull() || !Own.isSet()));
+      }))
+    return {};
   const auto AddTargets = [&](const Reach &Link) {
     for (const Object &Pointer : Link.At)
       Blocks.insert_range(Pointer.elements().storage().Blocks);
