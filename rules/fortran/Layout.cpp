@@ -149,12 +149,12 @@ std::string Layout::continuation(StringRef Text) const {
 std::string Layout::print(ArrayRef<Line> Lines) const {
   std::string Result;
   for (const Line &L : Lines) {
-    std::string Indent(2 * L.Depth, ' '), Stem = Sentinel;
+    std::string Indent(size_t(2) * L.Depth, ' '), Stem = Sentinel;
     if (L.Is != Line::Directive)
       Stem.resize(Stem.size() - (L.Is == Line::Statement ? 5 : 3));
     if (IsFixedForm) {
       Stem.resize(5, ' ');
-      Result += wrap(Stem + " " + Indent, Stem, L.Text);
+      Result += wrap((llvm::Twine(Stem) + " " + Indent).str(), Stem, L.Text);
     } else {
       Stem.insert(Sentinel.size() - 5, Indent);
       Result += wrap(Stem + (L.Is == Line::Statement ? "" : " "), Stem, L.Text);

@@ -1,8 +1,8 @@
 # A fixed batch of each family of random programs.
 foreach(batch "sections;1-24" "openacc;1-12" "dataflow;1-41"
-    "dataflow-split;1-41;--once" "nested;12-58;--once"
-    "nested-gcc;10-23;--once;--only;twin;table"
-    "nested-openacc;3-8;12-15;17-22;--once;--only;twin;table")
+    "dataflow-split;1-41;--once" "nested;1-50;--once"
+    "nested-gcc;1-20;--once;--only;twin;table"
+    "nested-openacc;1-20;--once;--only;twin;table")
   list(GET batch 0 family)
   add_test(NAME random.${family}
     COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/run.py ${batch}

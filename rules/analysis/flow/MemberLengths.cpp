@@ -297,7 +297,7 @@ bool MemberLengths::isString() const {
 
 Extent Object::extent(ArrayRef<Owner> Owners, const DeclContext *User) const {
   MemberLengths Lengths(*this, Owners, User);
-  const Extent Own = Lengths.find(/*WithLocals=*/false);
+  Extent Own = Lengths.find(/*WithLocals=*/false);
   if (!Own.UsesMembers && Lengths.isString())
     return {.IsString = true};
   if (Own.isKnown())

@@ -11,24 +11,24 @@ namespace rowmap::cuda {
 
 /// What takes a subscript in place of \p Pointer: `v` for `&v[0]` or
 /// `v.data()`.
-static const Expr &subscripted(const Expr &Pointer, const ASTContext &Context) {
+static const Expr *subscripted(const Expr &Pointer, const ASTContext &Context) {
   if (const auto *Call = dyn_cast<CXXMemberCallExpr>(&Pointer)) {
     const Expr &Owner = *Call->getImplicitObjectArgument()->IgnoreImpCasts();
     return isContainer(Owner.getType()) &&
                    Call->getMethodDecl()->getNameAsString() == "data"
-               ? Owner
-               : Pointer;
+               ? &Owner
+               : &Pointer;
   }
   const UnaryOperator *Address = asOperator(&Pointer, UO_AddrOf);
   const Expr *Element = Address ? Address->getSubExpr() : nullptr;
   const auto *Plain = dyn_cast_or_null<ArraySubscriptExpr>(Element);
   const auto *Call = dyn_cast_or_null<CXXOperatorCallExpr>(Element);
   if (Plain && Operand{Plain->getIdx()}.value(Context) == 0)
-    return *Plain->getBase()->IgnoreImpCasts();
+    return Plain->getBase()->IgnoreImpCasts();
   if (Call && isContainer(Call->getArg(0)->getType()) &&
       Operand{Call->getArg(1)}.value(Context) == 0)
-    return *Call->getArg(0)->IgnoreImpCasts();
-  return Pointer;
+    return Call->getArg(0)->IgnoreImpCasts();
+  return &Pointer;
 }
 
 /// Whether \p Stream is a parameter that only copies use.
@@ -95,7 +95,7 @@ Expected<Fix> replaceCopy(const CudaCall &Copy, const Expr &Host,
                 : IsAtStart ? WalkRoot::Elements
                             : WalkRoot::LaterElements,
                 "", Host.getBeginLoc()};
-  const Expr &Named = !IsOne    ? subscripted(Host, Context)
+  const Expr &Named = !IsOne    ? *subscripted(Host, Context)
                       : Address ? *Address->getSubExpr()
                                 : Host;
   if (Error Why = repeatable(Named, File).moveInto(Root.Text))
