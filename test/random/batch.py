@@ -23,6 +23,7 @@ REFUSALS = ("are reordered while they are mapped, and no update tells the device
             "the allocation doesn't show the",
             "the table is mapped by something other than its own section",
             "leads to by hand",
+            "this directive may also see a",
             "but where that points doesn't show",
             "so it isn't clear whether the host wants the results",
             "after it is mapped, and no update sends that",

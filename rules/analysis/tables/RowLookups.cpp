@@ -22,7 +22,7 @@ public:
   /// For objects, \p Table is one of them, or points to some.
   LookupFinder(const Expr &Table, bool IsObject, bool InTemplate,
                const Program &In)
-      : IsObject(IsObject), InTemplate(InTemplate), In(In) {
+      : Table(Table), IsObject(IsObject), InTemplate(InTemplate), In(In) {
     const QualType Type = objectType(&Table);
     const QualType Slot = elementOf(Type).isNull() ? Type : elementOf(Type);
     addTargets(IsObject ? In.context().getBaseElementType(Slot) : Slot);
@@ -64,6 +64,15 @@ private:
     return Target->isVoidType() || Target->isCharType();
   }
 
+  /// Whether \p Holder is `this` or another struct variable, whose members the
+  /// compiler or a fix may give clauses of their own.
+  bool mayGetClauses(const Expr &Holder) const {
+    const auto *Variable = dyn_cast_or_null<VarDecl>(namedBy(&Holder));
+    return isa<CXXThisExpr>(Holder) ||
+           (Variable && Variable->getType()->isRecordType() &&
+            !refersTo(&Table, *Variable));
+  }
+
   void visitDirective(const Directive &D) {
     const Span Own = spanOf(*D.Node, In.sources());
     bool IsInKernel = true;
@@ -74,7 +83,7 @@ private:
       // The runtime looks up no member that a kernel finds in an object.
       if (const auto *Member = dyn_cast<MemberExpr>(&Node);
           IsObject && Member && IsInKernel &&
-          !isa<CXXThisExpr>(Member->getBase()->IgnoreParenImpCasts()))
+          !mayGetClauses(*Member->getBase()->IgnoreParenImpCasts()))
         return;
       Found |=
           Named && mayReachRow(Named->getType()) &&
@@ -157,6 +166,7 @@ private:
     Found |= isa<LambdaExpr, CXXDeleteExpr, CXXDefaultInitExpr>(Node);
   }
 
+  const Expr &Table;
   llvm::SmallSetVector<QualType, 4> Targets;
   const bool IsObject, InTemplate;
   const Program &In;

@@ -212,6 +212,18 @@ bool isNamed(const Gap &Open, Unit &File) {
       [&](const Mention &Named) { return Named.On == Open.Run->Kernel; });
 }
 
+/// Whether the kernel maps the struct of \p Open in another way than \p Rows,
+/// those of a member, need.
+bool isAtOdds(const Gap &Open, const RowUse &Rows, Unit &File) {
+  return llvm::any_of(
+      File.get<ObjectMentions>().of(Open.Holder.Blocks),
+      [&](const Mention &Named) {
+        const MapType Type = Named.Written.List->Type;
+        return Named.On == Open.Run->Kernel && !Named.Written.List->Present &&
+               (!copiesIn(Type) || (Rows.Writes && !copiesOut(Type)));
+      });
+}
+
 /// Whether \p Open is a pointer that its kernel calls present, and whose target
 /// the fix for another gap brings.
 bool comesWithObject(const Gap &Open, Unit &File) {
@@ -252,9 +264,10 @@ std::vector<Repair> findGapsAndTables(Unit &File) {
     const auto IsFixed = [](const TableFault *Table) {
       return !Table->Made || !Table->Made->Rewrites.empty();
     };
-    // The rows of a member move when the directive that maps its struct says.
-    bool IsTable = Open.IsRootPointer || Open.Holder.Copy != Presence::Mapped ||
-                   Open.Links.front().Pointer.isElement();
+    // The rows of a member move when, and as, their struct does.
+    const bool IsMember =
+        !Open.IsRootPointer && !Open.Links.front().Pointer.isElement();
+    bool IsTable = !IsMember || Open.Holder.Copy != Presence::Mapped;
     bool IsDone = true;
     for (const Gap::Link &Missing : Open.Links) {
       const auto *Own = llvm::find_if(Near, [&](const TableFault *Table) {
@@ -262,10 +275,13 @@ std::vector<Repair> findGapsAndTables(Unit &File) {
       });
       IsTable &=
           Own != Near.end() && isPlainTable(Missing.Pointer.type()) &&
-          // GCC attaches no member of a struct that OpenACC maps implicitly.
-          (Open.Run->Kernel->Model == Model::OpenMP || Open.IsRootPointer ||
-           Open.Holder.Copy != Presence::Unmapped ||
-           Missing.Pointer.isElement() || isNamed(Open, File));
+          !(IsMember && isAtOdds(Open, (*Own)->Use, File)) &&
+          // An item for a member of a struct that is mapped implicitly attaches
+          // nothing in GCC's OpenACC, and loses the other members in Clang 22.
+          (!IsMember || Open.Holder.Copy != Presence::Unmapped ||
+           isNamed(Open, File) ||
+           (Open.Run->Kernel->Model == Model::OpenMP &&
+            isa<CXXThisExpr>(Open.Root)));
       IsDone &= IsTable && IsFixed(*Own);
     }
     if (IsDone || hasRowsApart(Open, File) || comesWithObject(Open, File))

@@ -270,14 +270,16 @@ void Planner::replaceItem(const Request &Wanted, const TablePlan &Table) {
                refersTo(Other.Entry->Base.Source, *Object);
       }))
     return;
-  // A kernel finds by itself an object that it had no clause for; in OpenMP,
-  // also through a local pointer.
+  // A kernel finds by itself an object that it had no clause for. In OpenMP it
+  // does so through a reference or a local pointer too.
+  const QualType Declared = Object ? Object->getType() : QualType();
   const bool IsFound =
       IsObject && !Wanted.Written.List &&
-      (Section.Dimensions.empty() ||
-       (D.Model == Model::OpenMP && isa_and_nonnull<VarDecl>(Object) &&
-        cast<VarDecl>(Object)->hasLocalStorage() &&
-        Object->getType()->isPointerType()));
+      (Section.Dimensions.empty()
+           ? D.Model == Model::OpenMP || !Object || !Declared->isReferenceType()
+           : D.Model == Model::OpenMP && isa_and_nonnull<VarDecl>(Object) &&
+                 cast<VarDecl>(Object)->hasLocalStorage() &&
+                 Declared->isPointerType());
   ItemChange Change{Wanted.Written};
   if (D.isStructured() && !D.isMadeUp() && !IsNamed && !HasOwner && !IsFound) {
     if (Section.Dimensions.empty())

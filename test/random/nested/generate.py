@@ -67,7 +67,7 @@ class Generator:
 
     def kinds(self, table):
         weights = table["c"] | table[self.language]
-        if self.dialect == Dialect.GCC_OPENACC:
+        if self.dialect != Dialect.CLANG_OPENMP:
             # GCC 12 calls a type with a static member unmappable.
             weights = {kinds: weight for kinds, weight in weights.items() if "std::" not in kinds}
         return self.pick(weights).split()
@@ -196,7 +196,11 @@ class Generator:
                 is_plain = not self.program.shape(root).members
                 may_be_bare = is_plain and root.window == self.program.whole(root)
                 items.append(replace(item, is_bare=may_be_bare and self.chance(0.5)))
-        return Kernel(self.pick(CONSTRUCTS), tuple(items), self.options(), tuple(uses))
+        construct = self.pick(CONSTRUCTS)
+        if self.is_by_hand and self.dialect == Dialect.GCC_OPENACC:
+            # GCC 12 takes no struct beside its members on a combined construct.
+            construct = "target"
+        return Kernel(construct, tuple(items), self.options(), tuple(uses))
 
     def update(self, kind, roots):
         items = []
