@@ -23,7 +23,7 @@ constexpr Routine Table[] = {
     {"omp_target_disassociate_ptr", OpenMP, Disassociate, "T"},
     {"omp_get_mapped_ptr", OpenMP, DevicePointer, "TD"},
     {"omp_target_is_present", OpenMP, IsPresent, "TD"},
-    {"omp_target_is_accessible", OpenMP, IsAccessible},
+    {"omp_target_is_accessible", OpenMP, IsAccessible, "T"},
     {"omp_set_default_device", OpenMP, SetDevice, "D"},
     {"omp_target_*", OpenMP, Other},
     {"llvm_omp_target_*", OpenMP, Opaque},

@@ -185,8 +185,11 @@ bool Gaps::Finder::visit(ArrayRef<const Reach *> Path) {
                           (isa<CXXThisExpr>(Root) && Path.size() == 2 &&
                            Link.type()->isPointerType());
   const bool IsUnattached = Node.Field && !Run.End->now(Holder).MayBeAttached;
+  // A kernel may set the pointer to the device's address itself.
+  const bool IsSet = llvm::any_of(
+      Link.cells(), [&](unsigned Id) { return Run.Cells.lookup(Id).Write; });
   const bool IsGap = isContainer(Link.type()) || isAbsent(Target) ||
-                     (IsUnattached && !IsLookedUp);
+                     (IsUnattached && !IsLookedUp && !IsSet);
   if (Link.type()->isReferenceType()) {
     record(Link, {}, IsGap ? Need::Unknown : Need::Nothing);
     return false;

@@ -53,9 +53,13 @@ AbstractHeap::AbstractHeap(const Program &In)
   for (const OMPDeclareMapperDecl *Mapper : Mappers)
     if (Mapper->getName() == "default" || Mapper->isReferenced())
       for (const Item &Named : itemsOf(*Mapper))
-        if (const ValueDecl *Member = namedBy(Named.Base.Source);
-            Member && !Named.Dimensions.empty())
-          MappedByMapper.insert(Link.canonical(*Member));
+        if (const auto *Element =
+                dyn_cast<ArraySubscriptExpr>(Named.Base.Source);
+            Element || !Named.Dimensions.empty())
+          if (const ValueDecl *Member =
+                  namedBy(Element ? Element->getBase()->IgnoreParenImpCasts()
+                                  : Named.Base.Source))
+            MappedByMapper.insert(Link.canonical(*Member));
 }
 
 void AbstractHeap::readDeclarations(const Program &File) {

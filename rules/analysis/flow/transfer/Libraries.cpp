@@ -319,6 +319,8 @@ bool Interpreter::callRuntime(const CallExpr &Call, const Routine &Row) {
       return Yield(Value::of(Pool.number(0)));
     break;
   case RoutineKind::IsAccessible:
+    // The program may go on to use it in a kernel without a map.
+    change(Pointer(), [](BlockState &Status) { Status.IsUntracked = true; });
     break;
   case RoutineKind::SetDevice:
     setDefaultDevice(IsOpenMP ? Device() : chosenDevice(Pool, Given('D')));

@@ -196,7 +196,8 @@ Error CopyPlanner::checkHolders(const Entry &Own) const {
         Named.location(), "a mapper says what goes with this item",
         "map " + nameOf(*Own.Links.front(), Named) +
             " too, with its length: here, or in a mapper for its struct");
-  const Expr *Count = !Named.Section.Dimensions.empty()
+  const Expr *Count = !Named.Section.Dimensions.empty() &&
+                              !isa<CXXThisExpr>(Named.Section.Base.Source)
                           ? Named.Section.Dimensions.front().Length.Source
                           : nullptr;
   for (const Reach *Link : Own.Links)
