@@ -14,12 +14,15 @@ namespace rowmap {
 static bool isKernelsOwn(const ValueDecl &Variable, const Directive &Kernel) {
   for (const Directive *D = &Kernel; D; D = D->Enclosing)
     for (const Clause &List : D->Clauses)
-      if (List.Kind == ClauseKind::DevicePtr ||
-          (D == &Kernel &&
-           (List.Name == "private" || List.Name == "reduction")))
-        for (const Item &Named : List.Items)
-          if (refersTo(Named.Base.Source, Variable))
-            return true;
+      for (const Item &Named : List.Items) {
+        const bool IsCopied =
+            List.Name == "private" || List.Name == "reduction" ||
+            (List.Name == "firstprivate" && !Named.Dimensions.empty());
+        if ((List.Kind == ClauseKind::DevicePtr ||
+             (D == &Kernel && IsCopied)) &&
+            refersTo(Named.Base.Source, Variable))
+          return true;
+      }
   return false;
 }
 
