@@ -213,12 +213,14 @@ bool isNamed(const Gap &Open, Unit &File) {
 }
 
 /// Whether the kernel maps the struct of \p Open in another way than \p Rows,
-/// those of a member, need.
+/// those of a member, need; or a data directive maps it, at whatever time.
 bool isAtOdds(const Gap &Open, const RowUse &Rows, Unit &File) {
   return llvm::any_of(
       File.get<ObjectMentions>().of(Open.Holder.Blocks),
       [&](const Mention &Named) {
         const MapType Type = Named.Written.List->Type;
+        if (Named.On->Kind != DirectiveKind::Kernel)
+          return true;
         return Named.On == Open.Run->Kernel && !Named.Written.List->Present &&
                (!copiesIn(Type) || (Rows.Writes && !copiesOut(Type)));
       });

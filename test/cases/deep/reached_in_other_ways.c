@@ -24,7 +24,7 @@ static int set_by_kernel(int n) {
 
 static int where_accessible(int n) {
   int *data = calloc((size_t)n, sizeof *data);
-#if defined(_OPENMP) && defined(__clang__)
+#if defined(_OPENMP) && defined(__clang__) && __clang_major__ >= 22
   if (n > 99 && omp_target_is_accessible(data, (size_t)n * sizeof *data, omp_get_default_device())) {
 #pragma omp target firstprivate(data)
     data[1] = 0;
