@@ -30,7 +30,7 @@ class Sections(Case):
 
     def test_removed_clause_leaves_its_neighbours_apart(self):
         self.write("a.c", kernel("f").replace(" map(", " device(0) nowait map("))
-        self.assertIn(" device(0) map(alloc: ", self.rowmap("a.c", "-o", "-").stdout)
+        self.assertIn(" device(0) map(alloc: ", self.rowmap("--strategy=rows", "a.c", "-o", "-").stdout)
 
     def test_inline_definition_gets_no_static_calls(self):
         self.write("a.c", "inline " + kernel("f"))

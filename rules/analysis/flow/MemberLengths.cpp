@@ -182,10 +182,11 @@ bool MemberLengths::spell(const Term *Count, const SharedStore *Store) {
        {Count, Index ? Pool.replace(Count, Index, Pool.make(TermKind::Row))
                      : nullptr}) {
     Speller Writer(At, Names, WithLocals, Store ? Store->FirstRun : ~0U);
-    const Bound Length =
-        unlessNumber(Writer.spell(Wanted),
-                     Wanted && Wanted->Kind != TermKind::Number &&
-                         Writer.isMadeElsewhere(Pointer.elements().storage()));
+    // One struct behind a pointer is no number that an edit would change.
+    const Bound Length = unlessNumber(
+        Writer.spell(Wanted),
+        Wanted && (Wanted->Kind != TermKind::Number || constant(Wanted) > 1) &&
+            Writer.isMadeElsewhere(Pointer.elements().storage()));
     if (!Length.isKnown() ||
         (Result.Length.isKnown() && Result.Length != Length))
       continue;

@@ -261,9 +261,11 @@ bool rowsMayBeNamed(const Directive &D, const Expr &Table, bool IsObject,
 bool rowsMayBeNamed(const RewrittenUse &Entry, const Program &In) {
   if (Entry.Construct)
     return rowsMayBeNamed(*Entry.Construct, *Entry.Table, Entry.IsObject, In);
-  return mayBeNamedIn(
-      untilExit(Entry.Unnamed.getBegin(), *Entry.Table, *Entry.Function, In),
-      *Entry.Table, Entry.IsObject, *Entry.Function, /*IsKernel=*/false, In);
+  // With no exit in sight, the promise is the user's.
+  const SmallVector<const Stmt *> Code =
+      untilExit(Entry.Unnamed.getBegin(), *Entry.Table, *Entry.Function, In);
+  return !Code.empty() && mayBeNamedIn(Code, *Entry.Table, Entry.IsObject,
+                                       *Entry.Function, /*IsKernel=*/false, In);
 }
 
 bool mayExitInside(const Directive &D, const Program &In) {

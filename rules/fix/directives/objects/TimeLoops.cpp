@@ -321,7 +321,8 @@ std::vector<Rewrite> Hoister::around(const Stmt &Loop, const Stmt &Site) {
   if (IsWritten && Outer->front().Requests.size() == 1)
     Outer->front().Requests.front().Type = MapType::ToFrom;
   const bool IsHeader = !Outer->front().Requests.front().IsPlain;
-  if (IsHeader && (!File.settings().SuppliesHeader ||
+  if (IsHeader && (!llvm::expectedToOptional(
+                       includeFor("ROWMAP_FOLLOW", Loop.getBeginLoc(), File)) ||
                    File.settings().Strategy == Strategy::Rows))
     return {};
   if (!llvm::expectedToOptional(fixTables(*Outer, File)))
