@@ -321,9 +321,10 @@ std::vector<Rewrite> Hoister::around(const Stmt &Loop, const Stmt &Site) {
   if (IsWritten && Outer->front().Requests.size() == 1)
     Outer->front().Requests.front().Type = MapType::ToFrom;
   const bool IsHeader = !Outer->front().Requests.front().IsPlain;
-  if (IsHeader && (!llvm::expectedToOptional(
-                       includeFor("ROWMAP_FOLLOW", Loop.getBeginLoc(), File)) ||
-                   File.settings().Strategy == Strategy::Rows))
+  if (IsHeader && File.settings().Strategy != Strategy::Table &&
+      (File.settings().Strategy ||
+       !llvm::expectedToOptional(
+           includeFor("ROWMAP_FOLLOW", Loop.getBeginLoc(), File))))
     return {};
   if (!llvm::expectedToOptional(fixTables(*Outer, File)))
     return {};
