@@ -290,7 +290,7 @@ bool isSameMacro(StringRef Name, SourceLocation There, SourceLocation Here,
 
 std::string Speller::macro(const Expr &Use) {
   const CharSourceRange Range = fileRange(Use.getSourceRange(), Heap.AST);
-  const std::string Text = rowmap::spell(Range, Heap.AST);
+  std::string Text = rowmap::spell(Range, Heap.AST);
   if (!isValidAsciiIdentifier(Text))
     return "";
   if (!isSameMacro(Text, Range.getBegin(), Here, Heap.Link))
