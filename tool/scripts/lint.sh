@@ -22,9 +22,8 @@ if ! command -v ruff >/dev/null; then
 fi
 
 # The cases, the examples, released output and faulty code are input, in any style.
-mapfile -t files < <(git ls-files --cached --others --exclude-standard -- \
-  "$@" ':!test/cases' ':!docs/examples' ':!test/frontends/released' \
-  ':!test/bench/gpu/sections.c')
+mapfile -t files < <(git ls-files --cached --others --exclude-standard -- "$@" |
+  grep -vE '^(test/cases/|docs/examples/|test/frontends/released/|test/bench/gpu/sections\.c$)')
 
 failed=()
 # usage: lint REGEX COMMAND... Runs COMMAND on the files that match, on all cores.
