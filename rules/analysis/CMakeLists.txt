@@ -26,7 +26,10 @@ target_sources(rowmap_rules PRIVATE
   flow/transfer/Interpreter.cpp
   flow/transfer/Libraries.cpp
   flow/transfer/Maps.cpp
+  flow/transfer/Parts.cpp
   flow/transfer/Places.cpp
+  flow/transfer/Recorder.cpp
+  flow/transfer/Sections.cpp
   flow/transfer/Slabs.cpp
   flow/transfer/Statements.cpp
   objects/Gaps.cpp

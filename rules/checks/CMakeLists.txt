@@ -8,13 +8,16 @@ target_sources(rowmap_rules PRIVATE
   cuda/HostTables.cpp
   cuda/SpaceFaults.cpp
   cuda/StrandedRows.cpp
+  directives/DataFaults.cpp
   directives/EarlierOutput.cpp
   directives/FaultyItems.cpp
   directives/LostCopyBackCheck.cpp
   directives/PointerSectionCheck.cpp
   directives/Repairs.cpp
   directives/RowUses.cpp
+  directives/RuntimeTests.cpp
   directives/ShallowMapCheck.cpp
   directives/ShallowObjects.cpp
+  directives/TypeConflicts.cpp
   directives/UnattachedRowsCheck.cpp
 )

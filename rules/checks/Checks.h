@@ -28,6 +28,13 @@ std::vector<Finding> findShallowMaps(Unit &File, NoLintTest IsSilenced);
 std::vector<Finding> findUnattachedRows(Unit &File, NoLintTest IsSilenced);
 /// Results that are dropped before the copy that was to fetch them.
 std::vector<Finding> findLostCopyBacks(Unit &File, NoLintTest);
+/// Whether that check reports \p Lost. A `from` and then a plain release are a
+/// balanced pair, and the program may mean just what they do.
+bool isReported(const LostResults &Lost);
+/// Values that are read on the side that lacks them.
+std::vector<Finding> findStaleData(Unit &File, NoLintTest IsSilenced);
+/// Sections that are too short, too long, or in pieces.
+std::vector<Finding> findSectionBounds(Unit &File, NoLintTest IsSilenced);
 /// Host addresses where the device's are needed, and the reverse.
 std::vector<Finding> findWrongMemorySpaces(Unit &File, NoLintTest);
 /// Tables of host rows that are given to a CUDA device, and device tables that

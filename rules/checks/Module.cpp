@@ -29,7 +29,9 @@ public:
     Factories.registerCheck<Check<findLostCopyBacks>>("rowmap-lost-copy-back");
     Factories.registerCheck<Check<findPointerSections, Model::OpenMP>>(
         "rowmap-pointer-section");
+    Factories.registerCheck<Check<findSectionBounds>>("rowmap-section-bounds");
     Factories.registerCheck<Check<findShallowMaps>>("rowmap-shallow-map");
+    Factories.registerCheck<Check<findStaleData>>("rowmap-stale-data");
     Factories.registerCheck<Check<findUnattachedRows>>(
         "rowmap-unattached-rows");
     Factories.registerCheck<Check<findWrongMemorySpaces>>(

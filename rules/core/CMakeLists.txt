@@ -2,11 +2,20 @@
 add_library(rowmap_core STATIC
   Bound.cpp
   Diagnostic.cpp
+  Formula.cpp
   MapLifetime.cpp
   Routines.cpp
   Paths.cpp
   Shape.cpp
   TableFact.cpp
+  timeline/Faults.cpp
+  timeline/Ledger.cpp
+  timeline/Mappings.cpp
+  timeline/Outline.cpp
+  timeline/Reach.cpp
+  timeline/Region.cpp
+  timeline/Replay.cpp
+  timeline/Wording.cpp
 )
 target_link_libraries(rowmap_core PUBLIC rowmap_options)
 target_precompile_headers(rowmap_core PRIVATE

@@ -98,6 +98,7 @@ public:
   bool hasResults() const { return Written != 0; }
   /// Whether it is mapped with exactly one reference.
   bool hasOneReference() const;
+  bool hasSeveralReferences() const { return Counted.Least + Held.Least > 1; }
   /// The entry that made the device copy.
   SiteId mappedAt() const { return Mapped; }
 

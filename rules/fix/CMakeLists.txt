@@ -41,9 +41,11 @@ target_sources(rowmap_rules PRIVATE
   directives/objects/TimeLoops.cpp
   directives/objects/VectorSections.cpp
   directives/objects/Walks.cpp
+  directives/repair/Amendments.cpp
   directives/repair/EarlyFetch.cpp
   directives/repair/Mentions.cpp
   directives/repair/MissingRows.cpp
+  directives/repair/MissingUpdate.cpp
   directives/repair/NewSections.cpp
   directives/repair/SpaceFixes.cpp
   directives/repair/UnattachedRows.cpp

@@ -29,6 +29,7 @@ set_source_files_properties(flang/Flang.cpp PROPERTIES COMPILE_OPTIONS -std=c++1
 add_library(rowmap_fortran STATIC
   Amendment.cpp
   ClauseEdit.cpp
+  DataFindings.cpp
   Directive.cpp
   EmitComponents.cpp
   EmitUpdate.cpp
@@ -48,11 +49,13 @@ add_library(rowmap_fortran STATIC
   analysis/Calls.cpp
   analysis/DeviceUses.cpp
   analysis/Directives.cpp
+  analysis/Events.cpp
   analysis/Expressions.cpp
   analysis/History.cpp
   analysis/Losses.cpp
   analysis/Memory.cpp
   analysis/Objects.cpp
+  analysis/Parts.cpp
   analysis/Recorder.cpp
   analysis/Runs.cpp
   analysis/ShallowMaps.cpp

@@ -16,6 +16,9 @@ void addLosses(const Runs &Found, Sources &Read, cli::Analysis &Result);
 void addShallowMaps(llvm::ArrayRef<History> Runs, Sources &Read,
                     cli::Analysis &Result);
 
+/// Adds the findings of stale data and of wrong bounds.
+void addDataFaults(const Runs &Found, Sources &Read, cli::Analysis &Result);
+
 /// The bytes of \p N, or none if its ends lie in different files.
 cli::Span spanOf(const Node &N, Sources &Read);
 

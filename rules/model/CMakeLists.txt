@@ -2,6 +2,7 @@ target_sources(rowmap_rules PRIVATE
   CudaCall.cpp
   Item.cpp
   Linkage.cpp
+  MacroCall.cpp
   Program.cpp
   Readers.cpp
   RewrittenCode.cpp

@@ -125,6 +125,12 @@ std::optional<Directive> readOpenMP(const clang::Stmt &Node,
 std::optional<Directive> readOpenACC(const clang::Stmt &Node,
                                      const clang::ASTContext &Context);
 
+/// What \p Kernel, or a directive in it, gives each thread a copy of.
+std::vector<Item> privateItems(const Directive &Kernel);
+
+/// Whether \p Kernel has OpenACC's `default(present)`.
+bool assumesPresence(const Directive &Kernel);
+
 /// The items of the clauses of \p Mapper.
 std::vector<Item> itemsOf(const clang::OMPDeclareMapperDecl &Mapper);
 

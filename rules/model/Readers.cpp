@@ -1,6 +1,7 @@
 //===- Readers.cpp - From each model's AST to a Directive -----------------===//
 
 #include "rules/model/Directive.h"
+#include "rules/model/Program.h"
 #include "rules/model/SourceText.h"
 #include "rules/model/parse/HiddenLengths.h"
 #include "rules/model/parse/PragmaTokens.h"
@@ -318,6 +319,33 @@ std::optional<Directive> readOpenACC(const Stmt &Node,
   for (const OpenACCClause *C : cast<OpenACCConstructStmt>(Node).clauses())
     Result.Clauses.push_back(readClause(*C, Context));
   return Result;
+}
+
+bool assumesPresence(const Directive &Kernel) {
+  const auto *Source = dyn_cast<OpenACCConstructStmt>(Kernel.Node);
+  return Source && llvm::any_of(Source->clauses(), [](const OpenACCClause *C) {
+           const auto *Default = dyn_cast<OpenACCDefaultClause>(C);
+           return Default && Default->getDefaultClauseKind() ==
+                                 OpenACCDefaultClauseKind::Present;
+         });
+}
+
+std::vector<Item> privateItems(const Directive &Kernel) {
+  const ASTContext &Context = Kernel.Function->getASTContext();
+  std::vector<Item> Items;
+  walk(Kernel.Node, [&](const Stmt &Node, const Stmt *) {
+    if (const auto *Source = dyn_cast<OpenACCConstructStmt>(&Node))
+      for (const OpenACCClause *C : Source->clauses())
+        if (otherKind(C->getClauseKind()) == ClauseKind::Private)
+          llvm::append_range(Items, readItems(listOf(*C), Context));
+    if (const auto *Source = dyn_cast<OMPExecutableDirective>(&Node))
+      for (const OMPClause *C : Source->clauses())
+        if (C && !C->isImplicit() && isOpenMPPrivate(C->getClauseKind()))
+          for (const Stmt *Named : C->children())
+            llvm::append_range(Items,
+                               readItems(cast_or_null<Expr>(Named), Context));
+  });
+  return Items;
 }
 
 } // namespace rowmap

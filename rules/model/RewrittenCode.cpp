@@ -1,6 +1,7 @@
 //===- RewrittenCode.cpp - Recognises rowmap's own output -----------------===//
 
 #include "rules/model/RewrittenCode.h"
+#include "rules/model/MacroCall.h"
 #include "rules/model/Program.h"
 #include "clang/Basic/SourceManager.h"
 #include "llvm/ADT/SetVector.h"
@@ -9,12 +10,6 @@
 using namespace clang;
 
 namespace rowmap {
-
-static StringRef calleeName(const Stmt &Node) {
-  const auto *Call = dyn_cast<CallExpr>(&Node);
-  const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
-  return Callee && Callee->getIdentifier() ? Callee->getName() : "";
-}
 
 /// Whether a section of \p Table with that many \p Levels stops short of the
 /// rows.
@@ -28,11 +23,11 @@ static bool endsInPointers(const Expr &Table, unsigned Levels) {
 std::optional<RewrittenUse> readRowmapMacro(const Stmt &Node,
                                             const ASTContext &Context) {
   const auto Kind =
-      llvm::StringSwitch<std::optional<DirectiveKind>>(calleeName(Node))
-          .Case("rowmap_begin", DirectiveKind::DataRegion)
-          .Case("rowmap_enter_data", DirectiveKind::EnterData)
-          .Case("rowmap_exit_data", DirectiveKind::ExitData)
-          .Case("rowmap_update_data", DirectiveKind::Update)
+      llvm::StringSwitch<std::optional<DirectiveKind>>(headerFunction(Node))
+          .Case("begin", DirectiveKind::DataRegion)
+          .Case("enter_data", DirectiveKind::EnterData)
+          .Case("exit_data", DirectiveKind::ExitData)
+          .Case("update_data", DirectiveKind::Update)
           .Default(std::nullopt);
   if (!Kind || cast<CallExpr>(Node).getNumArgs() == 0)
     return std::nullopt;
@@ -49,10 +44,9 @@ std::optional<RewrittenUse> readRowmapMacro(const Stmt &Node,
         Join ? Join->getRHS()->IgnoreImpCasts() : nullptr);
     if (Flag && Flag->getNameInfo().getAsString() == "ROWMAP_UNNAMED")
       Unnamed = {Join->getOperatorLoc(), Flag->getLocation()};
-    Levels += calleeName(Inner) == "rowmap_add_level";
-    IsObject |= calleeName(Inner) == "rowmap_objects";
-    if (llvm::is_contained({"rowmap_base", "rowmap_objects"},
-                           calleeName(Inner)))
+    Levels += headerFunction(Inner) == "add_level";
+    IsObject |= headerFunction(Inner) == "objects";
+    if (llvm::is_contained({"base", "objects"}, headerFunction(Inner)))
       Table = cast<CallExpr>(Inner).getArg(0)->IgnoreParenCasts();
   });
   if (!Table ||

@@ -3,6 +3,7 @@ add_library(rowmap_driver STATIC
   Batches.cpp
   ClangAnalysis.cpp
   Converter.cpp
+  Followers.cpp
   FortranAnalysis.cpp
   Grouping.cpp
   Processes.cpp

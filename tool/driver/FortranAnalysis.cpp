@@ -4,6 +4,7 @@
 #include "clang-tidy/NoLintDirectiveHandler.h"
 #include "rules/core/FortranRequest.h"
 #include "rules/core/Paths.h"
+#include "rules/core/timeline/Faults.h"
 #include "tool/driver/Analysis.h"
 #include "tool/project/Flags.h"
 #include "tool/project/Scanner.h"
@@ -143,8 +144,9 @@ Analysis analyzeWithFlang(const Job &J, const Settings &S,
   if (!Options)
     return Analysis::failure(toString(Options.takeError()));
   const clang::tidy::GlobList Checks(*Options->Checks);
-  if (!Checks.contains(FortranLossCheck) &&
-      !Checks.contains(FortranShallowCheck))
+  if (none_of(ArrayRef<StringRef>{FortranLossCheck, FortranShallowCheck,
+                                  timeline::StaleCheck, timeline::BoundsCheck},
+              [&](StringRef Name) { return Checks.contains(Name); }))
     return {};
 
   FortranRequest Asked{J, S.FortranJobs, Files.Edited};

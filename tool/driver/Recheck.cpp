@@ -1,6 +1,7 @@
 //===- Recheck.cpp - Analyses the fixed text before it is written ---------===//
 
 #include "tool/driver/Recheck.h"
+#include "tool/driver/Followers.h"
 
 using namespace llvm;
 
@@ -52,7 +53,7 @@ Verdict judge(const Analysis &After, ArrayRef<std::string> Edited,
 void recheck(Report &R, const Overlay &Headers, const Reanalysis &Project) {
   // A verdict holds for as long as the same files of its job stay edited.
   std::map<unsigned, std::pair<std::vector<std::string>, Verdict>> Verdicts;
-  while (true) {
+  for (bool IsFirst = true;; IsFirst = false) {
     FileTexts Fixed = R.fixedTexts();
     std::map<unsigned, std::vector<std::string>> EditedByJob;
     for (const auto &[File, Text] : Fixed)
@@ -70,11 +71,19 @@ void recheck(Report &R, const Overlay &Headers, const Reanalysis &Project) {
     Overlay Files = Headers;
     for (const auto &[File, Text] : Fixed)
       Files.Edited[File] = Text;
+    std::vector<Diagnostic> Followers;
     Project.analyzeAgain(Due, Files,
                          [&](unsigned Index, const Analysis &After) {
                            auto &[Edited, V] = Verdicts.at(Index);
                            V = judge(After, Edited, Unfixed);
+                           if (IsFirst && !V.empty())
+                             append_range(Followers, findFollowers(R, After.Findings));
                          });
+    if (!Followers.empty()) {
+      addFollowers(R, std::move(Followers));
+      Verdicts.clear();
+      continue;
+    }
 
     Verdict Failures;
     for (const auto &[Index, Edited] : EditedByJob) {

@@ -28,6 +28,7 @@ static Error serve(const std::string &Scratch) {
     fortran::Runs Found = fortran::interpret(Read.Program, Read.OwnUnits);
     addLosses(Found, Read, Result);
     addShallowMaps(Found.Histories, Read, Result);
+    addDataFaults(Found, Read, Result);
   }
   return savePacked(Message, Result);
 }

@@ -210,6 +210,7 @@ DataFlow::DataFlow(const Program &In) {
   Points = std::move(All.Points);
   Accesses = std::move(All.Accesses);
   Lost = std::move(All.Lost);
+  Heap->Events.Ends = std::move(All.LastEvents);
   for (const auto &[Node, Reason] : Runner.Omitted)
     Omissions.push_back({Node->getBeginLoc(), Reason});
   const char *Watched = std::getenv("ROWMAP_DUMP_FLOW");
@@ -269,6 +270,16 @@ ArrayRef<ProgramPoint> DataFlow::at(const Stmt &Node) const {
 ArrayRef<ProgramPoint> DataFlow::after(const Stmt &Node) const {
   const auto Found = EndsByNode.find(&Node);
   return Found == EndsByNode.end() ? ArrayRef<ProgramPoint>() : Found->second;
+}
+
+const timeline::Timeline *DataFlow::timeline() const {
+  return Heap ? &Heap->Events : nullptr;
+}
+
+const FlowSite &DataFlow::site(unsigned Id) const { return Heap->site(Id); }
+
+SmallVector<const Stmt *> DataFlow::callers(unsigned Context) const {
+  return Heap->calls(Context);
 }
 
 bool DataFlow::isUsedWhileStale(const Memory &Block) const {

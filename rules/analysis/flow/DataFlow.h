@@ -43,6 +43,9 @@ struct Touch;
 struct Value;
 class AbstractHeap;
 } // namespace flow
+namespace timeline {
+struct Timeline;
+} // namespace timeline
 
 enum class Space { Unknown, Host, Device, Managed, Pinned };
 enum class Presence { Unknown, Mapped, Unmapped };
@@ -88,6 +91,11 @@ struct Memory {
   bool MayBeAttached = false;
   /// Whether a section may have named a member that is a table, with its rows.
   bool IsMappedByMember = false;
+  /// Whether a section or a macro of rowmap.h may have mapped it with what it
+  /// points to.
+  bool HasRows = false;
+  /// Whether its device copy surely has more than one reference.
+  bool HasSeveralReferences = false;
   /// Whether its device copy may be of only a part of it.
   bool IsPartlyMapped = false;
   /// For rows: whether those that are mapped are mapped in full.
@@ -360,6 +368,15 @@ public:
   llvm::ArrayRef<Access> accesses() const { return Accesses; }
   llvm::ArrayRef<Footprint> footprints() const { return Footprints; }
   llvm::ArrayRef<LostResults> lostResults() const { return Lost; }
+
+  /// What the program does with its data; null if it offloads nothing. Its
+  /// blocks are numbered as in Memory::Blocks.
+  const timeline::Timeline *timeline() const;
+  /// The Event::Site of one of its events. A macro of rowmap.h has a directive
+  /// that is none of the Program's.
+  const FlowSite &site(unsigned Id) const;
+  /// As ProgramPoint::callers(), for a FlowSite::Context.
+  llvm::SmallVector<const clang::Stmt *> callers(unsigned Context) const;
 
   /// Where a fault may have gone unseen, because the analysis gave up.
   llvm::ArrayRef<Omission> omissions() const { return Omissions; }

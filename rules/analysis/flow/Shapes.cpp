@@ -145,8 +145,7 @@ static bool isMultiple(const Snapshot &At, const Expr &Table, unsigned Levels,
     return false;
   Factors.truncate(Levels);
   Factors.push_back(Unit);
-  const std::optional<Polynomial> Wanted = multiplyOut(Factors);
-  return Wanted && Wanted == multiplyOut(Value, Rule);
+  return rowmap::areEqual(multiplyOut(Factors), multiplyOut(Value, Rule));
 }
 
 bool ProgramPoint::mayRepeatRows(const Expr &Table) const {
@@ -224,9 +223,9 @@ bool ProgramPoint::isCountOf(const Expr &Bytes, const Expr &Table,
 bool ProgramPoint::hasRowsInUnits(const Expr &Table, uint64_t Bytes) const {
   const Term *Size = Taken->Heap.sizeOf(innermost(Table.getType()));
   const SmallVector<const Term *, 3> Counts = countsOf(*Taken, Table);
-  const std::optional<Polynomial> Row =
-      Counts.empty() ? std::nullopt : multiplyOut({Size, Counts.back()});
-  return Row && llvm::all_of(*Row, [&](const auto &Part) {
+  const Formula Row =
+      Counts.empty() ? Formula() : multiplyOut({Size, Counts.back()});
+  return Row && llvm::all_of(Row.terms(), [&](const auto &Part) {
            return Part.second % int64_t(Bytes) == 0;
          });
 }

@@ -162,7 +162,8 @@ bool Gaps::Finder::visit(ArrayRef<const Reach *> Path) {
       });
   const Memory Holder = Link.storage(), Before = Link.elements().storage();
   const bool IsVariable = Path.size() == 1 && Link.type()->isPointerType();
-  if (!isFollowed(Path) || Link.isEmpty() || (Holder.HasEscaped && !IsUnderGap))
+  const bool IsSettled = Holder.HasEscaped || Run.End->now(Holder).HasRows;
+  if (!isFollowed(Path) || Link.isEmpty() || (IsSettled && !IsUnderGap))
     return false;
   const bool IsReached = llvm::any_of(
       Before.Blocks, [&](unsigned Id) { return Run.Blocks.contains(Id); });

@@ -33,13 +33,12 @@ void addSlotsInUse(Item &Section, const Directive &Kernel, FileFacts &File) {
 }
 
 /// Whether each table that reaches \p Use was surely entered without its rows.
-/// The analysis knows no table that was entered with them.
 bool isMappedByHand(const TableUse &Use, const DataFlow &Flow) {
   const ArrayRef<ProgramPoint> Points = Flow.at(*Use.On->Node);
   return !Points.empty() && llvm::all_of(Points, [&](const ProgramPoint &When) {
     const Memory Table = When.pointee(*Use.item().Base.Source);
     return Table.Copy == Presence::Mapped && Table.MappedBy &&
-           !Table.HasEscaped && Flow.comesOnlyFromHere(Table, When);
+           !Table.HasEscaped && !Table.HasRows && Flow.comesOnlyFromHere(Table, When);
   });
 }
 

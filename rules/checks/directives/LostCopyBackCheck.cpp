@@ -1,6 +1,7 @@
 //===- LostCopyBackCheck.cpp - Results that are dropped -------------------===//
 
 #include "rules/checks/Checks.h"
+#include "rules/checks/directives/RuntimeTests.h"
 #include "rules/fix/directives/repair/Fixes.h"
 #include "llvm/ADT/MapVector.h"
 
@@ -15,15 +16,6 @@ std::string verbOf(const FlowSite &Site) {
     return libraryName(*cast<CallExpr>(Site.Node)).str();
   const Clause &List = *Site.Written.List;
   return List.Name == "map" ? spelling(List.Type) : List.Name;
-}
-
-/// Whether \p Drop takes all references. A `from` and then a plain release are
-/// a balanced pair, and the program may mean just what they do.
-bool ignoresCount(const FlowSite &Drop) {
-  if (!Drop.On)
-    return StringRef(verbOf(Drop)).contains("finalize");
-  return Drop.Written.List->Type == MapType::Delete ||
-         Drop.On->find(ClauseKind::Finalize);
 }
 
 Finding describe(const LostResults &Lost, const ASTContext &Context) {
@@ -56,13 +48,22 @@ Finding describe(const LostResults &Lost, const ASTContext &Context) {
 
 } // namespace
 
+bool isReported(const LostResults &Lost) {
+  const FlowSite &Drop = Lost.Dropped;
+  if (!Lost.FetchIsEarly)
+    return true;
+  if (!Drop.On)
+    return StringRef(verbOf(Drop)).contains("finalize");
+  return Drop.Written.List->Type == MapType::Delete ||
+         Drop.On->find(ClauseKind::Finalize);
+}
+
 std::vector<Finding> findLostCopyBacks(Unit &File, NoLintTest) {
   const DataFlow &Flow = File.get<DataFlow>();
   // A place may be reached by many calls, and defeat many fetches.
   llvm::MapVector<const Expr *, SmallVector<const LostResults *, 1>> ByPlace;
   for (const LostResults &Lost : Flow.lostResults())
-    if (File.owns(Lost.Dropped.Node->getBeginLoc()) &&
-        (!Lost.FetchIsEarly || ignoresCount(Lost.Dropped)))
+    if (File.owns(Lost.Dropped.Node->getBeginLoc()) && isReported(Lost) && !File.get<RuntimeTests>().contains(Lost.Mapped))
       ByPlace[&subjectOf(Lost.Dropped)].push_back(&Lost);
 
   std::vector<Finding> All;

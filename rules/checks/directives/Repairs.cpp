@@ -17,6 +17,27 @@ void Repair::resolve(Expected<std::vector<Rewrite>> Result) {
     Found.resolve(Result.takeError());
 }
 
+/// Makes \p Into serve \p Other too, which is for the same item.
+static void merge(Request &Into, Request Other) {
+  const auto IsCorrection = [](const Request &R) {
+    return R.HasNewType || R.HasNewBounds;
+  };
+  if (IsCorrection(Into) != IsCorrection(Other)
+          ? IsCorrection(Into) && Into.IsPlain
+          : Other.Deep && !Into.Deep)
+    std::swap(Into, Other);
+  if (Other.HasNewType || (!Into.HasNewType && copiesOut(Other.Type)))
+    Into.Type = Other.Type;
+  if (Other.HasNewBounds &&
+      Other.Section.Dimensions.size() <= Into.Section.Dimensions.size()) {
+    llvm::copy(Other.Section.Dimensions, Into.Section.Dimensions.begin());
+    if (Into.IsPlain)
+      Into.Section.Whole = Other.Section.Whole;
+  }
+  Into.HasNewType |= Other.HasNewType;
+  Into.HasNewBounds |= Other.HasNewBounds;
+}
+
 /// \p Rewrites with each directive and each item once, and in source order. A
 /// directive of a template comes with all its instantiations.
 static std::vector<Rewrite> merged(ArrayRef<Rewrite> Rewrites, Unit &File) {
@@ -34,10 +55,8 @@ static std::vector<Rewrite> merged(ArrayRef<Rewrite> Rewrites, Unit &File) {
           });
       if (Same == All.Requests.end())
         All.Requests.push_back(Wanted);
-      else if (Wanted.Deep && !Same->Deep)
-        *Same = Wanted;
-      else if (copiesOut(Wanted.Type))
-        Same->Type = Wanted.Type;
+      else
+        merge(*Same, Wanted);
     }
   }
   for (const Rewrite &Next : Rewrites)

@@ -2,6 +2,7 @@
 
 #include "rules/fix/directives/Planner.h"
 #include "rules/analysis/tables/RowLookups.h"
+#include "rules/core/timeline/Faults.h"
 #include "rules/edit/ClauseEdits.h"
 #include "rules/edit/Spelling.h"
 #include "rules/fix/directives/Operands.h"
@@ -123,12 +124,8 @@ void Planner::shorten(const Request &Wanted) {
 
 void Planner::addPlain(const Request &Wanted) {
   ItemChange Change{Wanted.Written, Wanted.Section.Whole.Text};
-  if (Wanted.Written.List)
-    Change.Opening.clear();
-  else if (D.Model == Model::OpenMP)
-    Change.Opening = std::string("map(") + spelling(Wanted.Type) + ": ";
-  else
-    Change.Opening = Wanted.Type == MapType::To ? "copyin(" : "copy(";
+  if (!Wanted.Written.List || Wanted.HasNewType)
+    Change.Opening = timeline::openingOf(Wanted.Type, D.Model == Model::OpenACC);
   Changes.push_back(std::move(Change));
 }
 

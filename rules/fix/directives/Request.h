@@ -29,6 +29,9 @@ struct Request {
 
   /// Whether the section is an ordinary one, which only needs to be written.
   bool IsPlain = false;
+  /// Whether Type, and whether Section, correct what is written. Another
+  /// request for the same item then takes them over.
+  bool HasNewType = false, HasNewBounds = false;
   /// Set if the section is objects that are to be copied with their targets. It
   /// has one dimension then, or none.
   std::optional<Walk> Deep = {};

@@ -81,6 +81,12 @@ void Interpreter::callIntrinsic(const Node &Call, StringRef Name,
   if (Name.starts_with("omp_target_mem"))
     Now.runUnseenCode({});
 
+  // These may take a mask.
+  SaveAndRestore Masked(
+      MayReadLess,
+      MayReadLess ||
+          (Arguments.size() > 1 &&
+           !is_contained({"max", "min", "mod", "dot_product", "matmul"}, Name)));
   for (const Argument &A : Arguments) {
     if (A.Variable && Name.ends_with("c_f_pointer") && isSlot(*A.Variable)) {
       convertAddress(*Arguments.front().Tree, *A.Variable);
@@ -159,6 +165,7 @@ void Interpreter::callUnseen(const Node &Call, const Symbol *Callee) {
   bool IsLibrary =
       isLibraryProcedure(calleeOf(Call).Text) && !Program.bodyOf(Callee).Tree;
   SmallVector<Block *> Reached;
+  SaveAndRestore Lending(MayReadLess, true);
   for (const Argument &A : argumentsOf(Call, Callee)) {
     evaluate(*A.Tree);
     if (!A.Variable)
@@ -190,6 +197,8 @@ Reference Interpreter::bind(const Argument &Actual) {
     evaluate(*Actual.Tree);
     Block *Temporary = Mem.addRoot({.CreatedAt = Mem.tick()});
     Temporary->Content = valueOf(*Actual.Tree);
+    if (Mem.Line)
+      Now.Formulas[Temporary] = formulaOf(*Actual.Tree);
     return Mem.whole(Temporary, Dummy);
   }
   if (Dummy.isSlot() && isSlot(*Actual.Variable))
@@ -206,12 +215,15 @@ Reference Interpreter::bind(const Argument &Actual) {
   Reference Own = Mem.whole(Mem.addRoot({}), Dummy);
   Value Span = Mem.subtract(Meant.Upper, Meant.Lower);
   if (Own.Rank != Meant.Rank)
-    return {{Meant.Of, Meant.Begin, Mem.fresh()}, Mem.fresh(), Mem.fresh()};
+    return {{Meant.Of, Meant.Begin, Mem.fresh(), Meant.Pointer}, Mem.fresh(), Mem.fresh()};
   if (Dummy.IsAssumedShape)
     Own.Upper = Mem.add(Own.Lower, Span);
   else if (Mem.subtract(Own.Upper, Own.Lower) != Span)
     Meant.End = Mem.apply("dummy", {Meant.Begin});
-  return {Meant, Own.Lower, Own.Upper, Own.Rank};
+  // A shape that is explicit anywhere on the way hides the array's own.
+  const bool IsArray =
+      Meant.IsArray && (!Meant.View || Meant.View->IsAssumedShape || !Dummy.IsAssumedShape);
+  return {Meant, Own.Lower, Own.Upper, Own.Rank, IsArray, &Dummy};
 }
 
 /// The name of the variable that holds the result of \p Callee.
@@ -271,6 +283,7 @@ void Interpreter::call(const Node &Call, bool IsFunction,
   }
   Callee = procedureOf(Call);
   if (IsFunction && !Target && Callee && Callee->IsPure) {
+    SaveAndRestore Lending(MayReadLess, true);
     for (const Node &Child : Call.Children)
       evaluate(Child);
     return;
@@ -341,6 +354,7 @@ void Interpreter::applySummary(const Node &Call,
            Now.Copies.size();
   };
   size_t Known = CountKnown();
+  SaveAndRestore Lending(MayReadLess, true);
   const Effects &May = Program.effectsOf(Callee);
   SmallVector<Block *> Escaped;
   for (const Argument &A : argumentsOf(Call, Callee.Entity)) {
@@ -361,8 +375,10 @@ void Interpreter::applySummary(const Node &Call,
                      : storageOf(*Outer).Of;
     if (!Own)
       continue;
-    if (Block *Data = Outer->isSlot() ? Now.dereference(Own, *Outer).Of : Own)
+    if (Block *Data = Outer->isSlot() ? Now.dereference(Own, *Outer).Of : Own) {
       Now.write({Data});
+      addUnsureWrite(Outer->isSlot() ? Now.dereference(Own, *Outer) : Reference{{Data}});
+    }
     if (May.Escaped.contains(Outer))
       Escaped.push_back(Own);
   }

@@ -238,14 +238,16 @@ void Interpreter::executeRegion(const Node &Construct, const Directive &D) {
         append_range(Consulted, Sites[I.Step.Site].Inputs);
     }
     apply(Items, Phase::Enter);
+    addItems(D);
   };
   auto Leave = [&] {
     for (const Item &I : Items)
       Sites[I.Step.Site].LeftAt = Mem.tick();
     apply(Items, Phase::Exit);
+    addItems(D, /*Ends=*/true);
   };
   auto RunOnHost = [&] {
-    SaveAndRestore Kernel(IsFallback, IsFallback || D.Is == Directive::Kernel);
+    SaveAndRestore InKernel(IsFallback, IsFallback || D.Is == Directive::Kernel);
     for (const Node &Part : drop_begin(Construct.Children))
       if (!Part.directiveName())
         execute(Part);
@@ -254,6 +256,7 @@ void Interpreter::executeRegion(const Node &Construct, const Directive &D) {
     Enter();
     append_range(Entries, recordUses(D, Construct));
     runKernel(Construct, D);
+    addKernel(Construct, D, RunOnHost);
     Leave();
   };
   if (D.Is == Directive::Kernel) {
@@ -274,6 +277,7 @@ void Interpreter::executeRegion(const Node &Construct, const Directive &D) {
 
 void Interpreter::executeStandalone(const Directive &D) {
   recordItems(D, *D.Tree);
+  addItems(D);
   std::vector<Item> Items = itemsOf(D);
   if (D.Is == Directive::Enter)
     return apply(Items, Phase::Enter);

@@ -55,7 +55,7 @@ Reference Interpreter::subscript(Reference Array, ArrayRef<Node> Subscripts) {
   }
 
   Value First = Bounds[Bounds.size() - 2], Last = Bounds.back();
-  Reference Result{{Array.Of}, Mem.fresh(), Mem.fresh(), Rank};
+  Reference Result{{.Of = Array.Of, .Pointer = Array.Pointer}, Mem.fresh(), Mem.fresh(), Rank};
   // Mapped sections are contiguous, so that over a range of the last dimension
   // the others are whole.
   if (HasStride || !InnerAreRanges || (First == Last && !InnerAreAll)) {
@@ -174,7 +174,13 @@ Value Interpreter::valueOf(const Node &N) {
 void Interpreter::assign(const Node &Assignment) {
   const Node &Variable = Assignment.first();
   const Node &Source = Assignment.last();
+  const Formula Sum = Mem.Line && Variable.child(Kind::Designator) ? formulaOf(Source) : Formula();
   evaluate(Assignment);
+  if (const Node *Assigned = Variable.child(Kind::Designator))
+    addAccess(timeline::Event::Write, *Assigned, true);
+  if (const Reference Scalar = Sum ? locate(Variable) : Reference();
+      Scalar.Of && Scalar.isWhole() && !Scalar.Rank)
+    Now.Formulas[Scalar.Of] = Sum;
   if (!Source.Value || !Variable.child(Kind::Designator))
     return;
   const Symbol *Last = lastEntity(Variable);
@@ -217,6 +223,7 @@ bool Interpreter::isBoundary(const Node &Designator) {
 void Interpreter::write(const Node &Variable) {
   if (!IsFallback)
     Notes.assign(*Statement, resolve(Variable));
+  addAccess(timeline::Event::Write, Variable, false);
   overwrite(Variable);
 }
 
@@ -246,6 +253,7 @@ void Interpreter::evaluate(const Node &N) {
   } else if (Reference Read = N.is(Kind::Designator) ? locate(N) : Reference();
              Read.Of) {
     Read.Of->UsedAt = Mem.tick();
+    addAccess(timeline::Event::Read, N, !MayReadLess);
     if (!IsFallback)
       Notes.read(Read);
   }
@@ -320,6 +328,11 @@ void Interpreter::allocate(const Node &Request) {
   recordChange(Object, Event::Repoint,
                IsFilled ? Allocation::Filled : Allocation::Some);
   Now.point(Slot, New);
+  if (Mem.Line)
+    noteShape(Request, New);
+  addEvent({.Is = timeline::Event::Allocate,
+            .Copies = Statement->Text.contains("source")},
+           New, {});
 }
 
 void Interpreter::release(const Node &Object, bool Frees) {

@@ -12,6 +12,7 @@
 #define ROWMAP_FORTRAN_ANALYSIS_INTERPRETER_H
 
 #include "rules/fortran/Libraries.h"
+#include "rules/fortran/analysis/Chronicle.h"
 #include "rules/fortran/analysis/Losses.h"
 #include "rules/fortran/analysis/Recorder.h"
 #include "llvm/ADT/STLExtras.h"
@@ -33,6 +34,8 @@ public:
       : Program(Program), Assumed(Assumed), Budget(Budget) {}
 
   void run(const Summary::Procedure &Start);
+  /// A run of another kind: it enters kernels, and takes a loop only once.
+  Chronicle chronicle(const Summary::Procedure &Start);
   Work spent() const { return {Steps, HostSteps}; }
   History takeHistory() { return std::move(Notes.Log); }
 
@@ -181,6 +184,36 @@ private:
   bool reachesAll(const Node &Designator);
   bool spans(const Node &Control, const Reference &Array);
 
+  // Parts.cpp
+  struct Dimension {
+    Formula Lower, Extent;
+    bool operator==(const Dimension &) const = default;
+  };
+  using Dimensions = llvm::SmallVector<Dimension, 3>;
+  Formula formulaOf(const Node &N);
+  Formula formulaOfCall(const Node &Call);
+  Formula formulaOfScalar(const Node &Designator);
+  /// The timeline's number for \p Root.
+  unsigned numberOf(Storage &Root);
+  /// The bounds of \p Array as its name has them; none unless it is an array.
+  Dimensions dimensionsOf(const Reference &Array);
+  /// The array that \p Designator names or subscripts, and which part of it.
+  std::pair<Reference, timeline::Part> partOf(const Node &Designator);
+  void noteShape(const Node &Request, const Reference &New);
+
+  // Events.cpp. These do nothing unless the run writes a timeline.
+  bool isFollowed(const Storage &Root) const;
+  void addEvent(timeline::Event Next, const Reference &Data, timeline::Part Named);
+  void addEvent(timeline::Event Next, const Node &Designator, const Node *Directive);
+  void addAccess(timeline::Event::Kind How, const Node &Designator, bool IsSure);
+  void addUnsureWrite(const Reference &Data);
+  void addItems(const Directive &D, bool Ends = false);
+  void addKernel(const Node &Construct, const Directive &D, Action Body);
+  /// \p Control is the loop's, or null.
+  void addLoop(const Node &N, const Node *Control, Action Body);
+  void carryPointers(Time Since, timeline::Loop &Into, std::vector<Block *> &Slots);
+  void addOtherTargets();
+
   // Losses.cpp
   void report(const LostCopy &Lost, const Extent &Copy);
 
@@ -233,6 +266,20 @@ private:
   bool WantsConstants = false;
   /// Whether the program has called `omp_target_associate_ptr`.
   bool HasAssociations = false;
+
+  // For a timeline.
+  Chronicle Log;
+  bool IsChronicle = false;
+  /// The shape of the storage that each number stands for, from 1 on.
+  std::vector<Dimensions> Arrays;
+  std::map<const Storage *, unsigned> Numbers;
+  /// What the items of each open region named at its start.
+  std::map<const Node *, std::vector<timeline::Event>> Entered;
+  /// The kernel under way, or null, with its device and its depth of calls.
+  const Directive *Kernel = nullptr;
+  std::pair<Value, size_t> KernelStart;
+  /// Whether the expression under way may read only some of what it names.
+  bool MayReadLess = false;
 };
 
 } // namespace rowmap::fortran

@@ -10,6 +10,7 @@
 #ifndef ROWMAP_FORTRAN_ANALYSIS_MEMORY_H
 #define ROWMAP_FORTRAN_ANALYSIS_MEMORY_H
 
+#include "rules/core/timeline/Timeline.h"
 #include "rules/fortran/analysis/Value.h"
 #include <deque>
 
@@ -69,6 +70,9 @@ struct Extent {
   Value Begin;
   /// Excluded; empty for the end of the block.
   std::optional<Value> End;
+  /// If it was reached through a pointer that a loop swaps, the timeline's
+  /// number for that. \c Of is then the target in the first round.
+  unsigned Pointer = 0;
 
   bool isWhole() const { return Begin == Value() && !End; }
   auto operator<=>(const Extent &) const = default;
@@ -80,6 +84,10 @@ struct Reference : Extent {
   /// The subscripts that give the ends of the range.
   Value Lower, Upper;
   unsigned Rank = 0;
+  /// Whether it is all of an array, in the array's own shape.
+  bool IsArray = false;
+  /// If so, the dummy that gives it other lower bounds, or null.
+  const Symbol *View = nullptr;
   bool operator==(const Reference &) const = default;
 };
 
@@ -104,6 +112,8 @@ public:
 
   /// When unseen code last ran, and when State::forgetEverything() last did.
   Time UnseenCodeAt = 0, ForgottenAt = 0;
+  /// Null unless the run writes a timeline.
+  timeline::Timeline *Line = nullptr;
 
 private:
   Block *addBlock(Block New);

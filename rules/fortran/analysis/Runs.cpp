@@ -22,10 +22,12 @@ Runs interpret(const Node &Program, const std::vector<const Node *> &Units) {
     return Result;
   const Summary Known(Program);
   Work Spent;
+  std::vector<Summary::Procedure> Starts;
   for (const Node *Unit : Units)
     forEachProcedure(*Unit, [&](Summary::Procedure Start) {
       if (!Known.effectsOf(Start).Offloads)
         return;
+      Starts.push_back(Start);
       auto Share = [&](unsigned Used) {
         bool IsLong = Used < StepsOfFile || Start.Tree->is(Kind::MainProgram);
         return IsLong ? StepsOfLongRun : StepsOfShortRun;
@@ -57,6 +59,10 @@ Runs interpret(const Node &Program, const std::vector<const Node *> &Units) {
     Called.insert(Run.Entered.begin(), Run.Entered.end());
   erase_if(Result.Histories,
            [&](const History &Run) { return Called.contains(Run.Start); });
+  for (const Summary::Procedure &Start : Starts)
+    if (!Called.contains(Start.Tree))
+      Result.Chronicles.push_back(
+          Interpreter(Known, {}, {StepsOfLongRun, StepsOfLongRun}).chronicle(Start));
   return Result;
 }
 

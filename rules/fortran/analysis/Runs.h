@@ -7,6 +7,7 @@
 #ifndef ROWMAP_FORTRAN_ANALYSIS_RUNS_H
 #define ROWMAP_FORTRAN_ANALYSIS_RUNS_H
 
+#include "rules/fortran/analysis/Chronicle.h"
 #include "rules/fortran/analysis/History.h"
 #include "rules/fortran/analysis/Losses.h"
 
@@ -17,6 +18,7 @@ struct Runs {
   std::vector<Loss> Losses;
   /// One for each procedure that no other run has entered.
   std::vector<History> Histories;
+  std::deque<Chronicle> Chronicles;
   /// The statements and conditions at which the analysis gave up.
   std::set<const Node *> GaveUpAt;
 };

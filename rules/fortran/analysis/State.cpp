@@ -61,6 +61,7 @@ void State::point(Block *Slot, std::optional<Reference> Target) {
 
 void State::write(const Extent &Where) {
   Mem->change(Where.Of);
+  Formulas.erase(Where.Of);
   forgetConstants(Where);
   for (auto &[Key, Life] : Copies)
     if (mayOverlap(Key.Where, Where))
@@ -108,6 +109,8 @@ void State::escape(SmallVector<Block *> Reached) {
 void State::runUnseenCode(SmallVector<Block *> Arguments) {
   Mem->UnseenCodeAt = Mem->tick();
   Constants.clear();
+  std::erase_if(Formulas,
+                [](const auto &Entry) { return Entry.first->Root->IsShared; });
   for (Block *Slot : make_first_range(Targets))
     if (Slot->Root->IsShared)
       Arguments.push_back(Slot);
@@ -121,7 +124,15 @@ void State::forgetEverything() {
   Mem->ForgottenAt = Mem->tick();
   Targets.clear();
   Constants.clear();
+  Formulas.clear();
   Copies.clear();
+}
+
+template <typename Map> static void keepCommon(Map &Own, const Map &Other) {
+  std::erase_if(Own, [&](const auto &Entry) {
+    auto Same = Other.find(Entry.first);
+    return Same == Other.end() || Same->second != Entry.second;
+  });
 }
 
 void State::merge(const State &Other,
@@ -149,10 +160,10 @@ void State::merge(const State &Other,
         Target->Root->LostPointerAtJoin = true;
     return true;
   });
-  std::erase_if(Constants, [&](const auto &Entry) {
-    auto Same = Other.Constants.find(Entry.first);
-    return Same == Other.Constants.end() || Same->second != Entry.second;
-  });
+  keepCommon(Constants, Other.Constants);
+  keepCommon(Formulas, Other.Formulas);
+  if (Mem->Line)
+    Last = Mem->Line->join(Last, Other.Last);
   Resident.join(Other.Resident);
   if (DefaultDevice != Other.DefaultDevice)
     DefaultDevice = Mem->fresh();

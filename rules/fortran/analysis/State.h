@@ -39,6 +39,9 @@ public:
   std::map<Block *, Value> Constants;
   Value DefaultDevice = Mem->apply("default device");
   Residence Resident;
+  /// For a timeline: its latest event, and the scalars whose values are known.
+  timeline::EventId Last = 0;
+  std::map<Block *, Formula> Formulas;
 
   /// The lifetime of a copy, whether or not it has an entry in \c Copies.
   MapLifetime lifetime(const Mapping &Key) const;

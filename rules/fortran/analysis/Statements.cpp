@@ -109,6 +109,10 @@ void Interpreter::split(Value Test, Action Then, Action Else) {
 }
 
 void Interpreter::loop(const Node &N, Action Body) {
+  // A timeline doesn't follow a loop of jumps.
+  if (Mem.Line)
+    Now.Last = Mem.Line->add({timeline::Event::Lose}, Now.Last);
+  SaveAndRestore<timeline::Timeline *> Unrecorded(Mem.Line, nullptr);
   Guards.emplace_back(&N, true);
   SaveAndRestore Outermost(LoopStart, LoopStart ? LoopStart : Mem.tick());
   size_t Reported = Losses.size();
@@ -191,6 +195,8 @@ void Interpreter::executeAction(const Node &N) {
     return assignPointer(N);
   if (N.is(Kind::AssignmentStmt))
     return assign(N);
+  // An assignment inside another statement is under a mask.
+  SaveAndRestore Masked(MayReadLess, N.find(Kind::AssignmentStmt) != nullptr);
   evaluate(N);
   for (const Node &Child : N.Children)
     if (Child.is(Kind::Allocation))
@@ -201,6 +207,8 @@ void Interpreter::executeAction(const Node &N) {
   forEachJump(N, [&](int64_t Label) { jump({.Label = Label}); });
   if (N.is(Kind::ReturnStmt))
     Leave({Calls.back().Running.Tree});
+  if (Mem.Line && N.is(Kind::StopStmt))
+    Mem.Line->Ends.push_back(Now.Last);
   if (N.is(Kind::GotoStmt, Kind::AssignedGotoStmt, Kind::ArithmeticIfStmt,
            Kind::StopStmt, Kind::FailImageStmt))
     Now.IsReachable = false;
@@ -228,12 +236,17 @@ void Interpreter::executeDo(const Node &N) {
     if (const Node *Counter = Control->first().child(Kind::Name))
       write(*Counter);
   };
-  SaveAndRestore Counting(LoopStart, LoopStart ? LoopStart : Mem.tick());
-  Advance();
-  loop(N, [&] {
+  auto Body = [&] {
     execute(*N.child(Kind::Block));
     execute(N.last());
     arrive({&N, /*IsCycle=*/true});
+  };
+  if (Mem.Line)
+    return addLoop(N, Control, Body);
+  SaveAndRestore Counting(LoopStart, LoopStart ? LoopStart : Mem.tick());
+  Advance();
+  loop(N, [&] {
+    Body();
     Advance();
   });
   Now.IsReachable &= Control != nullptr;
@@ -303,8 +316,10 @@ void Interpreter::executeConstruct(const Node &N) {
     executeSelect(N);
   else if (const Node *Body = N.child(Kind::Block))
     execute(*Body);
-  else
+  else {
+    SaveAndRestore Masked(MayReadLess, true);
     evaluate(N);
+  }
   assert(Constructs.back() == &N);
   Constructs.pop_back();
   execute(N.last());

@@ -1,8 +1,8 @@
 //===- DomainTest.cpp - Laws of the abstract domain, on seeded input ------===//
 
 #include "rules/analysis/flow/domain/Polynomial.h"
-#include "rules/analysis/flow/domain/SharedMap.h"
 #include "rules/analysis/flow/domain/Value.h"
+#include "rules/core/SharedMap.h"
 #include <gmock/gmock.h>
 #include <random>
 

@@ -259,10 +259,27 @@ Value AbstractHeap::member(const Value &Object, const FieldDecl &Field) {
   Result.Column = Object.Column;
   Result.Root = Object.Root;
   Result.Depth = Object.Depth;
-  for (const Target &T : Object.Targets)
-    Result.Targets.push_back(
-        {T.Block, path(T.Path, Field), Pool.number(0), nullptr, T.IsCopy});
+  const Term *Length = sizeOf(AST.getCanonicalTagType(Field.getParent()));
+  for (const Target &T : Object.Targets) {
+    Route Step = stepFrom(Object, T, Length);
+    Step.Member = path(T.Path, Field);
+    const bool IsKnown = Step.Member != T.Path && (T.Via || !T.Path);
+    Result.Targets.push_back({T.Block, Step.Member, Pool.number(0), nullptr,
+                              T.IsCopy, IsKnown ? route(Step) : nullptr});
+  }
   return Result;
+}
+
+Route AbstractHeap::stepFrom(const Value &Place, const Target &From,
+                             const Term *Length) {
+  Route Step{From.Via, From.Offset, Length, From.Size};
+  if (From.Via)
+    std::tie(Step.Table, Step.Identity) =
+        std::pair(From.Via->Table, From.Via->Identity);
+  if (From.Via && From.Via->Stride)
+    std::tie(Step.Offset, Step.Size) =
+        std::pair(Place.Column, From.Via->Stride);
+  return Step;
 }
 
 BlockState AbstractHeap::status(const State &Now, BlockId Id) const {
@@ -321,6 +338,7 @@ Memory AbstractHeap::describe(const State &Now, const Value &Pointer) const {
       Result.IsDeviceCopy = T.IsCopy;
       Result.AllocatedThrough = lastCrossing(Which.Context);
       if (Copy == Presence::Mapped) {
+        Result.HasSeveralReferences = Status.Life.hasSeveralReferences();
         Result.MappedBy = Sites[Status.Life.mappedAt()].Node;
         Result.MappedThrough = Sites[Status.Life.mappedAt()].Through;
       }
@@ -335,6 +353,7 @@ Memory AbstractHeap::describe(const State &Now, const Value &Pointer) const {
     Result.MayBeFreed |= Status.MayBeFreed && !Status.IsSummary;
     Result.HasEscaped |= Status.HasEscaped;
     Result.MayBeAttached |= Status.MayBeAttached || Status.HasFirstRow;
+    Result.HasRows |= Status.HasRows;
     Result.IsMappedByMember |= Status.IsMappedByMember;
     Result.IsPartlyMapped |= Status.IsPartlyMapped;
     Result.HasWholeRows &= !Status.IsPartlyMapped || Status.HasWholeRows;

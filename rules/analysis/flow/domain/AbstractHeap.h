@@ -10,7 +10,10 @@
 
 #include "rules/analysis/flow/domain/State.h"
 #include "rules/analysis/scope/Variables.h"
+#include "rules/core/timeline/Timeline.h"
+#include "rules/model/MacroCall.h"
 #include "llvm/ADT/SetVector.h"
+#include <set>
 
 namespace rowmap::flow {
 
@@ -141,6 +144,10 @@ public:
   /// The address of \p Field in the struct at \p Object.
   Value member(const Value &Object, const clang::FieldDecl &Field);
 
+  /// The step from \p Length bytes at \p From, a target of \p Place.
+  Route stepFrom(const Value &Place, const Target &From, const Term *Length);
+  const Route *route(const Route &Step) { return &*Routes.insert(Step).first; }
+
   /// What is known of a block, less what unseen code may since have changed.
   BlockState status(const State &Now, BlockId Id) const;
   void setStatus(State &Now, BlockId Id, BlockState Status) const;
@@ -232,6 +239,12 @@ public:
   /// The blocks that the loops now under way map a row at a time, by counter.
   llvm::DenseMap<const Term *, llvm::SmallVector<BlockId, 2>> Swept;
 
+  /// The cells whose targets differ between a loop's rounds, by its Name.
+  llvm::DenseMap<const Term *, llvm::SmallSetVector<CellId, 2>> Carried;
+  timeline::Timeline Events;
+  /// The calls of rowmap.h that have been run, which sites point into.
+  std::map<const clang::Stmt *, std::optional<MacroCall>> Macros;
+
   Memory describe(const State &Now, const Value &Pointer) const;
   void dump(const State &Now, llvm::raw_ostream &Out) const;
 
@@ -243,6 +256,7 @@ private:
   void put(State &Now, CellId Cell, Value New);
   bool isShared(const State &Now, const Value &Place, const Target &To) const;
   void recallSizes(Value &Pointer, CellId Cell, const Term *Instance) const;
+  void routeRows(const State &Now, const Value &Place, Value &Rows);
   void recordStore(CellId Cell, SharedStore Made);
   bool endsWithRound(BlockId Id, const State &AtEnd,
                      const LoopHead &Head) const;
@@ -259,6 +273,7 @@ private:
   std::vector<Call> Contexts;
   llvm::DenseMap<Call, ContextId> ContextIds;
   std::deque<FlowSite> Sites;
+  std::set<Route> Routes;
   llvm::DenseMap<std::tuple<const void *, const void *, ContextId>, SiteId>
       SiteIds;
   llvm::DenseSet<const clang::Decl *> Declared;

@@ -132,6 +132,41 @@ Value AbstractHeap::loadSlot(const State &Now, const Value &Place) {
   return std::move(*Result);
 }
 
+/// Gives \p Rows, from the slots at \p Place, the routes that lead to them. A
+/// row has none if another slot may lead to it too.
+void AbstractHeap::routeRows(const State &Now, const Value &Place,
+                             Value &Rows) {
+  for (Target &Row : Rows.Targets) {
+    Row.Via = nullptr;
+    unsigned Holders = 0;
+    for (const Target &From : Place.Targets) {
+      const Value *Slot = lookup(Now, cell(From));
+      if (!Slot || llvm::none_of(Slot->Targets, [&](const Target &T) {
+            return T.Block == Row.Block;
+          }))
+        continue;
+      const bool IsCut = Slot->Stride && !Slot->HasStrayRow && Place.IsElement;
+      const bool IsOwn = isSummary(Now, Row.Block) && !Slot->SharesBlock;
+      const bool IsOneTable =
+          From.Via ? From.Via->Table || !isSummary(Now, From.Block)
+                   : !From.Path && !isSummary(Now, From.Block);
+      if (++Holders > 1 || !Slot->only() || !IsOneTable || !(IsCut || IsOwn)) {
+        Row.Via = nullptr;
+        continue;
+      }
+      Route Step = stepFrom(Place, From, sizeOf(AST.VoidPtrTy));
+      if (!Step.Table)
+        std::tie(Step.Table, Step.Identity) =
+            std::pair(From.Block, Place.Identity);
+      if (IsCut)
+        Step.Stride = Pool.replace(Slot->Stride, Pool.make(TermKind::Row),
+                                   Place.Subscript);
+      if (!IsCut || Step.Stride)
+        Row.Via = route(Step);
+    }
+  }
+}
+
 Value AbstractHeap::loadPointer(const State &Now, const Value &Place) {
   Value Result = loadSlot(Now, Place);
   const Term *Counter = asCounter(Place.Subscript);
@@ -154,6 +189,8 @@ Value AbstractHeap::loadPointer(const State &Now, const Value &Place) {
     Result.Instance = Pool.make(TermKind::Instance, nullptr, 0, Pool.number(0),
                                 Pool.symbol(this, cell(*Place.only())));
   }
+  if (Place.IsElement || Place.IsInElement)
+    routeRows(Now, Place, Result);
   if (!Place.IsElement)
     return Result;
   const Term *Row = Pool.make(TermKind::Row);
@@ -304,6 +341,8 @@ void AbstractHeap::storePointer(State &Now, const Value &Place, Value Pointer,
       Pointer.SharesBlock |= std::exchange(Row.IsInTable, true);
       setStatus(Now, T.Block, Row);
     }
+    for (Target &T : Pointer.Targets)
+      T.Via = nullptr;
     Pointer.StoredBy = By;
     Pointer.Table = 0;
     Pointer.RowIndex = Pointer.Column = Pointer.Subscript = nullptr;

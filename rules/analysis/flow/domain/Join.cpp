@@ -19,6 +19,7 @@ BlockState AbstractHeap::joinStatus(BlockState A, BlockState B,
   A.IsMappedByMember |= B.IsMappedByMember;
   A.IsUntracked |= B.IsUntracked;
   A.HasFirstRow |= B.HasFirstRow;
+  A.HasRows |= B.HasRows;
   A.HasWholeRows = (A.HasWholeRows || !A.IsPartlyMapped) &&
                    (B.HasWholeRows || !B.IsPartlyMapped) &&
                    (A.HasWholeRows || B.HasWholeRows);
@@ -76,6 +77,8 @@ bool AbstractHeap::join(State &Into, const State &Other, const LoopHead *Head) {
   };
   if (Into.Epoch != Other.Epoch)
     Into.Epoch = Merged(0);
+  if (!Head)
+    Into.Last = Events.join(Into.Last, Other.Last);
   Into.IsPristine &= Other.IsPristine;
   Into.Traits |= Other.Traits;
   bool Changed = Into.Epoch != Before.Epoch;
@@ -125,8 +128,11 @@ bool AbstractHeap::join(State &Into, const State &Other, const LoopHead *Head) {
     if (!Result.Number && (Left.Number || Right.Number))
       Result.Number =
           Pool.named(nameOf({blockOf(Cell), Cells[Cell].second}), Merged(Cell));
-    if (!Result.Identity && Result.Targets.size() > 1 && !Result.StoredBy)
+    if (!Result.Identity && Result.Targets.size() > 1 && !Result.StoredBy) {
       Result.Identity = Merged(Cell);
+      if (Head)
+        Carried[Head->Name].insert(Cell);
+    }
     return Result;
   };
   Changed |= Into.Private.merge(

@@ -7,55 +7,33 @@ using namespace clang;
 
 namespace rowmap::flow {
 
-/// Adds `Scale * Factors * T` to \p Sum. Returns false if that is too large.
-static bool expand(const Term *T, int64_t Scale, Product Factors, Sizes Rule,
-                   Polynomial &Sum) {
-  constexpr size_t MaxProducts = 64;
+Formula multiplyOut(const Term *T,
+                    llvm::function_ref<Formula(const Term &)> Other,
+                    Sizes Rule) {
+  if (!T)
+    return {};
+  const auto Operand = [&](const Term *Part) {
+    return multiplyOut(Part, Other, Rule);
+  };
   if (T->isName())
-    return expand(T->Left, Scale, std::move(Factors), Rule, Sum);
-  if (T->isOperator(BO_Add) || T->isOperator(BO_Sub))
-    return expand(T->Left, Scale, Factors, Rule, Sum) &&
-           !llvm::MulOverflow<int64_t>(Scale, T->Datum == BO_Add ? 1 : -1,
-                                       Scale) &&
-           expand(T->Right, Scale, Factors, Rule, Sum);
-  if (T->isOperator(BO_Mul)) {
-    Polynomial Left;
-    return expand(T->Left, Scale, std::move(Factors), Rule, Left) &&
-           llvm::all_of(Left, [&](const auto &Part) {
-             return expand(T->Right, Part.second, Part.first, Rule, Sum);
-           });
-  }
-  if (!T->Constant)
-    Factors.insert(llvm::lower_bound(Factors, T->Plain->Id), T->Plain->Id);
-  const bool IsOne = T->Kind == TermKind::Size && Rule == Sizes::AreOne;
-  int64_t &Total = Sum[Factors];
-  if (llvm::MulOverflow(Scale, IsOne ? 1 : T->Constant.value_or(1), Scale) ||
-      llvm::AddOverflow(Total, Scale, Total))
-    return false;
-  if (Total == 0)
-    Sum.erase(Factors);
-  return Sum.size() <= MaxProducts;
+    return Operand(T->Left);
+  if (T->isOperator(BO_Add))
+    return Operand(T->Left) + Operand(T->Right);
+  if (T->isOperator(BO_Sub))
+    return Operand(T->Left) - Operand(T->Right);
+  if (T->isOperator(BO_Mul))
+    return Operand(T->Left) * Operand(T->Right);
+  if (T->Kind == TermKind::Size && Rule == Sizes::AreOne)
+    return 1;
+  return T->Constant ? *T->Constant : Other(*T->Plain);
 }
 
-std::optional<Polynomial> multiplyOut(ArrayRef<const Term *> Factors,
-                                      Sizes Rule) {
-  Polynomial Result = {{Product(), 1}};
-  for (const Term *Factor : Factors) {
-    if (!Factor)
-      return std::nullopt;
-    for (const auto &[Unknowns, Scale] : std::exchange(Result, {}))
-      if (!expand(Factor, Scale, Unknowns, Rule, Result))
-        return std::nullopt;
-  }
+Formula multiplyOut(ArrayRef<const Term *> Factors, Sizes Rule) {
+  const auto Variable = [](const Term &T) { return Formula::variable(T.Id); };
+  Formula Result = 1;
+  for (const Term *Factor : Factors)
+    Result = Result * multiplyOut(Factor, Variable, Rule);
   return Result;
-}
-
-std::optional<Polynomial> difference(const Term *A, const Term *B) {
-  Polynomial Sum;
-  if (A && B && expand(A->Plain, 1, {}, Sizes::Count, Sum) &&
-      expand(B->Plain, -1, {}, Sizes::Count, Sum))
-    return Sum;
-  return std::nullopt;
 }
 
 static bool contains(const Term *T, const Term *Index) {
@@ -66,11 +44,11 @@ static bool contains(const Term *T, const Term *Index) {
 }
 
 bool isAtMost(const Term *A, const Term *B) {
-  const std::optional<Polynomial> Room = difference(B, A);
+  const Formula Room = multiplyOut(B) - multiplyOut(A);
   if (!Room)
     return false;
   int64_t Least = 0;
-  for (const auto &[Factors, Scale] : *Room)
+  for (const auto &[Factors, Scale] : Room.terms())
     if ((Scale < 0 && !Factors.empty()) ||
         llvm::AddOverflow(Least, Scale, Least))
       return false;
@@ -78,10 +56,7 @@ bool isAtMost(const Term *A, const Term *B) {
 }
 
 bool areEqual(const Term *A, const Term *B) {
-  if (same(A, B))
-    return true;
-  const std::optional<Polynomial> Rest = difference(A, B);
-  return Rest && Rest->empty();
+  return same(A, B) || rowmap::areEqual(multiplyOut(A), multiplyOut(B));
 }
 
 const Term *Terms::slope(const Term *T, const Term *Index) {

@@ -10,9 +10,9 @@
 #define ROWMAP_ANALYSIS_FLOW_DOMAIN_STATE_H
 
 #include "rules/analysis/flow/DataFlow.h"
-#include "rules/analysis/flow/domain/SharedMap.h"
 #include "rules/analysis/flow/domain/Value.h"
 #include "rules/core/MapLifetime.h"
+#include "rules/core/SharedMap.h"
 
 namespace rowmap::flow {
 
@@ -49,6 +49,8 @@ struct BlockState {
   bool MayBeAttached = false;
   /// Whether the first slot may have been.
   bool HasFirstRow = false;
+  /// Whether it is mapped with its rows, which then leave when it does.
+  bool HasRows = false;
   /// As in Memory.
   bool IsMappedByMember = false;
   bool IsPartlyMapped = false, HasWholeRows = false;
@@ -104,6 +106,8 @@ struct State {
   /// The innermost structured directive that is open in this function.
   const Directive *Open = nullptr;
   const Directive *Kernel = nullptr;
+  /// The latest event of the timeline.
+  unsigned Last = 0;
 };
 
 class AbstractHeap;

@@ -75,6 +75,8 @@ Value join(Terms &Pool, const Value &A, const Value &B) {
     else if (!IsFirst(B, Next.Offset, Known->Offset))
       Known->Offset = common(Known->Offset, Next.Offset);
     Known->Size = common(Known->Size, Next.Size);
+    if (Known->Via != Next.Via)
+      Known->Via = nullptr;
   }
   return Result;
 }

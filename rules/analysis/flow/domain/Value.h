@@ -12,6 +12,23 @@ using BlockId = unsigned;
 /// A chain of fields, such as `.mesh.cells`; 0 is the empty one.
 using PathId = unsigned;
 
+/// The last step on the way from a block to a place in it or beyond it: into a
+/// member of an element, or from a slot into its row. Routes are unique.
+struct Route {
+  const Route *Before = nullptr;
+  /// The bytes that hold the elements or the slots, and the size of the array.
+  const Term *Offset = nullptr, *Length = nullptr, *Size = nullptr;
+  /// 0 for a step into a row.
+  PathId Member = 0;
+  /// The first table on the way, if any, and the Identity of its pointer.
+  BlockId Table = 0;
+  const Term *Identity = nullptr;
+  /// For a row that is cut from a slab, the bytes up to the next one.
+  const Term *Stride = nullptr;
+
+  auto operator<=>(const Route &) const = default;
+};
+
 /// One place that a pointer may point to.
 struct Target {
   BlockId Block = 0;
@@ -20,6 +37,8 @@ struct Target {
   const Term *Offset = nullptr, *Size = nullptr;
   /// Whether it is in the device's copy of the block.
   bool IsCopy = false;
+  /// Null for a place in the block itself, or if the way isn't known.
+  const Route *Via = nullptr;
 
   bool operator==(const Target &) const = default;
 };

@@ -64,13 +64,16 @@ void Interpreter::setUnknownResult(const Expr &Call) {
   }
 }
 
+bool isAccessor(const CXXMethodDecl &Method) {
+  constexpr StringRef Names[] = {
+      "operator[]", "at",     "front", "back", "data",      "begin",
+      "end",        "rbegin", "rend",  "get",  "operator*", "operator->"};
+  return llvm::is_contained(Names, Method.getNameAsString());
+}
+
 /// Whether \p Method of a vector or a string may change its size or its buffer.
 static bool mayReallocate(const CXXMethodDecl &Method) {
-  constexpr StringRef Accessors[] = {"operator[]", "at",     "front",
-                                     "back",       "data",   "begin",
-                                     "end",        "rbegin", "rend"};
-  return !Method.isConst() &&
-         !llvm::is_contained(Accessors, Method.getNameAsString());
+  return !Method.isConst() && !isAccessor(Method);
 }
 
 /// The library gets the vector or string at \p Place, and uses its buffer.
@@ -234,6 +237,13 @@ static bool isDevirtualized(const CallExpr &Call) {
 
 void Interpreter::call(const CallExpr &Call) {
   Seen->Points.push_back(point(Call));
+  if (isMacroCall(Call)) {
+    const auto [Read, IsNew] = Heap.Macros.try_emplace(&Call);
+    if (IsNew)
+      Read->second = readMacroCall(Call, Current->Function);
+    return Read->second ? callMacro(*Read->second) : Log.loseAll();
+  }
+  recordLibraryCall(Call);
   if (const FunctionDecl *Named = Call.getDirectCallee();
       Named && (isFromSystem(*Named) || Named->getBuiltinID())) {
     for (const Expr *Given : Call.arguments())
@@ -265,6 +275,8 @@ void Interpreter::call(const CallExpr &Call) {
       const Value Source = eval().place(*Given.front());
       access(*Given.front()->IgnoreImpCasts(), Source, false);
       access(*Call.getArg(0), *Object, true);
+      Log.access(*Given.front(), Source, Recorder::Read);
+      Log.access(*Call.getArg(0), *Object, Recorder::Write);
       store(*Object, Call.getType(), Source, Call);
       return setResult(Call, *Object);
     }
@@ -295,6 +307,7 @@ void Interpreter::construct(const Value &Object, const CXXConstructExpr &Call) {
         (Named && Named->isNRVOVariable() && Object == Current->Result)) {
       const Value Original = eval().place(*Given[0]);
       access(*Given[0]->IgnoreImpCasts(), Original, false);
+      Log.access(*Given[0], Original, Recorder::Read);
       return store(Object, Call.getType(), Original, Call);
     }
   }
@@ -376,7 +389,7 @@ void Interpreter::allocate(const CXXNewExpr &New) {
     if (const std::optional<const Expr *> Count = New.getArraySize())
       Bytes =
           Pool.binary(BO_Mul, *Count ? eval().number(**Count) : nullptr, Bytes);
-    setResult(New, newBlock(New, Space::Host, Bytes));
+    setResult(New, newBlock(New, Space::Host, Bytes, New.hasInitializer()));
   } else {
     callUnseen(nullptr, New,
                {const_cast<CXXNewExpr &>(New).getPlacementArgs(),

@@ -12,7 +12,11 @@ const Term *Interpreter::deviceOf(const Directive &D) {
     return eval().defaultDevice();
   if (!Chosen->OtherModifiers.empty())
     return Pool.make(TermKind::HostNumber);
-  return eval().number(*Chosen->Argument.Source);
+  const Term *Number = eval().number(*Chosen->Argument.Source);
+  if (constant(Number) == DefaultDeviceNumber)
+    return eval().defaultDevice();
+  return constant(Number) == NoDeviceNumber ? Pool.make(TermKind::HostNumber)
+                                            : Number;
 }
 
 std::optional<bool> Interpreter::isEnabled(const Directive &D) {
@@ -39,110 +43,45 @@ const Term *Interpreter::guardOf(const Directive &D) {
   return IsPositive ? Test : Pool.binary(BO_EQ, Test, Pool.number(0));
 }
 
-/// What mappers do with the members of \p Object isn't followed.
-void Interpreter::applyMappers(const Value &Object, QualType Type) {
-  const RecordDecl *Record =
-      Heap.AST.getBaseElementType(Type)->getAsRecordDecl();
-  if (!Record)
-    return;
-  for (const FieldDecl *Field : allFields(*Record))
-    if (const Value Place = Heap.member(Object, *Field);
-        Heap.MappedByMapper.contains(Heap.Link.canonical(*Field)))
-      Heap.escape(Now, Heap.loadPointer(Now, Place));
-    else
-      applyMappers(Place, Field->getType());
-}
-
-/// Forgets the maps of the table and the rows of \p Section, but not of what
-/// the structs or arrays in the rows point to.
-void Interpreter::forgetLevels(const Item &Section) {
-  Value Level = eval().value(*Section.Base.Source);
-  for (const Dimension &Next : Section.Dimensions) {
-    if (&Next != &Section.Dimensions.front() && Next.followsPointer())
-      Level = Heap.loadSlot(Now, Level);
-    Level.IsElement = true;
-    change(Level, [](BlockState &Status) { Status.IsUntracked = true; });
-  }
-}
-
-/// The first byte of an item, with its size; nothing if it isn't followed.
-std::optional<Value> Interpreter::startOf(const Directive &D,
-                                          const DataItem &Named) {
-  const Item &Entry = *Named.Entry;
-  const Expr &Base = *Entry.Base.Source;
-  const QualType Type = objectType(&Base);
-  Evaluator Eval = eval();
-  const QualType Element =
-      Entry.Dimensions.empty() ? Type : Entry.Dimensions.back().element();
-  // A fix leaves the other items of its construct as the user wrote them.
-  const bool IsFromFix = D.IsRewritten && (!D.isStructured() ||
-                                           Named.List->Type == MapType::Alloc);
-  if (Entry.crossesTable() || Named.List->Iterator || IsFromFix) {
-    noteAttachment(D, Entry, {});
-    // The fix for `u[p][0:m][0:k]` maps the slot too.
-    if (isa<ArraySubscriptExpr>(Base))
-      change(Eval.place(Base),
-             [](BlockState &Table) { Table.IsUntracked = true; });
-  }
-  if (Entry.crossesTable() && !Element.isNull() && !Element->isPointerType() &&
-      holdsPointers(Element)) {
-    forgetLevels(Entry);
-    return std::nullopt;
-  }
-  // Other checks own deep sections and iterators.
-  if (Element.isNull() || Entry.crossesTable() || Named.List->Iterator ||
-      IsFromFix || !Entry.Subscripts.empty()) {
-    Heap.escape(Now, Eval.value(Base));
-    return std::nullopt;
-  }
-  if (Now.Traits & HasMappers && D.Model == Model::OpenMP)
-    applyMappers(Eval.value(Base), Element);
-  if (Entry.Dimensions.empty()) {
-    if (D.Model == Model::OpenACC && Type->isPointerType()) {
-      // Compilers differ on whether this names what the pointer points to.
-      change(Eval.value(Base), [&](BlockState &Status) {
-        Status.IsUntracked |= !D.isStructured() && !Status.Life.isUnmapped();
-      });
-      return std::nullopt;
-    }
-    Value Start = Eval.place(Base);
-    Start.Number = Heap.sizeOf(Type);
-    if (!Start.IsElement)
-      for (Target &T : Start.Targets)
-        T.Size = Start.Number = T.Size ? T.Size : Pool.symbol(&Entry, 0);
-    return Start;
-  }
-  const Dimension &First = Entry.Dimensions.front();
-  const auto Number = [&](const Operand &Bound) -> const Term * {
-    if (Bound.Source)
-      return Eval.number(*Bound.Source);
-    return Pool.number(Bound.value(Heap.AST).value_or(0));
-  };
-  Value Start =
-      Eval.advance(Eval.value(Base), Number(First.Lower), First.element());
-  Start.Number =
-      Pool.binary(BO_Mul, Number(First.Length), Heap.sizeOf(First.element()));
-  if (First.Length.isOmitted())
-    Start.Number = Start.only() && isZero(Start.only()->Offset)
-                       ? Start.only()->Size
-                       : nullptr;
-  return Start;
-}
-
 Mapping Interpreter::mappingOf(const Directive &D, const DataItem &Named,
-                               Value Start, Mapping::Operation What) {
-  Mapping Asked{What, std::move(Start)};
-  Asked.Step = MapStep::of(Heap.site({D.Node, &D, Named, Current->Context}),
-                           Named.List->Type);
-  Asked.Step.Always = Named.List->Always;
+                               Value Start, bool IsRegion) {
+  const Clause &List = *Named.List;
+  Mapping Asked{D.Kind == DirectiveKind::ExitData ? Mapping::Exit
+                : D.Kind != DirectiveKind::Update ? Mapping::Enter
+                : copiesOut(List.Type)            ? Mapping::Fetch
+                                                  : Mapping::Send,
+                std::move(Start)};
+  Asked.Step =
+      MapStep::of(Heap.site({D.Node, &D, Named, Current->Context}), List.Type);
+  Asked.Step.Always = List.Always;
   Asked.Step.Deletes |= D.find(ClauseKind::Finalize) != nullptr;
-  Asked.Step.IsStructured = D.isStructured();
+  Asked.Step.IsStructured = IsRegion;
   Asked.Step.Holds =
-      D.isStructured() &&
-      (D.Model == Model::OpenACC ||
-       llvm::is_contained(Named.List->OtherModifiers, "ompx_hold"));
+      IsRegion && (D.Model == Model::OpenACC ||
+                   llvm::is_contained(List.OtherModifiers, "ompx_hold"));
   Asked.Device = deviceOf(D);
   Asked.Guard = guardOf(D);
+  Asked.Sends = copiesIn(List.Type);
+  Asked.NeedsCopy =
+      List.Present || (D.Model == Model::OpenACC && Asked.isUpdate());
+  const ValueDecl *Name = namedBy(Named.Entry->Base.Source);
+  Asked.IsExact = isEnabled(D) && !Named.Entry->HasMapper &&
+                  !(Name && Heap.MappedByMapper.contains(Heap.Link.canonical(*Name))) &&
+                  !llvm::is_contained(List.OtherModifiers, "zero");
+  if (!Named.Entry->Dimensions.empty())
+    Asked.Unit =
+        constant(Heap.sizeOf(Named.Entry->Dimensions.front().element()))
+            .value_or(1);
+  if (IsRegion)
+    return Asked;
+  const bool IsEmpty = isZero(Asked.Start.Number);
+  Asked.IsConditional = !isEnabled(D);
+  if ((IsEmpty && Asked.What == Mapping::Enter) ||
+      D.find(ClauseKind::IfPresent)) {
+    Asked.IsConditional = true;
+    Asked.Guard = nullptr;
+  }
+  Asked.Step.Fetches &= !IsEmpty;
   return Asked;
 }
 
@@ -177,35 +116,39 @@ void Interpreter::noteAttachment(const Directive &D, const Item &Named,
   });
 }
 
-void Interpreter::standAlone(const Directive &D) {
-  Seen->Points.push_back(point(*D.Node));
-  const std::optional<bool> Enabled = isEnabled(D);
-  if (Enabled == false)
-    return;
-  SmallVector<Mapping, 4> All;
+Interpreter::Mappings Interpreter::applyItems(const Directive &D,
+                                              const MacroCall *Macro) {
+  const bool IsRegion = D.isStructured() || (Macro && Macro->Start);
+  Mappings All, Expected;
   SmallVector<std::pair<const Item *, Value>, 4> Entered;
   for (const DataItem &Named : dataItems(D)) {
-    std::optional<Value> Start = startOf(D, Named);
+    const std::optional<Value> Start = startOf(D, Named);
     if (!Start)
       continue;
-    Mapping::Operation What =
-        copiesOut(Named.List->Type) ? Mapping::Fetch : Mapping::Send;
-    if (D.Kind != DirectiveKind::Update)
-      What =
-          D.Kind == DirectiveKind::EnterData ? Mapping::Enter : Mapping::Exit;
-    if (What == Mapping::Enter)
+    const Mapping Asked = mappingOf(D, Named, *Start, IsRegion);
+    if (Asked.What == Mapping::Enter)
       Entered.emplace_back(Named.Entry, *Start);
-    const bool IsEmpty = isZero(Start->Number);
-    Mapping &Asked =
-        All.emplace_back(mappingOf(D, Named, std::move(*Start), What));
-    Asked.IsConditional = !Enabled;
-    if ((IsEmpty && What == Mapping::Enter) || D.find(ClauseKind::IfPresent)) {
-      Asked.IsConditional = true;
-      Asked.Guard = nullptr;
-    }
-    Asked.Step.Fetches &= !IsEmpty;
+    // These leave the count as they find it, and copy nothing.
+    if (IsRegion && (isZero(Start->Number) || Named.List->Name == "no_create"))
+      continue;
+    // OpenACC's `present` keeps the data while a data region runs.
+    const bool OnlyExpects =
+        D.isStructured() && D.Model == Model::OpenACC && Named.List->Present &&
+        (D.Kind == DirectiveKind::Kernel ||
+         Heap.describe(Now, *Start).Copy != Presence::Mapped);
+    Mappings &Into = OnlyExpects ? Expected : All;
+    const ArrayRef<Dimension> Levels = Named.Entry->Dimensions;
+    if (Macro && Macro->Walk)
+      addObjects(Asked, *Macro, Into);
+    else
+      addLevels(Asked,
+                Levels.empty() ? elementOf(objectType(Named.Entry->Base.Source))
+                               : Levels.front().element(),
+                Levels.drop_front(!Levels.empty()), Into);
   }
   applyAll(All);
+  for (const Mapping &Next : Expected)
+    Log.expect(Next);
   for (const auto &[Named, Row] : Entered)
     noteAttachment(D, *Named, Row);
   for (const Clause &List : D.Clauses)
@@ -213,6 +156,39 @@ void Interpreter::standAlone(const Directive &D) {
       for (const Item &Named : List.Items)
         change(eval().place(*Named.Base.Source),
                [](BlockState &Table) { Table.MayBeAttached = true; });
+  for (Mapping &Next : All)
+    Next.What = Mapping::Exit;
+  return All;
+}
+
+void Interpreter::standAlone(const Directive &D) {
+  Seen->Points.push_back(point(*D.Node));
+  if (isEnabled(D) != false) {
+    applyItems(D);
+    return;
+  }
+  // A program that switches an update off knows that the copies differ.
+  for (const DataItem &Named : dataItems(D))
+    if (const Expr &Base = *Named.Entry->Base.Source; D.Kind == DirectiveKind::Update)
+      Log.lend(Named.Entry->Dimensions.empty() ? eval().place(Base) : eval().value(Base), true);
+}
+
+void Interpreter::callMacro(const MacroCall &Macro) {
+  const Directive &D = Macro.As;
+  const AbstractHeap::Run Region{Macro.Start, Current->Context};
+  if (!Macro.Start || Macro.Start == D.Node) {
+    Mappings Entered =
+        isEnabled(D) == false ? Mappings() : applyItems(D, &Macro);
+    Opened[Region] = std::move(Entered);
+    return;
+  }
+  const DataItem Named = dataItems(D).front();
+  Mappings All = Opened.lookup(Region);
+  for (Mapping &Next : All) {
+    Next.Step = mappingOf(D, Named, {}, true).Step;
+    Next.Step.Fetches &= !Next.IsTable;
+  }
+  applyAll(All);
 }
 
 void Interpreter::useDeviceAddress(const Directive &D, const Clause &List,
@@ -220,6 +196,7 @@ void Interpreter::useDeviceAddress(const Directive &D, const Clause &List,
   const Expr &Base = *Named.Base.Source;
   const Value Place = eval().place(Base);
   if (!objectType(&Base)->isPointerType()) {
+    Log.lose(Place);
     change(Place, [](BlockState &Status) { Status.IsRedirected = true; });
     if (isEnabled(D) != true || !Place.only() ||
         Heap.block(Place.only()->Block).Kind != BlockKind::Variable)
@@ -227,6 +204,7 @@ void Interpreter::useDeviceAddress(const Directive &D, const Clause &List,
     return;
   }
   Value Host = Heap.loadPointer(Now, Place);
+  Log.lose(Host);
   const bool IsSure =
       isEnabled(D) == true && !D.find(ClauseKind::IfPresent) &&
       (List.Name != "use_device_addr" || !Named.Dimensions.empty());
@@ -244,41 +222,37 @@ void Interpreter::reach(const Directive *Region) {
       open(*D);
 }
 
+void Interpreter::startKernel(const Directive &D) {
+  for (const Item &Own : privateItems(D))
+    if (const Expr &Base = *Own.Base.Source; !Own.isBarePointer())
+      Log.lose(Own.Dimensions.empty() ? eval().place(Base)
+                                      : eval().value(Base));
+  const bool IsHidden =
+      Now.Traits & (D.Model == Model::OpenMP ? HidesOpenMP : HidesOpenACC);
+  const Term *Device = isEnabled(D) && !IsHidden ? deviceOf(D) : nullptr;
+  Now.Kernel = &D;
+  BeforeKernel.clear();
+  Log.startKernel(D, Device);
+}
+
 void Interpreter::open(const Directive &D) {
   Seen->Points.push_back(point(*D.Node));
   Now.Open = &D;
-  if (isEnabled(D) == false)
+  const bool IsOff = isEnabled(D) == false;
+  Mappings Entered = IsOff ? Mappings() : applyItems(D);
+  Opened[{D.Node, Current->Context}] = std::move(Entered);
+  if (IsOff)
     return;
-  SmallVector<Mapping, 4> All;
-  SmallVector<std::pair<const Item *, Value>, 4> Entered;
-  for (const DataItem &Named : dataItems(D)) {
-    std::optional<Value> Start = startOf(D, Named);
-    if (!Start)
-      continue;
-    Entered.emplace_back(Named.Entry, *Start);
-    // These leave the count as they find it, and copy nothing.
-    if (isZero(Start->Number) || Named.List->Name == "no_create" ||
-        (D.Model == Model::OpenACC && Named.List->Present))
-      continue;
-    Now.Private.set(Heap.cell(*newTemporary(Named.Entry).only()), *Start);
-    All.push_back(mappingOf(D, Named, std::move(*Start), Mapping::Enter));
-  }
-  applyAll(All);
-  for (const auto &[Named, Row] : Entered)
-    noteAttachment(D, *Named, Row);
   for (const Clause &List : D.Clauses)
     for (const Item &Named : List.Items)
       if (List.Kind == ClauseKind::UseDevicePtr)
         useDeviceAddress(D, List, Named);
+      else if (List.Kind == ClauseKind::DevicePtr)
+        Log.lose(eval().value(*Named.Base.Source));
       else if (List.Kind == ClauseKind::Private && Named.crossesTable())
         Heap.escape(Now, eval().value(*Named.Base.Source));
-      else if (List.Kind == ClauseKind::Attach)
-        change(eval().place(*Named.Base.Source),
-               [](BlockState &Table) { Table.MayBeAttached = true; });
-  if (D.Kind == DirectiveKind::Kernel) {
-    Now.Kernel = &D;
-    BeforeKernel.clear();
-  }
+  if (D.Kind == DirectiveKind::Kernel)
+    startKernel(D);
 }
 
 void Interpreter::close(const Directive &D) {
@@ -318,11 +292,7 @@ void Interpreter::close(const Directive &D) {
         change(Place, [](BlockState &Status) { Status.IsRedirected = false; });
     }
   }
-  SmallVector<Mapping, 4> All;
-  for (const DataItem &Named : dataItems(D))
-    if (std::optional<Value> Start = Saved(*Named.Entry))
-      All.push_back(mappingOf(D, Named, std::move(*Start), Mapping::Exit));
-  applyAll(All);
+  applyAll(Opened.lookup({D.Node, Current->Context}));
 }
 
 } // namespace rowmap::flow

@@ -50,6 +50,8 @@ public:
   Value advance(Value Pointer, const Term *Count, clang::QualType Element);
   /// The object of type \p Type that \p Pointer points to.
   Value dereference(Value Pointer, clang::QualType Type);
+  /// In bytes. The declaration of \p Within may have names for the lengths.
+  const Term *size(clang::QualType Type, const Value &Within = {});
   Value self();
   const Term *defaultDevice();
 
@@ -68,8 +70,6 @@ private:
   Value result(const clang::Expr &E);
   const Term *condition(const clang::Expr &E);
   const Term *fit(const Term *Number, clang::QualType Type);
-  /// In bytes. The declaration of \p Within may have names for the lengths.
-  const Term *size(clang::QualType Type, const Value &Within = {});
   /// The closure, in a lambda.
   Value object();
   /// The place of what a lambda has captured: \p Variable, or else `this`.

@@ -1,6 +1,7 @@
 //===- Graph.cpp - A function's CFG, reduced to what matters --------------===//
 
 #include "rules/analysis/flow/transfer/Graph.h"
+#include "rules/model/MacroCall.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/AST/StmtOpenACC.h"
 #include "clang/AST/StmtOpenMP.h"
@@ -135,6 +136,30 @@ struct Nesting {
   /// initialiser or `new` that they belong to, where their object is known.
   llvm::DenseSet<const Stmt *> Consumed;
 
+  const Linkage &Link;
+  const Declarations &Watched;
+
+  bool isStep(const Stmt &Node) const {
+    const auto *Load = dyn_cast<ImplicitCastExpr>(&Node);
+    const VarDecl *Read = Load && Load->getCastKind() == CK_LValueToRValue
+                              ? variableOf(Load)
+                              : nullptr;
+    return hasEffect(Node) || (Read && !Watched.empty() &&
+                               Watched.contains(Link.canonical(*Read)));
+  }
+  /// What a macro of rowmap.h does to describe its section is no use of that.
+  void consumeSection(const CallExpr &Macro) {
+    for (const Expr *Given : Macro.arguments())
+      walk(Given, [&](const Stmt &Node, const Stmt *) {
+        if (isa<CastExpr, CXXConstructExpr>(Node) ||
+            !headerFunction(Node).empty())
+          Consumed.insert(&Node);
+        else if (isa<StmtExpr>(Node))
+          walk(&Node, [&](const Stmt &Inner, const Stmt *) {
+            Consumed.insert(&Inner);
+          });
+      });
+  }
   void consume(const Expr *Init) {
     if (const CXXConstructExpr *Construct = asConstruction(Init))
       Consumed.insert(Construct);
@@ -142,10 +167,13 @@ struct Nesting {
       Consumed.insert(Init->IgnoreImplicit());
   }
 
-  Nesting(const FunctionDecl &Function, const Program &In);
+  Nesting(const FunctionDecl &Function, const Program &In,
+          const Declarations &Watched);
 };
 
-Nesting::Nesting(const FunctionDecl &Function, const Program &In) {
+Nesting::Nesting(const FunctionDecl &Function, const Program &In,
+                 const Declarations &Watched)
+    : Link(In.linkage()), Watched(Watched) {
   if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(&Function))
     for (const CXXCtorInitializer *Init : Constructor->inits())
       consume(Init->getInit());
@@ -166,7 +194,7 @@ Nesting::Nesting(const FunctionDecl &Function, const Program &In) {
     if (!Node)
       continue;
     if ((Here.Region || Here.IsConcurrent) &&
-        (!isa<Expr>(Node) || hasEffect(*Node) ||
+        (!isa<Expr>(Node) || isStep(*Node) ||
          isa<BinaryOperator, AbstractConditionalOperator>(Node)))
       Around[Node] = Here;
     if (const Expr *Changed = changedBy(*Node))
@@ -175,8 +203,8 @@ Nesting::Nesting(const FunctionDecl &Function, const Program &In) {
           Loops.erase(Loop);
 
     const Stmt *Body = bodyOf(*Node);
-    if (const auto *Declarations = dyn_cast<DeclStmt>(Node)) {
-      for (const Decl *D : Declarations->decls())
+    if (const auto *Declared = dyn_cast<DeclStmt>(Node)) {
+      for (const Decl *D : Declared->decls())
         if (const auto *Variable = dyn_cast<VarDecl>(D))
           if (!Variable->getType()->isReferenceType())
             consume(Variable->getInit());
@@ -193,6 +221,8 @@ Nesting::Nesting(const FunctionDecl &Function, const Program &In) {
       for (const Expr *Init : List->inits())
         if (isa_and_nonnull<InitListExpr>(Init))
           consume(Init);
+    } else if (isMacroCall(*Node)) {
+      consumeSection(cast<CallExpr>(*Node));
     } else if (Body) {
       if (const std::optional<CountedLoop> Counted = readLoop(*Node))
         Loops[Node] = *Counted;
@@ -262,8 +292,8 @@ void readSteps(const CFGBlock &Block, const Nesting &Known, const Program &In,
       Into.Steps.push_back({nullptr, nullptr, End->getVarDecl()});
     } else if (const auto Statement = Element.getAs<CFGStmt>()) {
       const Stmt *Node = Statement->getStmt();
-      if (hasEffect(*Node) ? !Known.Consumed.contains(Node)
-                           : !isa<Expr>(Node) && In.directive(Node))
+      if (Known.isStep(*Node) ? !Known.Consumed.contains(Node)
+                              : !isa<Expr>(Node) && In.directive(Node))
         Into.Steps.push_back(
             {Node, nullptr, nullptr, Known.Around.lookup(Node)});
     }
@@ -275,12 +305,13 @@ void readSteps(const CFGBlock &Block, const Nesting &Known, const Program &In,
 Graph::~Graph() = default;
 
 std::unique_ptr<Graph> Graph::of(const FunctionDecl &Function,
-                                 const Program &In) {
+                                 const Program &In,
+                                 const Declarations &Watched) {
   auto G = std::make_unique<Graph>();
   G->Source = buildCFG(Function);
   if (!G->Source)
     return nullptr;
-  Nesting Known(Function, In);
+  Nesting Known(Function, In, Watched);
   for (const auto &[Part, Whole] : G->Source->synthetic_stmts()) {
     const Surroundings Here = Known.Around.lookup(Whole);
     Known.Around[Part] = Here;

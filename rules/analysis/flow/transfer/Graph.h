@@ -4,6 +4,7 @@
 #define ROWMAP_ANALYSIS_FLOW_TRANSFER_GRAPH_H
 
 #include "rules/model/Program.h"
+#include "llvm/ADT/DenseSet.h"
 #include <memory>
 
 namespace clang {
@@ -11,6 +12,8 @@ class CFG;
 } // namespace clang
 
 namespace rowmap::flow {
+
+using Declarations = llvm::DenseSet<const clang::Decl *>;
 
 /// What a statement is nested in.
 struct Surroundings {
@@ -61,9 +64,11 @@ struct Vertex {
 
 /// Vertices with higher numbers come earlier in the text.
 struct Graph {
-  /// Null if Clang can't build the CFG.
+  /// Null if Clang can't build the CFG. Of the variables, only the reads of
+  /// those in \p Watched are steps.
   static std::unique_ptr<Graph> of(const clang::FunctionDecl &Function,
-                                   const Program &In);
+                                   const Program &In,
+                                   const Declarations &Watched);
   ~Graph();
 
   std::vector<Vertex> Vertices;

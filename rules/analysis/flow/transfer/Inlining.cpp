@@ -120,6 +120,7 @@ bool Interpreter::summarize(const Invocation &Asked, const Effects &May,
                             const Value &Reached) {
   bool HasLost = false;
   lend(Asked.Call, Reached);
+  Log.lend(Reached, true);
   for (const BlockId Id : Heap.reachable(Now, Reached)) {
     BlockState Status = Heap.status(Now, Id);
     const VarDecl *Variable = Heap.block(Id).Variable;

@@ -24,6 +24,7 @@ void Trace::append(Trace Other) {
   llvm::move(Other.Accesses, std::back_inserter(Accesses));
   llvm::move(Other.Touches, std::back_inserter(Touches));
   llvm::move(Other.Lost, std::back_inserter(Lost));
+  llvm::append_range(LastEvents, Other.LastEvents);
 }
 
 /// The worklist algorithm, for one call. Vertices are taken in the order of the
@@ -56,6 +57,9 @@ private:
   struct Loop {
     LoopHead Head;
     std::optional<State> AtHead;
+    /// Before its first round, and the event that starts its latest one.
+    State AtEntry;
+    timeline::EventId Opened = 0;
     bool IsReached = false;
     unsigned Starts = 0, Rounds = 0;
   };
@@ -111,6 +115,8 @@ private:
         Owner.transfer(Next);
     if (Owner.IsLive)
       Owner.reach(At.BranchRegion);
+    if (Owner.IsLive && At.Out.empty())
+      Traces[Id].LastEvents.push_back(Now.Last);
 
     std::optional<bool> Decided;
     std::pair<const Term *, bool> Test;
@@ -190,6 +196,9 @@ private:
         At.Counted ? counterOf(*At.Counted, State.Head.Name) : nullptr;
     if (State.Head.Counter)
       setCounter(At, State.Head.Counter);
+    if (!At.Loop)
+      Owner.Log.loseAll();
+    State.AtEntry = Now;
     if (++State.Starts > MaxFreshStarts && State.AtHead) {
       const LoopHead Outer{State.Head.Name};
       Heap.join(*State.AtHead, Now, &Outer);
@@ -227,14 +236,17 @@ private:
       if (State.Head.Counter)
         setCounter(At, State.Head.Counter);
       if (!Heap.join(*State.AtHead, Now, &State.Head)) {
+        Owner.Log.endLoop(At, State.Head, State.Opened, State.AtEntry);
         if (State.Head.Counter)
           exitLoop(At, State);
         return;
       }
       Owner.HasGivenUp |= ++State.Rounds > MaxRounds;
     }
-    if (Owner.IsLive)
+    if (Owner.IsLive) {
       Now = *State.AtHead;
+      State.Opened = Owner.Log.pass(State.AtEntry.Last);
+    }
     runVertex(Id, !State.Head.Counter);
     Trace Own = std::exchange(Traces[Id], Entries[Id]);
     Traces[Id].append(std::move(Own));
@@ -269,7 +281,7 @@ ProgramPoint Interpreter::point(const Stmt &Node) {
 const Graph *Interpreter::graphOf(const FunctionDecl &Function) {
   const auto [Slot, IsNew] = Graphs.try_emplace(&Function);
   if (IsNew)
-    Slot->second = Graph::of(Function, Heap.In);
+    Slot->second = Graph::of(Function, Heap.In, Log.mappedScalars());
   return Slot->second.get();
 }
 
@@ -302,6 +314,7 @@ Trace Interpreter::runAlone(const FunctionDecl &Function) {
   }
   Frame Root{Function, Heap.context(0, *Function.getBody(), Function)};
   Now = {};
+  Log.pass(0);
   Now.Epoch = Pool.fresh();
   Now.IsPristine =
       Function.isMain() &&
@@ -334,8 +347,10 @@ Trace Interpreter::runAlone(const FunctionDecl &Function) {
   if (!Function.getReturnType()->isVoidType())
     Root.Result = Heap.address(Heap.temporary(Function.getBody()));
   run(Root);
-  if (IsLive)
+  if (IsLive) {
     Heap.escape(Now, Root.Result);
+    Result.LastEvents.push_back(Now.Last);
+  }
   // The caller may use whatever is still there.
   if (IsLive && !Function.isMain())
     for (const BlockId Id : Heap.EverStale)

@@ -10,7 +10,7 @@
 
 #include "rules/analysis/flow/transfer/Effects.h"
 #include "rules/analysis/flow/transfer/Evaluator.h"
-#include "rules/analysis/flow/transfer/Graph.h"
+#include "rules/analysis/flow/transfer/Recorder.h"
 #include "rules/core/Routines.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
@@ -39,6 +39,8 @@ struct Trace {
   std::vector<Access> Accesses;
   std::vector<Touch> Touches;
   std::vector<LostResults> Lost;
+  /// The last events of the paths that end.
+  std::vector<timeline::EventId> LastEvents;
 
   void append(Trace Other);
 };
@@ -56,21 +58,11 @@ struct Frame {
   llvm::SmallSetVector<BlockId, 8> Made;
 };
 
-/// What a list item or a call of OpenACC's runtime asks for.
-struct Mapping {
-  enum Operation { Enter, Exit, Fetch, Send };
-  Operation What = Enter;
-  /// The first byte, with the number of bytes as its Number.
-  Value Start;
-  MapStep Step;
-  const Term *Device = nullptr;
-  /// Whether it may do nothing, and the `if` clause that decides that.
-  bool IsConditional = false;
-  const Term *Guard = nullptr;
-};
-
 /// Whether \p Call is virtual, or through a pointer.
 bool isIndirect(const clang::CallExpr &Call);
+
+/// Whether \p Method of a library's class only leads to its elements.
+bool isAccessor(const clang::CXXMethodDecl &Method);
 
 bool isFromSystem(const clang::FunctionDecl &Function);
 /// For a callee that isn't followed, and may be null. A library can't name the
@@ -186,7 +178,9 @@ private:
   bool callC(const clang::CallExpr &Call, llvm::StringRef Name);
   bool callRuntime(const clang::CallExpr &Call, const Routine &Row);
   void mapByCall(const clang::CallExpr &Call, RoutineKind Kind);
-  Value newBlock(const clang::Expr &Call, Space Where, const Term *Bytes);
+  void recordLibraryCall(const clang::CallExpr &Call);
+  Value newBlock(const clang::Expr &Call, Space Where, const Term *Bytes,
+                 bool HasValues = true);
   void release(const Value &Pointer);
   void reallocate(const clang::CallExpr &Call);
   void copyBytes(const clang::Expr &To, const clang::Expr &From,
@@ -217,16 +211,27 @@ private:
   bool callStandard(const clang::CallExpr &Call);
   void setHandleResult(const clang::Expr &Call, const Value &Pointer);
 
+  // Sections.cpp
+  using Mappings = llvm::SmallVector<Mapping, 2>;
+  void applyMappers(const Value &Object, clang::QualType Type);
+  void forgetLevels(const Item &Section);
+  std::optional<Value> startOf(const Directive &D, const DataItem &Named);
+  Value select(Value Array, const Dimension &Wanted);
+  bool hasRows(const Value &Table) const;
+  void addLevels(Mapping Asked, clang::QualType Element, llvm::ArrayRef<Dimension> Inner, Mappings &All);
+  void addObjects(Mapping Asked, const MacroCall &Macro, Mappings &All);
+
   // Directives.cpp
   void reach(const Directive *Region);
   void open(const Directive &D);
   void close(const Directive &D);
   void standAlone(const Directive &D);
-  void applyMappers(const Value &Object, clang::QualType Type);
-  void forgetLevels(const Item &Section);
-  std::optional<Value> startOf(const Directive &D, const DataItem &Named);
+  void callMacro(const MacroCall &Macro);
+  void startKernel(const Directive &D);
+  /// Applies the items of \p D, and returns those that a region's end undoes.
+  Mappings applyItems(const Directive &D, const MacroCall *Macro = nullptr);
   Mapping mappingOf(const Directive &D, const DataItem &Named, Value Start,
-                    Mapping::Operation What);
+                    bool IsRegion);
   void noteAttachment(const Directive &D, const Item &Named, const Value &Row);
   void useDeviceAddress(const Directive &D, const Clause &List,
                         const Item &Named);
@@ -251,6 +256,7 @@ private:
   AbstractHeap &Heap;
   Terms &Pool;
   State Now;
+  Recorder Log{Heap, Now};
   /// False while the code under way is unreachable: the lattice's bottom.
   bool IsLive = true;
   Frame *Current = nullptr;
@@ -271,6 +277,11 @@ private:
     /// The slot's SharesBlock before this round.
     bool SharedBlock = false;
   } LastRow;
+
+  /// What the open regions have entered, at their latest start.
+  llvm::DenseMap<AbstractHeap::Run, Mappings> Opened;
+  /// The members that the walks of rowmap.h's macros have followed so far.
+  Declarations Followed;
 
   const CallGraph &Calls;
   EffectTable HostEffects;

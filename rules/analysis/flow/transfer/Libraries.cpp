@@ -2,6 +2,7 @@
 
 #include "rules/analysis/flow/transfer/Interpreter.h"
 #include "rules/model/CudaCall.h"
+#include "clang/AST/Attr.h"
 #include "clang/Basic/SourceManager.h"
 
 using namespace clang;
@@ -25,7 +26,8 @@ static bool fitsString(const Term *Bytes) {
           (Sum->Right->Key == &StringLength && constant(Sum->Left) == 1));
 }
 
-Value Interpreter::newBlock(const Expr &Call, Space Where, const Term *Bytes) {
+Value Interpreter::newBlock(const Expr &Call, Space Where, const Term *Bytes,
+                            bool HasValues) {
   const BlockId Id =
       Heap.heap(Call, Current->Context, Now.Kernel ? Space::Unknown : Where);
   BlockState Status;
@@ -41,6 +43,7 @@ Value Interpreter::newBlock(const Expr &Call, Space Where, const Term *Bytes) {
   }
   Heap.setStatus(Now, Id, Status);
   Current->Made.insert(Id);
+  Log.allocate(Id, HasValues);
   if (fitsString(Bytes))
     Heap.FitString.insert(Id);
   return Heap.address(Id, Bytes);
@@ -149,6 +152,7 @@ void Interpreter::reallocate(const CallExpr &Call) {
 
 void Interpreter::associate(const CallExpr &Call, bool Begins) {
   const Value Host = eval().value(*Call.getArg(0));
+  Log.lose(Host);
   const SiteId Site = Heap.site({&Call, nullptr, {}, Current->Context});
   Heap.clobber(Now, Host);
   change(Host, [&](BlockState &Status) {
@@ -189,9 +193,9 @@ bool Interpreter::callC(const CallExpr &Call, StringRef Name) {
   if (Is({"malloc", "valloc", "alloca", "_mm_malloc"}, 1) ||
       (Is({"omp_alloc"}, 2) &&
        names(*Call.getArg(1), "omp_default_mem_alloc"))) {
-    setResult(Call, newBlock(Call, Space::Host, Number(0)));
+    setResult(Call, newBlock(Call, Space::Host, Number(0), false));
   } else if (Is({"aligned_alloc", "memalign"}, 2)) {
-    setResult(Call, newBlock(Call, Space::Host, Number(1)));
+    setResult(Call, newBlock(Call, Space::Host, Number(1), false));
   } else if (Is({"strdup", "strndup"}, 1)) {
     const Value Copy = newBlock(Call, Space::Host, nullptr);
     Heap.HoldString.insert(Copy.only()->Block);
@@ -203,7 +207,7 @@ bool Interpreter::callC(const CallExpr &Call, StringRef Name) {
                              Pool.binary(BO_Mul, Number(0), Number(1))));
   } else if (Is({"posix_memalign"}, 3)) {
     Heap.storePointer(Now, eval().dereference(Given(0), Heap.AST.VoidPtrTy),
-                      newBlock(Call, Space::Host, Number(2)), &Call);
+                      newBlock(Call, Space::Host, Number(2), false), &Call);
     setUnknownResult(Call);
   } else if (Is({"realloc"}, 2)) {
     reallocate(Call);
@@ -240,6 +244,57 @@ bool Interpreter::callC(const CallExpr &Call, StringRef Name) {
   return true;
 }
 
+/// Tells the timeline what a routine that isn't the user's does with its data.
+void Interpreter::recordLibraryCall(const CallExpr &Call) {
+  const FunctionDecl *Callee = Call.getDirectCallee();
+  const StringRef Name = libraryName(Call);
+  const Routine *Row = findRoutine(Name);
+  // A variant may run in its place, with device addresses.
+  if (Callee && Callee->hasAttr<OMPDeclareVariantAttr>())
+    for (const Expr *Given : Call.arguments())
+      Log.lose(argument(*Given));
+  if (!Callee ||
+      !(isFromSystem(*Callee) || Callee->getBuiltinID() || Row ||
+        isa<CUDAKernelCallExpr>(Call) || Name.ends_with("scanf")) ||
+      (Row &&
+       (Row->actsAsDirective() || Row->Kind == RoutineKind::IsPresent)) ||
+      Name.ends_with("free") ||
+      llvm::is_contained(
+          {"swap", "move", "forward", "addressof", "printf", "fprintf"}, Name))
+    return;
+  const auto *Method = dyn_cast<CXXMethodDecl>(Callee);
+  const auto *Member = dyn_cast<CXXMemberCallExpr>(&Call);
+  if (Method && (isAccessor(*Method) || Method->isTrivial() ||
+                 Method->getNameAsString() == "swap"))
+    return;
+  if (Member && !Method->isConst() && Member->getImplicitObjectArgument())
+    Log.lend(argument(*Member->getImplicitObjectArgument()), true);
+
+  const auto Number = [&](unsigned I) {
+    return eval().number(*Call.getArg(I));
+  };
+  const Term *Bytes = nullptr;
+  if (Call.getNumArgs() == 3 &&
+      llvm::is_contained({"memcpy", "memmove", "memset", "memcmp"}, Name))
+    Bytes = Number(2);
+  else if (Call.getNumArgs() == 4 && (Name == "fwrite" || Name == "fread"))
+    Bytes = Pool.binary(BO_Mul, Number(1), Number(2));
+  for (const Expr *Given : llvm::reverse(Call.arguments())) {
+    const QualType Type = Given->getType();
+    const QualType Data = Type->isPointerType() ? Type->getPointeeType() : Type;
+    const bool MayWrite = !Data.isConstQualified() || holdsPointers(Data);
+    if (const QualType Element = pointeeOf(*Given);
+        Bytes && !Element.isNull() && Element->isArithmeticType())
+      Log.accessBytes(*Given->IgnoreParenCasts(), eval().value(*Given), Bytes,
+                      MayWrite ? Recorder::Write : Recorder::Read);
+    else if (Given->isGLValue() && Type->isArithmeticType() && !MayWrite)
+      Log.access(*Given->IgnoreImpCasts(), eval().place(*Given),
+                 Recorder::Read);
+    else
+      Log.lend(argument(*Given), MayWrite);
+  }
+}
+
 /// The device that OpenACC uses once it is told to use one of type \p Type.
 static const Term *chosenDevice(Terms &Pool, const Expr &Type) {
   return names(Type, "acc_device_host")
@@ -259,6 +314,7 @@ void Interpreter::mapByCall(const CallExpr &Call, RoutineKind Kind) {
   Asked.Step.Fetches = Kind == RoutineKind::CopyOut;
   Asked.Step.Deletes = libraryName(Call).contains("_finalize");
   Asked.Device = eval().defaultDevice();
+  Asked.Sends = libraryName(Call).contains("copyin");
   applyAll(Asked);
 }
 
@@ -307,6 +363,7 @@ bool Interpreter::callRuntime(const CallExpr &Call, const Routine &Row) {
     associate(Call, Row.Kind == RoutineKind::Associate);
     break;
   case RoutineKind::DevicePointer:
+    Log.lose(Pointer());
     if (!testPresence(Pointer(), Device()))
       return Yield(Value());
     return Yield(

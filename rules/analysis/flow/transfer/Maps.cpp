@@ -101,12 +101,13 @@ void Interpreter::apply(const Mapping &Asked) {
   applyToEither(Asked);
   const Value &Start = Asked.Start;
   const Term *Device = Asked.Device ? Asked.Device->Plain : nullptr;
-  const bool IsUpdate =
-      Asked.What == Mapping::Fetch || Asked.What == Mapping::Send;
+  const bool IsUpdate = Asked.isUpdate();
   // A loop that names `a[i]` does to each row what it does to one.
   const Term *Counter = asCounter(Start.RowIndex);
   if (Counter && Heap.isSummary(Now, Start.Table))
     Counter = nullptr;
+  const bool IsAllRows =
+      Asked.IsAllRows && (!Start.Table || !Heap.isSummary(Now, Start.Table));
 
   for (const Target &T : Start.Targets) {
     BlockState Status = Heap.status(Now, T.Block);
@@ -117,11 +118,13 @@ void Interpreter::apply(const Mapping &Asked) {
       Status.dropGuard();
     const bool MayDoNothing =
         Asked.IsConditional && (!Asked.Guard || Asked.Guard != Status.Guard);
-    const bool ByRow = Counter && (IsAbsent || Status.Rows || Status.IsSummary);
-    const Term *Rows =
-        ByRow ? Pool.make(TermKind::Counter, nullptr, Start.Table,
-                          Counter->Left->Plain, Counter->Right->Plain)
-              : nullptr;
+    const bool Sweeps =
+        Counter && (IsAbsent || Status.Rows || Status.IsSummary);
+    const bool ByRow = Sweeps || IsAllRows;
+    const Term *Rows = IsAllRows ? Pool.make(TermKind::Row) : nullptr;
+    if (Sweeps)
+      Rows = Pool.make(TermKind::Counter, nullptr, Start.Table,
+                       Counter->Left->Plain, Counter->Right->Plain);
     MapStep Step = Asked.Step;
     if (ByRow)
       Step.Part = BlockPart::whole();
@@ -159,10 +162,14 @@ void Interpreter::apply(const Mapping &Asked) {
       if (IsAbsent) {
         Status.IsPartlyMapped =
             !isZero(T.Offset) || !areEqual(Start.Number, T.Size);
-        Status.HasWholeRows = ByRow && namesWholeRow(Heap, Now, Start);
+        Status.HasWholeRows = Sweeps && namesWholeRow(Heap, Now, Start);
       }
+      Status.HasRows |= Asked.HasRows;
+      Status.MayBeAttached |= Asked.HasRows;
+    } else if (Status.HasRows && Status.Life.isUnmapped()) {
+      Status.HasRows = Status.MayBeAttached = false;
     }
-    if (ByRow && !IsUpdate && (!IsAbsent || Asked.What == Mapping::Enter)) {
+    if (Sweeps && !IsUpdate && (!IsAbsent || Asked.What == Mapping::Enter)) {
       Status.Sweep = Counter;
       Heap.Swept[Counter].push_back(T.Block);
     }
@@ -181,15 +188,15 @@ void Interpreter::applyAll(ArrayRef<Mapping> All) {
   for (Mapping Next : All) {
     const Target *Only = Next.Start.only();
     Next.Step.Part = Only ? partOf(*Only, Next.Start.Number) : BlockPart();
-    const bool IsUpdate =
-        Next.What == Mapping::Fetch || Next.What == Mapping::Send;
-    if (Only && !IsUpdate) {
+    Log.map(Next, Only && Position.contains(Only->Block));
+    if (Only && !Next.isUpdate()) {
       const auto [Slot, IsNew] =
           Position.try_emplace(Only->Block, Merged.size());
       if (!IsNew) {
         Mapping &First = Merged[Slot->second];
         First.Step.merge(Next.Step);
         ++First.Step.MostReferences;
+        First.HasRows |= Next.HasRows;
         if (First.Start.RowIndex != Next.Start.RowIndex)
           First.Start.RowIndex = nullptr;
         continue;

@@ -26,9 +26,11 @@ void Interpreter::transfer(const Step &Next) {
   if (const auto *Cast = dyn_cast<CastExpr>(&Node)) {
     const Expr &Operand = *Cast->getSubExpr();
     if (Cast->getCastKind() == CK_PointerToIntegral)
-      Heap.escape(Now, eval().value(Operand));
-    else
-      access(Operand, eval().place(Operand), false);
+      return Heap.escape(Now, eval().value(Operand));
+    const Value Place = eval().place(Operand);
+    if (!isVariable(Operand))
+      access(Operand, Place, false);
+    Log.access(Operand, Place, Recorder::Read);
   } else if (const auto *Binary = dyn_cast<BinaryOperator>(&Node)) {
     assignment(*Binary);
   } else if (const auto *Unary = dyn_cast<UnaryOperator>(&Node)) {
@@ -93,7 +95,13 @@ void Interpreter::capture(const LambdaExpr &Lambda) {
 
 void Interpreter::declare(const VarDecl &Variable) {
   const QualType Type = Variable.getType();
-  if (!Variable.hasLocalStorage() || Type->isFloatingType())
+  if (!Variable.hasLocalStorage())
+    return;
+  if (Type->isScalarType()
+          ? Log.mappedScalars().contains(Heap.Link.canonical(Variable))
+          : !Type->isReferenceType())
+    Log.allocate(Heap.variable(Variable), Variable.hasInit());
+  if (Type->isFloatingType())
     return;
   const BlockId Id = Heap.variable(Variable);
   Heap.reset(Now, Id);
@@ -202,6 +210,10 @@ void Interpreter::store(const Value &Place, QualType Type, Value New,
   }
   if (!isNumberType(Type) && !isAddressType(Type))
     return;
+  // A kernel that stores a row in its own slot attaches it.
+  if (Now.Kernel && Place.only() && New.Table == Place.only()->Block &&
+      same(New.RowIndex, Place.Subscript) && isZero(New.Column))
+    return change(Place, [](BlockState &Table) { Table.MayBeAttached = true; });
 
   const Target *Only = Place.only();
   const bool IsVariable = Only && !Only->Path && !Place.IsElement &&
@@ -226,6 +238,7 @@ void Interpreter::store(const Value &Place, QualType Type, Value New,
 void Interpreter::assign(const Expr &Target, Value New, const Expr &By) {
   const Value Place = eval().place(Target);
   access(Target, Place, true);
+  Log.access(Target, Place, Recorder::Write);
   const QualType Type = Target.getType();
   const auto *Plain = dyn_cast<BinaryOperator>(&By);
   const Expr *Given =
@@ -259,7 +272,9 @@ void Interpreter::update(const Expr &Target, BinaryOperatorKind Op,
                          const Term *Amount, const Expr &By) {
   const QualType Type = Target.getType();
   Value Old = eval().value(Target);
-  Heap.use(Now, eval().place(Target));
+  const Value Place = eval().place(Target);
+  Heap.use(Now, Place);
+  Log.access(Target, Place, Recorder::Read);
   if (Op == BO_Add)
     noteCursorMove(Target, Amount);
   if (Type->isPointerType())
@@ -278,9 +293,12 @@ void Interpreter::assignment(const BinaryOperator &Node) {
   const Expr &Target = *Node.getLHS();
   if (Target.getType()->isFloatingType()) {
     const Value Place = eval().place(Target);
-    if (Node.isCompoundAssignmentOp())
+    if (Node.isCompoundAssignmentOp()) {
       Heap.use(Now, Place);
+      Log.access(Target, Place, Recorder::Read);
+    }
     access(Target, Place, true);
+    Log.access(Target, Place, Recorder::Write);
   } else if (Node.isCompoundAssignmentOp()) {
     update(Target, BinaryOperator::getOpForCompoundAssignment(Node.getOpcode()),
            eval().number(*Node.getRHS()), Node);

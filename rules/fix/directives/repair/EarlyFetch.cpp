@@ -208,6 +208,8 @@ Expected<std::string> Fixer::updateOf(const FlowSite &Named, bool MayBeAbsent,
       return decline("the call's arguments can't be repeated here");
     return "acc_update_self(" + Pointer + ", " + Bytes + ");";
   }
+  if (Named.Written.Entry->crossesTable() || isa<Expr>(Named.Node))
+    return decline("the update would need a fix of its own, for the rows");
   if (Text.empty())
     Text = Named.Written.Entry->Whole.Text;
   if (Text.empty())

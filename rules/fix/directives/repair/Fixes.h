@@ -8,6 +8,7 @@
 #ifndef ROWMAP_FIX_DIRECTIVES_REPAIR_FIXES_H
 #define ROWMAP_FIX_DIRECTIVES_REPAIR_FIXES_H
 
+#include "rules/core/timeline/Faults.h"
 #include "rules/edit/ClauseEdits.h"
 #include "rules/fix/directives/Request.h"
 #include "rules/fix/directives/repair/Mentions.h"
@@ -37,6 +38,15 @@ const clang::Expr &subjectOf(const FlowSite &Site);
 /// Adds updates for \p Group, which are all the losses at one drop.
 llvm::Expected<Fix> fetchInTime(llvm::ArrayRef<const LostResults *> Group,
                                 Unit &File);
+
+/// Makes \p Change to the item of \p Site. A macro of rowmap.h gets a rewrite
+/// with edits alone, and no target. \p Axes are those of its event.
+llvm::Expected<Rewrite> amendItem(const FlowSite &Site,
+                                  const timeline::Amendment &Change,
+                                  size_t Axes, Unit &File);
+
+/// Adds the update that \p Found lacks.
+llvm::Expected<Fix> addUpdate(const timeline::Fault &Found, Unit &File);
 
 /// The name of the library routine that allocated \p Block, or empty.
 llvm::StringRef allocatorOf(const Memory &Block);

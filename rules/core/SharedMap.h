@@ -1,14 +1,14 @@
 //===- SharedMap.h - A map that is cheap to copy and to merge ---*- C++ -*-===//
 //
-// The analysis copies its state at each branch and merges it at each join.
+// An analysis copies its state at each branch and merges it at each join.
 // Copies of this trie share their nodes, so both cost as much as the paths
 // differ, not as much as the state holds. llvm::ImmutableMap shares nodes too,
 // but its shape depends on its history, so a merge can't skip them.
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef ROWMAP_ANALYSIS_FLOW_DOMAIN_SHAREDMAP_H
-#define ROWMAP_ANALYSIS_FLOW_DOMAIN_SHAREDMAP_H
+#ifndef ROWMAP_CORE_SHAREDMAP_H
+#define ROWMAP_CORE_SHAREDMAP_H
 
 #include "llvm/ADT/IntrusiveRefCntPtr.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
@@ -17,7 +17,7 @@
 #include <optional>
 #include <utility>
 
-namespace rowmap::flow {
+namespace rowmap {
 
 /// From small numbers to \p T.
 template <typename T> class SharedMap {
@@ -121,6 +121,6 @@ private:
   Link Root;
 };
 
-} // namespace rowmap::flow
+} // namespace rowmap
 
 #endif
