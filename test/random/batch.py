@@ -49,6 +49,8 @@ class Sample:
     may_stay: bool = False
     # The same program in one file, if its findings must be the same.
     one_file: dict[str, str] | None = None
+    # A second check that may report it.
+    other_check: str | None = None
 
 
 @dataclass(frozen=True)
@@ -300,9 +302,9 @@ def judge_findings(sample, strategy, before, after):
     """The outcome and its detail, if the findings before and after the fix decide it."""
     warnings = [line for line in before.get(sample.seed, ()) if line.startswith("warning")]
     for warning in warnings:
-        if not warning.endswith(f"[{sample.check}]"):
+        if not warning.endswith((f"[{sample.check}]", f"[{sample.other_check}]")):
             return "false alarm", warning
-    if sample.must_be_found and not warnings:
+    if sample.must_be_found and not any(line.endswith(f"[{sample.check}]") for line in warnings):
         return "missed", sample.check
     if sample.seed not in after:
         return None

@@ -29,6 +29,7 @@ from render import TablePrinter, TwinPrinter
 from shrink import shrink
 from sources import Sources
 from split import split
+from stale import plant_stale
 from toolchain import toolchain
 
 VARIANTS = ("twin", "original", *SPLIT_VARIANTS, *STRATEGIES)
@@ -41,10 +42,11 @@ DIALECTS = {
     "nested-openacc": Dialect.GCC_OPENACC,
     "dataflow": Dialect.CLANG_OPENMP,
     "dataflow-split": Dialect.CLANG_OPENMP,
+    "stale": Dialect.CLANG_OPENMP,
 }
-PLANTED = {"dataflow": plant, "dataflow-split": split}
+PLANTED = {"dataflow": plant, "dataflow-split": split, "stale": plant_stale}
 # The section and nested programs may drop what a kernel wrote, and their twins do the same.
-SECTION_CHECKS = "-*,rowmap-*,-rowmap-lost-copy-back"
+SECTION_CHECKS = "-*,rowmap-*,-rowmap-lost-copy-back,-rowmap-stale-data"
 # 'rows' declines most nested programs, so it gets only the first few of a run.
 NESTED_ROWS = 20
 # Many more would mostly use up the budget that the analysis has for one file.

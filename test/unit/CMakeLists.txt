@@ -14,6 +14,7 @@ add_executable(rowmap-unit-tests
   core/RoutinesTest.cpp
   core/ShapeTest.cpp
   core/PackingTest.cpp
+  core/TimelineTest.cpp
   driver/GroupingTest.cpp
   driver/ReportTest.cpp
   edit/NamesTest.cpp

@@ -99,6 +99,15 @@ Expected<Rewrite> DataFaults::amend(EventId Id, Amendment Change) const {
 Expected<Fix> DataFaults::plan(const Fault &Found) const {
   if (!Found.Obstacle.empty())
     return refuse(subject(Found.At).getBeginLoc(), Found.Obstacle, "");
+  SmallVector<EventId> Edited(llvm::make_first_range(Found.Cure));
+  if (Found.NeedsUpdate)
+    Edited.push_back(Found.Entry);
+  for (const EventId Id : Edited)
+    for (const ProgramPoint &When : Flow.at(*site(Id).Node))
+      if (!Flow.comesOnlyFromHere({.Blocks = {Found.Block}}, When,
+                                  /*TrustsHeaders=*/true))
+        return refuse(subject(Id).getBeginLoc(),
+                      "other callers may need it as it is", "");
   for (const auto &[Id, Change] : Found.Cure)
     if (llvm::Error Why = amend(Id, Change).takeError())
       return std::move(Why);

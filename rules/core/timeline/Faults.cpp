@@ -32,6 +32,7 @@ private:
   void propose(Fault &Found) const;
   Amendments with(const Fault &Found) const;
   bool isChangedBy(EventId Id, const Fault &Found) const;
+  bool dropsOtherData(const Fault &Found) const;
   Outcome tryCure(Fault &Found) const;
 
   const Timeline &Line;
@@ -111,6 +112,21 @@ bool Doctor::isChangedBy(EventId Id, const Fault &Found) const {
   });
 }
 
+/// Whether the exit of \p Found also serves a block that shows no such fault.
+bool Doctor::dropsOtherData(const Fault &Found) const {
+  return llvm::any_of(llvm::enumerate(Line.Events), [&](const auto &Entry) {
+    const auto &[Id, Next] = Entry;
+    return Shape.isLive(Id) && Next.Is == Event::Exit &&
+           Next.Place == Line.Events[Found.At].Place &&
+           llvm::none_of(Latest.Faults, [&](const Fault &Other) {
+             return keyOf(Other) == keyOf(Found) &&
+                    llvm::any_of(Next.Parts, [&](const Part &Named) {
+                      return Named.Block == Other.Block;
+                    });
+           });
+  });
+}
+
 /// Completes the cure of \p Found, or sets its obstacle.
 Outcome Doctor::tryCure(Fault &Found) const {
   Outcome After = replay(Shape, with(Found));
@@ -123,6 +139,9 @@ Outcome Doctor::tryCure(Fault &Found) const {
   for (const auto &[Id, Why] : After.Hazards)
     if (isChangedBy(Id, Found) || !Latest.Hazards.contains(Id))
       Found.Obstacle = Why;
+  if (Found.Is == Fault::Dropped && dropsOtherData(Found))
+    Found.Obstacle =
+        "other calls reach this too, and may not want their data back";
   for (const Fault &Left : After.Faults)
     if (keyOf(Left) == keyOf(Found) ||
         (Left.isOfBounds() && isChangedBy(Left.At, Found)))
@@ -161,7 +180,7 @@ void Doctor::run(llvm::function_ref<bool(const Fault &)> Report) {
 } // namespace
 
 std::vector<Fault> listFaults(const Timeline &Line) {
-  return replay(Outline(Line), {}).Faults;
+  return replay(Outline(Line), Amendments()).Faults;
 }
 
 void findFaults(const Timeline &Line,

@@ -40,8 +40,10 @@ void Interpreter::testPresence(const Extent &Asked) {
     return;
   for (auto &[Key, Life] : Now.Copies)
     if (Life.isUnmapped() &&
-        (!Asked.Of || mayOverlap(Key.Where, Extent{Asked.Of})))
+        (!Asked.Of || mayOverlap(Key.Where, Extent{Asked.Of}))) {
       Life.discardResults();
+      addEvent({timeline::Event::Lose}, {Key.Where}, {});
+    }
 }
 
 /// `c_f_pointer`, which is followed where its address is a plain `c_loc`.
@@ -82,11 +84,11 @@ void Interpreter::callIntrinsic(const Node &Call, StringRef Name,
     Now.runUnseenCode({});
 
   // These may take a mask.
-  SaveAndRestore Masked(
-      MayReadLess,
-      MayReadLess ||
-          (Arguments.size() > 1 &&
-           !is_contained({"max", "min", "mod", "dot_product", "matmul"}, Name)));
+  SaveAndRestore Masked(MayReadLess,
+                        MayReadLess || (Arguments.size() > 1 &&
+                                        !is_contained({"max", "min", "mod",
+                                                       "dot_product", "matmul"},
+                                                      Name)));
   for (const Argument &A : Arguments) {
     if (A.Variable && Name.ends_with("c_f_pointer") && isSlot(*A.Variable)) {
       convertAddress(*Arguments.front().Tree, *A.Variable);
@@ -215,14 +217,17 @@ Reference Interpreter::bind(const Argument &Actual) {
   Reference Own = Mem.whole(Mem.addRoot({}), Dummy);
   Value Span = Mem.subtract(Meant.Upper, Meant.Lower);
   if (Own.Rank != Meant.Rank)
-    return {{Meant.Of, Meant.Begin, Mem.fresh(), Meant.Pointer}, Mem.fresh(), Mem.fresh()};
+    return {{Meant.Of, Meant.Begin, Mem.fresh(), Meant.Pointer},
+            Mem.fresh(),
+            Mem.fresh()};
   if (Dummy.IsAssumedShape)
     Own.Upper = Mem.add(Own.Lower, Span);
   else if (Mem.subtract(Own.Upper, Own.Lower) != Span)
     Meant.End = Mem.apply("dummy", {Meant.Begin});
   // A shape that is explicit anywhere on the way hides the array's own.
   const bool IsArray =
-      Meant.IsArray && (!Meant.View || Meant.View->IsAssumedShape || !Dummy.IsAssumedShape);
+      Meant.IsArray &&
+      (!Meant.View || Meant.View->IsAssumedShape || !Dummy.IsAssumedShape);
   return {Meant, Own.Lower, Own.Upper, Own.Rank, IsArray, &Dummy};
 }
 
@@ -377,7 +382,8 @@ void Interpreter::applySummary(const Node &Call,
       continue;
     if (Block *Data = Outer->isSlot() ? Now.dereference(Own, *Outer).Of : Own) {
       Now.write({Data});
-      addUnsureWrite(Outer->isSlot() ? Now.dereference(Own, *Outer) : Reference{{Data}});
+      addUnsureWrite(Outer->isSlot() ? Now.dereference(Own, *Outer)
+                                     : Reference{{Data}});
     }
     if (May.Escaped.contains(Outer))
       Escaped.push_back(Own);

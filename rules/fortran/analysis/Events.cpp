@@ -7,7 +7,8 @@ using namespace llvm;
 
 namespace rowmap::fortran {
 
-using timeline::Event;
+/// An Event is one of the History's.
+using Moment = timeline::Event;
 using timeline::Part;
 
 /// Whether the run sees all that happens to \p Root.
@@ -20,20 +21,20 @@ bool Interpreter::isFollowed(const Storage &Root) const {
                         Variable->IsInCommon || Variable->IsInDeviceMemory));
 }
 
-void Interpreter::addEvent(Event Next, const Reference &Data, Part Named) {
+void Interpreter::addEvent(Moment Next, const Reference &Data, Part Named) {
   if (!Mem.Line || !Now.IsReachable || !Data.Of)
     return;
   Storage &Root = *Data.Of->Root;
   Named.Block = numberOf(Root);
-  if (!Root.isUnknownTarget() || Next.Is == Event::Read) {
+  if (!Root.isUnknownTarget() || Next.Is == Moment::Read) {
     Next.Parts = {std::move(Named)};
     Next.Pointer = Data.Pointer;
   }
   // A write through an unknown pointer may go anywhere.
-  if (Next.Parts.empty() && Next.Is == Event::Write)
+  if (Next.Parts.empty() && Next.Is == Moment::Write)
     Next.IsSure = false;
   else if (!isFollowed(Root))
-    Next.Is = Event::Lose;
+    Next.Is = Moment::Lose;
   Now.Last = Log.Line.add(std::move(Next), Now.Last);
 }
 
@@ -41,35 +42,38 @@ static unsigned numberOfDevice(Value Device) {
   return hash_combine(Device.Base, Device.Offset);
 }
 
-void Interpreter::addEvent(Event Next, const Node &Designator,
+void Interpreter::addEvent(Moment Next, const Node &Designator,
                            const Node *Directive) {
   const Symbol *Last = lastEntity(Designator);
   auto [Data, Named] = partOf(Designator);
   if (!Data.Of || !Last)
     return;
   if (!Next.isAccess() && (Last->IsDerived || Last->Shape.empty()))
-    Next.Is = Event::Lose;
-  if (Next.isAccess() && Last->Shape.empty() && Data.isWhole() && !Data.Of->Parent)
+    Next.Is = Moment::Lose;
+  if (Next.isAccess() && Last->Shape.empty() && Data.isWhole() &&
+      !Data.Of->Parent)
     return;
   Next.Site = Log.Sites.size();
   Next.Place = reinterpret_cast<uintptr_t>(&Designator);
   Log.Sites.push_back({{Directive, &Designator}, Calls.size() == 1});
-  if (Next.Is >= Event::Enter)
+  if (Next.Is >= Moment::Enter)
     for (const timeline::Axis &Own : Named.Axes)
       Log.Line.Space.addSize(Own.First + Own.Length);
   addEvent(std::move(Next), Data, std::move(Named));
 }
 
-void Interpreter::addAccess(Event::Kind How, const Node &Designator, bool IsSure) {
+void Interpreter::addAccess(Moment::Kind How, const Node &Designator,
+                            bool IsSure) {
   if (!Mem.Line)
     return;
-  Event Next{.Is = How, .IsSure = IsSure};
+  Moment Next{.Is = How, .IsSure = IsSure};
   if (Kernel) {
     Next.Kernel = Kernel->Tree;
     Next.Device = numberOfDevice(KernelStart.first);
     const Symbol *Last = lastEntity(Designator);
-    Next.NeedsCopy = Kernel->AssumesPresence && Calls.size() == KernelStart.second &&
-                     Last && Last->Kind == Symbol::Variable && !Last->Shape.empty() &&
+    Next.NeedsCopy = Kernel->AssumesPresence &&
+                     Calls.size() == KernelStart.second && Last &&
+                     Last->Kind == Symbol::Variable && !Last->Shape.empty() &&
                      !Designator.find(Kind::StructureComponent) &&
                      none_of(Constructs, [](const Node *N) {
                        return N->first().Text.contains("block");
@@ -79,7 +83,7 @@ void Interpreter::addAccess(Event::Kind How, const Node &Designator, bool IsSure
 }
 
 void Interpreter::addUnsureWrite(const Reference &Data) {
-  addEvent({.Is = Kernel ? Event::Lose : Event::Write, .IsSure = false}, Data,
+  addEvent({.Is = Kernel ? Moment::Lose : Moment::Write, .IsSure = false}, Data,
            {.IsExact = false});
 }
 
@@ -87,14 +91,15 @@ void Interpreter::addItems(const Directive &D, bool Ends) {
   if (!Mem.Line)
     return;
   if (Ends) {
-    for (const Event &Exit : Entered[D.Tree])
+    for (const Moment &Exit : Entered[D.Tree])
       Now.Last = Log.Line.add(Exit, Now.Last);
     return;
   }
-  std::vector<Event> &Exits = Entered[D.Tree] = {};
+  std::vector<Moment> &Exits = Entered[D.Tree] = {};
   std::set<const Block *> Named;
   for (const ListItem &Item : D.Items) {
-    const Reference Data = Item.Designator ? locate(*Item.Designator) : Reference();
+    const Reference Data =
+        Item.Designator ? locate(*Item.Designator) : Reference();
     const bool IsPresent = Item.Does == ListItem::Asserts &&
                            Item.Clause->first().is(Kind::AccClausePresent);
     if (!Data.Of || (Item.Does != ListItem::Maps && !IsPresent))
@@ -102,42 +107,43 @@ void Interpreter::addItems(const Directive &D, bool Ends) {
     // Some compilers map an object's allocatable components along with it.
     for (const auto &[Slot, Target] : Now.Targets)
       if (!D.IsOpenACC && Slot->Parent && Slot->Root == Data.Of->Root)
-        addEvent({Event::Lose}, Target, {});
+        addEvent({Moment::Lose}, Target, {});
     const bool IsUpdate = D.Is == Directive::Update;
-    Event Next{.Is = IsPresent                 ? Event::Expect
-                     : D.Is == Directive::Exit ? Event::Exit
-                     : !IsUpdate               ? Event::Enter
-                     : copiesOut(Item.Type)    ? Event::Fetch
-                                               : Event::Send,
-               .IsSure = Item.IsPlain && !D.Tree->Text.contains("if_present"),
-               .Device = numberOfDevice(deviceOf(D)),
-               .Copies = D.Is == Directive::Exit ? copiesOut(Item.Type)
-                                                 : copiesIn(Item.Type),
-               .Always = Item.Always,
-               .Deletes = Item.Deletes,
-               .Holds = Item.Holds && !IsUpdate,
-               .NeedsCopy = IsPresent || (IsUpdate && D.IsOpenACC),
-               .IsRepeat = !IsUpdate && !Named.insert(Data.Of).second};
+    Moment Next{.Is = IsPresent                 ? Moment::Expect
+                      : D.Is == Directive::Exit ? Moment::Exit
+                      : !IsUpdate               ? Moment::Enter
+                      : copiesOut(Item.Type)    ? Moment::Fetch
+                                                : Moment::Send,
+                .IsSure = Item.IsPlain && !D.Tree->Text.contains("if_present"),
+                .Device = numberOfDevice(deviceOf(D)),
+                .Copies = D.Is == Directive::Exit ? copiesOut(Item.Type)
+                                                  : copiesIn(Item.Type),
+                .Always = Item.Always,
+                .Deletes = Item.Deletes,
+                .Holds = Item.Holds && !IsUpdate,
+                .NeedsCopy = IsPresent || (IsUpdate && D.IsOpenACC),
+                .IsRepeat = !IsUpdate && !Named.insert(Data.Of).second};
     const timeline::EventId Before = Now.Last;
     addEvent(std::move(Next), *Item.Designator, D.Tree);
-    if (Now.Last == Before || Log.Line.Events[Now.Last].Is != Event::Enter)
+    if (Now.Last == Before || Log.Line.Events[Now.Last].Is != Moment::Enter)
       continue;
-    Event &Exit = Exits.emplace_back(Log.Line.Events[Now.Last]);
-    Exit.Is = Event::Exit;
+    Moment &Exit = Exits.emplace_back(Log.Line.Events[Now.Last]);
+    Exit.Is = Moment::Exit;
     Exit.Copies = copiesOut(Item.Type);
   }
 }
 
-void Interpreter::addKernel(const Node &Construct, const Directive &D, Action Body) {
+void Interpreter::addKernel(const Node &Construct, const Directive &D,
+                            Action Body) {
   if (!IsChronicle)
     return;
   for (const Node *Tree : directivesIn(Construct))
     for (const ListItem &Item : readDirective(*Tree).Items)
-      if (Item.Designator &&
-          (Item.Does == ListItem::Privatizes || Item.Does == ListItem::Reduces ||
-           Item.Does == ListItem::TakesAddress))
+      if (Item.Designator && (Item.Does == ListItem::Privatizes ||
+                              Item.Does == ListItem::Reduces ||
+                              Item.Does == ListItem::TakesAddress))
         if (const Reference Own = locate(*Item.Designator); Own.Rank)
-          addEvent({Event::Lose}, Own, {});
+          addEvent({Moment::Lose}, Own, {});
   const Time Start = Mem.tick();
   SaveAndRestore Running(Kernel, &D);
   KernelStart = {deviceOf(D), Calls.size()};
@@ -151,7 +157,8 @@ void Interpreter::addKernel(const Node &Construct, const Directive &D, Action Bo
   std::erase_if(Now.Targets, IsChanged);
 }
 
-/// Gives a number to each pointer that has changed \p Since the dry round began.
+/// Gives a number to each pointer that has changed \p Since the dry round
+/// began.
 void Interpreter::carryPointers(Time Since, timeline::Loop &Into,
                                 std::vector<Block *> &Slots) {
   std::erase_if(Now.Targets, [&](const auto &Entry) {
@@ -227,9 +234,10 @@ void Interpreter::addLoop(const Node &N, const Node *Control, Action Body) {
   const Formula Rounds = Own.Limit - Own.Begin;
   Own.MayEndAnywhere =
       Rounds && !Trips && Rounds.terms().rbegin()->second == 1 &&
-      none_of(Calls.front().Running.Tree->findAll(Kind::Name), [](const Node *Name) {
-        return is_contained({"mod", "modulo", "iand"}, Name->Text);
-      });
+      none_of(Calls.front().Running.Tree->findAll(Kind::Name),
+              [](const Node *Name) {
+                return is_contained({"mod", "modulo", "iand"}, Name->Text);
+              });
   Now.Last = Log.Line.close(std::move(Own), Now.Last);
   if (Counter)
     overwrite(*Counter);
@@ -242,7 +250,7 @@ void Interpreter::addOtherTargets() {
   for (const timeline::Loop &Next : Log.Line.Loops)
     for (const timeline::Carried &Pointer : Next.Pointers)
       ByNumber[Pointer.Pointer] = &Pointer;
-  for (Event &Next : Log.Line.Events) {
+  for (Moment &Next : Log.Line.Events) {
     if (!Next.Pointer)
       continue;
     const Part Own = Next.Parts.front();
@@ -250,8 +258,10 @@ void Interpreter::addOtherTargets() {
     Pointers.insert(Next.Pointer);
     Blocks.insert(Own.Block);
     for (size_t I = 0; I < Pointers.size(); ++I)
-      if (const auto Found = ByNumber.find(Pointers[I]); Found != ByNumber.end())
-        for (const auto &[Block, Pointer] : {Found->second->First, Found->second->Next}) {
+      if (const auto Found = ByNumber.find(Pointers[I]);
+          Found != ByNumber.end())
+        for (const auto &[Block, Pointer] :
+             {Found->second->First, Found->second->Next}) {
           Pointers.insert(Pointer);
           if (!Block || !Blocks.insert(Block))
             continue;

@@ -53,8 +53,9 @@ static int pointer_moves_on(int n) {
 #pragma omp target exit data map(delete: p[0:n])
 #pragma omp target exit data map(from: x[0:n])
 #pragma omp target map(scratch[0:n])
-  scratch[0] += 0;
-  return finish_vector(x, n, 1) + finish_vector(scratch, n, 0);
+  scratch[0] = 0;
+  free(scratch);
+  return finish_vector(x, n, 1);
 }
 
 static int counted_in_a_loop(int n, int users) {

@@ -24,7 +24,7 @@ int main(int argc, char **argv) {
   {
 #pragma omp target
     g.at[1][2] = 7;
-    early = g.at[1][2];
+    early = g.at[1][2]; // NOLINT(rowmap-stale-data)
 #pragma omp target
     l.v[2] = 1;
   }

@@ -209,6 +209,12 @@ void Interpreter::applyAll(ArrayRef<Mapping> All) {
 }
 
 bool Interpreter::testPresence(const Value &Pointer, const Term *Device) {
+  // A program that asks for dropped results knows that they may be gone.
+  if (llvm::any_of(Pointer.Targets, [&](const Target &T) {
+        const MapLifetime Life = Heap.status(Now, T.Block).Life;
+        return Life.isUnmapped() && Life.hasResults();
+      }))
+    Log.lose(Pointer);
   if (!Pointer.Targets.empty() && !Pointer.MayBeOther &&
       !(Now.Traits & SharesMemory) && sideOf(Device) != Space::Host &&
       Heap.describe(Now, Pointer).Copy == Presence::Unmapped)
@@ -236,7 +242,10 @@ Value Interpreter::deviceCopy(Value Pointer, bool IsSure) {
 }
 
 void Interpreter::kernelWrites(const Expr &Object, const Value &Place) {
-  if (!Place.only() && (!Place.Identity || Place.MayBeOther))
+  // A device address in a slot is no result.
+  if ((!Place.only() && (!Place.Identity || Place.MayBeOther)) ||
+      (Place.IsElement && Object.getType()->isPointerType() &&
+       Object.isLValue()))
     return;
   for (const Target &T : Place.Targets)
     if (!Heap.status(Now, T.Block).Life.isMapped())

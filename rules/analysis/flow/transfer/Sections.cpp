@@ -112,10 +112,11 @@ std::optional<Value> Interpreter::startOf(const Directive &D,
   return Start;
 }
 
-/// Adds \p Asked, which names some \p Element, and the rows that the \p Inner dimensions of its item name.
-/// Beyond those, a directive of its own means the rows that were entered.
-void Interpreter::addLevels(Mapping Asked, QualType Element, ArrayRef<Dimension> Inner,
-                            Mappings &All) {
+/// Adds \p Asked, which names some \p Element, and the rows that the \p Inner
+/// dimensions of its item name. Beyond those, a directive of its own means the
+/// rows that were entered.
+void Interpreter::addLevels(Mapping Asked, QualType Element,
+                            ArrayRef<Dimension> Inner, Mappings &All) {
   for (; !Inner.empty() && !Inner.front().followsPointer();
        Inner = Inner.drop_front()) {
     const Dimension &Array = Inner.front();
@@ -125,8 +126,18 @@ void Interpreter::addLevels(Mapping Asked, QualType Element, ArrayRef<Dimension>
   }
   const bool HoldsSlots =
       !Element.isNull() && Element->getBaseElementTypeUnsafe()->isPointerType();
-  if (Inner.empty() &&
-      (Asked.Step.IsStructured || !HoldsSlots || !hasRows(Asked.Start))) {
+  // rowmap.h counts its own references to the rows, and no directive's.
+  const auto IsMacro = [&](const Stmt *Node) {
+    return isa_and_nonnull<Expr>(Node);
+  };
+  const auto AreAlike = [&] {
+    Value Slots = Asked.Start;
+    Slots.IsElement = true;
+    return IsMacro(Heap.site(Asked.Step.Site).Node) ||
+           !IsMacro(Heap.describe(Now, Heap.loadSlot(Now, Slots)).MappedBy);
+  };
+  if (Inner.empty() && (Asked.Step.IsStructured || !HoldsSlots ||
+                        !hasRows(Asked.Start) || !AreAlike())) {
     All.push_back(std::move(Asked));
     return;
   }
@@ -149,7 +160,9 @@ void Interpreter::addLevels(Mapping Asked, QualType Element, ArrayRef<Dimension>
   if (Inner.empty()) {
     Asked.IsAsEntered = true;
     Asked.Start = std::move(Rows);
-    return addLevels(std::move(Asked), Heap.AST.getBaseElementType(Element)->getPointeeType(), {}, All);
+    return addLevels(std::move(Asked),
+                     Heap.AST.getBaseElementType(Element)->getPointeeType(), {},
+                     All);
   }
   const Dimension &Columns = Inner.front();
   Asked.Start = select(std::move(Rows), Columns);

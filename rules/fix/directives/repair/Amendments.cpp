@@ -79,8 +79,6 @@ Expected<Rewrite> amendItem(const FlowSite &Site, const Amendment &Change,
     return decline(Site, "a call does this, and not a directive");
   const Directive &D = *Site.On;
   const ASTContext &Context = D.Function->getASTContext();
-  if (File.get<DataFlow>().hasUnseenCallers(*D.Function))
-    return decline(Site, "other callers may need it as it is");
   if (isa<Expr>(D.Node))
     return amendMacro(Site, Change, Context);
 

@@ -137,7 +137,7 @@ Expected<Fix> Placer::run() {
                         : Entry.Written.Entry->Dimensions.back().element()))
     return decline("a plain update can't name this data");
   const Directive &D = *Entry.On;
-  if (Flow.at(*D.Node).size() > 1 || Flow.hasUnseenCallers(*D.Function))
+  if (Flow.at(*D.Node).size() > 1)
     return decline("other calls of this function may not want the update");
   for (const Directive *Other : File.program().linkage().directives())
     for (const ClauseKind Kind : {ClauseKind::Nowait, ClauseKind::Async,
