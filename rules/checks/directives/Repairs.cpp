@@ -78,13 +78,12 @@ static std::vector<Rewrite> merged(ArrayRef<Rewrite> Rewrites, Unit &File) {
 static Finding fixTogether(ArrayRef<Rewrite> Wanted, Unit &File) {
   EarlierFixes &Earlier = File.get<EarlierFixes>();
   std::vector<Rewrite> All = merged(Wanted, File);
-  const Directive *First = All.front().Target;
   const std::vector<Rewrite> Absorbed = Earlier.touchedBy(All);
   All.insert(All.begin(), Absorbed.begin(), Absorbed.end());
   All = merged(All, File);
   Finding Shared;
   Shared.resolve(fixTables(All, File));
-  Shared.FixKey = Shared.Fix ? Earlier.record(All) : First;
+  Shared.FixKey = Shared.Fix ? Earlier.record(All) : nullptr;
   return Shared;
 }
 

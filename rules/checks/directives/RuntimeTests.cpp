@@ -25,7 +25,8 @@ public:
   bool expectsOldValue(const Expr &Read, const Expr &Write) const;
 
 private:
-  bool asksForDevice(const Stmt *Code, llvm::DenseSet<const Decl *> &Seen) const;
+  bool asksForDevice(const Stmt *Code,
+                     llvm::DenseSet<const Decl *> &Seen) const;
   bool offloads(const Stmt &Code) const;
   /// What \p Object is assigned or compared for equality with, or null.
   const Expr *partnerOf(const Expr &Object) const;
@@ -33,6 +34,7 @@ private:
     return A && B && textOf(*A, In.context()) == textOf(*B, In.context());
   }
   bool wasSoBefore(const Expr &Read, const Expr &Write) const;
+  bool isFailure(const Expr &Test) const;
 
   const Program &In;
   const UseIndex &Index;
@@ -45,10 +47,11 @@ bool Reader::asksForDevice(const Stmt *Code,
     const auto *Ref = dyn_cast<DeclRefExpr>(&Node);
     if (!Ref || !Seen.insert(Ref->getDecl()).second)
       return;
-    Asks |= llvm::is_contained(
-        {"omp_get_num_devices", "omp_is_initial_device", "omp_target_is_accessible",
-         "acc_get_device_type", "acc_get_num_devices", "acc_on_device"},
-        Ref->getDecl()->getNameAsString());
+    Asks |=
+        llvm::is_contained({"omp_get_num_devices", "omp_is_initial_device",
+                            "omp_target_is_accessible", "acc_get_device_type",
+                            "acc_get_num_devices", "acc_on_device"},
+                           Ref->getDecl()->getNameAsString());
     // A flag holds the answer that it was given.
     const auto *Flag = dyn_cast<VarDecl>(Ref->getDecl());
     if (!Flag || !Flag->getType()->isIntegerType())
@@ -88,7 +91,8 @@ bool Reader::dependsOnDevice(const Stmt &Read) const {
 const Expr *Reader::partnerOf(const Expr &Object) const {
   const auto *Pair = dyn_cast_or_null<BinaryOperator>(Index.user(Object));
   const bool IsLeft = Pair && Pair->getLHS() == &Index.withCasts(Object);
-  if (!Pair || !(Pair->isEqualityOp() || (IsLeft && Pair->getOpcode() == BO_Assign)))
+  if (!Pair ||
+      !(Pair->isEqualityOp() || (IsLeft && Pair->getOpcode() == BO_Assign)))
     return nullptr;
   return (IsLeft ? Pair->getRHS() : Pair->getLHS())->IgnoreParenImpCasts();
 }
@@ -110,26 +114,39 @@ bool Reader::wasSoBefore(const Expr &Read, const Expr &Write) const {
   return !IsBefore && areAlike(Earlier, partnerOf(Read));
 }
 
+/// Failures are added up or joined by `||`, at once or from a variable.
+bool Reader::isFailure(const Expr &Test) const {
+  const auto Counts = [&](const Expr *Part) {
+    const Stmt *Outer = Index.user(*Part);
+    return asOperator(Outer, BO_LOr) || asOperator(Outer, BO_AddAssign);
+  };
+  const auto *Declared = dyn_cast_or_null<DeclStmt>(Index.user(Test));
+  const auto *Flag =
+      Declared ? dyn_cast<VarDecl>(*Declared->decl_begin()) : nullptr;
+  return Counts(&Test) || (Flag && llvm::any_of(Index.uses(*Flag), Counts));
+}
+
 bool Reader::expectsOldValue(const Expr &Read, const Expr &Write) const {
   const auto *Test = dyn_cast_or_null<BinaryOperator>(Index.user(Read));
   if (!Test || !Test->isEqualityOp() || !Index.function(Read))
     return false;
   // A flag that a kernel may or may not set is tested for either value.
   bool IsInLoop = false;
-  for (const Stmt *At = &Write; At && !In.directive(At); At = Index.parent(*At)) {
+  for (const Stmt *At = &Write; At && !In.directive(At);
+       At = Index.parent(*At)) {
     if (isa<IfStmt, SwitchStmt>(At))
       return false;
     IsInLoop |= isLoop(At);
   }
   const Expr *Stored = partnerOf(Write);
-  const bool IsLiteral = isa_and_nonnull<IntegerLiteral, FloatingLiteral>(Stored);
+  const bool IsLiteral =
+      isa_and_nonnull<IntegerLiteral, FloatingLiteral>(Stored);
   const Stmt *Outer = Index.user(*Test);
-  if (IsLiteral && !IsInLoop && isa_and_nonnull<IfStmt>(Outer) && offloads(*Outer))
+  if (IsLiteral && !IsInLoop && isa_and_nonnull<IfStmt>(Outer) &&
+      offloads(*Outer))
     return true;
-  // Failures are added up, or joined by `||`.
   if (IsLiteral && areAlike(Stored, partnerOf(Read)))
-    return Test->getOpcode() == BO_EQ &&
-           (asOperator(Outer, BO_LOr) || asOperator(Outer, BO_AddAssign));
+    return Test->getOpcode() == BO_EQ && isFailure(*Test);
   return wasSoBefore(Read, Write);
 }
 
@@ -144,16 +161,20 @@ RuntimeTests::RuntimeTests(Unit &File) : File(File) {
   };
   for (const timeline::Fault &Found : listFaults(*Flow.timeline())) {
     HasFaults = true;
-    if (Found.isOfBounds() || !Found.Use || Flow.timeline()->Events[Found.Use].Kernel)
+    if (Found.isOfBounds() || !Found.Use ||
+        Flow.timeline()->Events[Found.Use].Kernel)
       continue;
     const Reader Code(File);
     const FlowSite &Read = SiteOf(Found.Use);
     SmallVector<const Stmt *> Chain = Flow.callers(Read.Context);
     Chain.push_back(Read.Node);
-    if (llvm::any_of(Chain, [&](const Stmt *At) { return Code.dependsOnDevice(*At); }) ||
-        (Found.Write && Code.expectsOldValue(cast<Expr>(*Read.Node),
-                                             cast<Expr>(*SiteOf(Found.Write).Node))))
-      Functions.insert(File.get<UseIndex>().function(*SiteOf(Found.Entry).Node));
+    if (llvm::any_of(
+            Chain, [&](const Stmt *At) { return Code.dependsOnDevice(*At); }) ||
+        (Found.Write &&
+         Code.expectsOldValue(cast<Expr>(*Read.Node),
+                              cast<Expr>(*SiteOf(Found.Write).Node))))
+      Functions.insert(
+          File.get<UseIndex>().function(*SiteOf(Found.Entry).Node));
   }
 }
 

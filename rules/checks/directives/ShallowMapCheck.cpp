@@ -200,8 +200,14 @@ bool hasRowsApart(const Gap &Open, Unit &File) {
       return false;
     const Object Slot = Missing.Pointer.elements();
     const Memory Rows = Open.Run->End->now(Slot.elements().storage());
+    // A pointer to one pointer is no table to those checks.
+    const auto IsRow = [&](const Access &Next) {
+      return Next.Depth && Next.Table.overlaps(Slot.storage());
+    };
     return File.get<Gaps>().needOf(Slot, Open.Run->Kernel) == Need::Target &&
-           Rows.Copy != Presence::Unmapped;
+           Rows.Copy != Presence::Unmapped &&
+           (Rows.Where != Space::Host ||
+            llvm::any_of(File.get<DataFlow>().accesses(), IsRow));
   });
 }
 

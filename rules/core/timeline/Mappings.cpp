@@ -105,8 +105,8 @@ bool Ledger::checkAllocation(const Visit &Now) {
   const llvm::ArrayRef<Axis> Axes = Now.Named.Axes;
   Fault Found{.Is = Fault::PastAllocation, .At = Now.Id};
   for (const auto [I, Next] : llvm::enumerate(Axes))
-    if (!Next.MayRunOn && Next.Unit &&
-        Now.space().exceeds(Next.First + Next.Length, Next.Size))
+    if (!Now.Where.Ends.empty() && !Next.MayRunOn && Next.Unit &&
+        Now.space().exceeds(Now.Where.Hull.Ranges[I].End, Next.Size))
       Found.Axes |= 1U << I;
   for (const auto [I, First] : llvm::enumerate(Axes))
     for (const auto [J, Second] : llvm::enumerate(Axes.take_front(I)))

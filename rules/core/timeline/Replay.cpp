@@ -142,6 +142,12 @@ void Replay::visitPart(EventId Id, Part Named, bool IsSure, World &Now,
   for (Axis &Next : Step.Named.Axes)
     for (Formula *Sum : {&Next.First, &Next.Length, &Next.Size})
       *Sum = Shape.evaluate(*Sum, Id, Known);
+  // A size that differs from row to row bounds no one of them.
+  for (Axis &Next : Step.Named.Axes)
+    if (Next.Size.mentions([&](unsigned Variable) {
+          return Line.Births.lookup(Variable) == Timeline::Never;
+        }))
+      Next.Size = {};
   Now.change(Named.Block,
              [&](Ledger &Own) { Blurs ? Own.blur(Step) : Own.apply(Step); });
   count(Id, std::move(Seen), Now);

@@ -29,6 +29,13 @@ std::optional<bool> Interpreter::isEnabled(const Directive &D) {
   const Clause *If = D.find(ClauseKind::If);
   if (!If || !If->Argument.Source)
     return true;
+  // `if(row)` spares a null row, which has no data to be wrong about.
+  const ValueDecl *Tested = namedBy(If->Argument.Source->IgnoreParenImpCasts());
+  if (Tested && Tested->getType()->isPointerType() &&
+      llvm::any_of(dataItems(D), [&](const DataItem &Named) {
+        return namedBy(Named.Entry->Base.Source) == Tested;
+      }))
+    return eval().truth(*If->Argument.Source).value_or(true);
   return eval().truth(*If->Argument.Source);
 }
 
@@ -65,9 +72,10 @@ Mapping Interpreter::mappingOf(const Directive &D, const DataItem &Named,
   Asked.NeedsCopy =
       List.Present || (D.Model == Model::OpenACC && Asked.isUpdate());
   const ValueDecl *Name = namedBy(Named.Entry->Base.Source);
-  Asked.IsExact = isEnabled(D) && !Named.Entry->HasMapper &&
-                  !(Name && Heap.MappedByMapper.contains(Heap.Link.canonical(*Name))) &&
-                  !llvm::is_contained(List.OtherModifiers, "zero");
+  Asked.IsExact =
+      isEnabled(D) && !Named.Entry->HasMapper &&
+      !(Name && Heap.MappedByMapper.contains(Heap.Link.canonical(*Name))) &&
+      !llvm::is_contained(List.OtherModifiers, "zero");
   if (!Named.Entry->Dimensions.empty())
     Asked.Unit =
         constant(Heap.sizeOf(Named.Entry->Dimensions.front().element()))
@@ -169,8 +177,11 @@ void Interpreter::standAlone(const Directive &D) {
   }
   // A program that switches an update off knows that the copies differ.
   for (const DataItem &Named : dataItems(D))
-    if (const Expr &Base = *Named.Entry->Base.Source; D.Kind == DirectiveKind::Update)
-      Log.lend(Named.Entry->Dimensions.empty() ? eval().place(Base) : eval().value(Base), true);
+    if (const Expr &Base = *Named.Entry->Base.Source;
+        D.Kind == DirectiveKind::Update)
+      Log.lend(Named.Entry->Dimensions.empty() ? eval().place(Base)
+                                               : eval().value(Base),
+               true);
 }
 
 void Interpreter::callMacro(const MacroCall &Macro) {
