@@ -198,7 +198,7 @@ RIGHT = (
     on_slab(
         "a delete that never runs",
         None,
-        SLAB_IN + "@x\nif (a[0][0] < 0) {\n" + SLAB_DELETE + "return;\n}\n" + SLAB_OUT,
+        SLAB_IN + "@x\nif (hidden(1) == 0) {\n" + SLAB_DELETE + "return;\n}\n" + SLAB_OUT,
     ),
     on_slab(
         "an entry in a callee",
