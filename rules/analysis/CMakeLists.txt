@@ -25,6 +25,7 @@ target_sources(rowmap_rules PRIVATE
   flow/transfer/Inlining.cpp
   flow/transfer/Interpreter.cpp
   flow/transfer/Libraries.cpp
+  flow/transfer/LibraryUses.cpp
   flow/transfer/Maps.cpp
   flow/transfer/Parts.cpp
   flow/transfer/Places.cpp

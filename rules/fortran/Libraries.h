@@ -51,10 +51,13 @@ inline bool isGnuFunction(llvm::StringRef Name) {
 
 /// Whether the intrinsic \p Name asks about its argument, but doesn't read it.
 inline bool isInquiry(llvm::StringRef Name) {
-  return llvm::is_contained({"allocated", "associated", "present", "size",
-                             "shape", "lbound", "ubound", "is_contiguous",
-                             "sizeof"},
-                            Name);
+  return llvm::is_contained(
+      {"allocated", "associated", "present",       "size",    "shape",
+       "lbound",    "ubound",     "is_contiguous", "sizeof",  "storage_size",
+       "kind",      "len",        "rank",          "epsilon", "huge",
+       "tiny",      "digits",     "precision",     "range",   "radix",
+       "bit_size"},
+      Name);
 }
 
 } // namespace rowmap::fortran

@@ -15,6 +15,7 @@ add_executable(rowmap-unit-tests
   core/ShapeTest.cpp
   core/PackingTest.cpp
   core/TimelineTest.cpp
+  driver/FollowersTest.cpp
   driver/GroupingTest.cpp
   driver/ReportTest.cpp
   edit/NamesTest.cpp

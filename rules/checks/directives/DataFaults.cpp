@@ -35,6 +35,7 @@ private:
   const Event &event(EventId Id) const { return Flow.timeline()->Events[Id]; }
   const FlowSite &site(EventId Id) const { return Flow.site(event(Id).Site); }
   const Expr &subject(EventId Id) const;
+  const Stmt *callFrom(const FlowSite &Outer, const FlowSite &Inner) const;
   bool isAnotherChecks(const Fault &Found) const;
   Expected<Rewrite> amend(EventId Id, Amendment Change) const;
   Expected<Fix> plan(const Fault &Found) const;
@@ -58,6 +59,17 @@ const Expr &DataFaults::subject(EventId Id) const {
   return Site.On || !(event(Id).isAccess() || event(Id).Kernel)
              ? subjectOf(Site)
              : cast<Expr>(*Site.Node);
+}
+
+/// The call in the function of \p Outer that leads to \p Inner, or null.
+const Stmt *DataFaults::callFrom(const FlowSite &Outer,
+                                 const FlowSite &Inner) const {
+  const SmallVector<const Stmt *> Near = Flow.callers(Outer.Context);
+  const SmallVector<const Stmt *> Far = Flow.callers(Inner.Context);
+  return Far.size() > Near.size() &&
+                 ArrayRef(Far).take_back(Near.size()) == ArrayRef(Near)
+             ? Far[Far.size() - Near.size() - 1]
+             : nullptr;
 }
 
 bool DataFaults::isAnotherChecks(const Fault &Found) const {
@@ -119,9 +131,13 @@ bool DataFaults::add(const Fault &Found) {
   if (isAnotherChecks(Found) ||
       (!Found.isOfBounds() && File.get<RuntimeTests>().contains(Named)))
     return false;
+  // What a function reads is reported at the call that gives it the data.
+  const Stmt *Call =
+      Found.At == Found.Use ? callFrom(Named, site(Found.Use)) : nullptr;
   const timeline::Wording Words =
       describe(Found, *Flow.timeline(),
                !Named.On || Named.On->Model == Model::OpenACC, [&](EventId Id) {
+                 Id = Call ? Found.Entry : Id;
                  const Item *Written = site(Id).Written.Entry;
                  return Written && !Written->Whole.Text.empty()
                             ? Written->Whole.Text
@@ -132,7 +148,12 @@ bool DataFaults::add(const Fault &Found) {
   if (const FlowSite &At = site(Found.At); At.On && isa<Expr>(At.Node))
     Told.Range =
         File.program().sources().getExpansionLoc(At.Node->getBeginLoc());
-  noteCall(Told, site(Found.At).Through);
+  if (Call) {
+    Told.Notes.push_back({Told.Range.getBegin(), "it is read here"});
+    Told.Range = Call->getSourceRange();
+  } else {
+    noteCall(Told, site(Found.At).Through);
+  }
   for (const auto &[Id, Text] : Words.Notes)
     Told.Notes.push_back({subject(Id).getBeginLoc(), Text.str()});
   Told.resolve(plan(Found));

@@ -26,7 +26,9 @@ private:
   /// Faults with the same key are one finding.
   using Key = std::tuple<uintptr_t, Fault::Kind, bool>;
   Key keyOf(const Fault &Found) const {
-    return {Line.Events[Found.At].Place, Found.Is, false};
+    const Event &At = Line.Events[Found.At];
+    // Each call of a function that reads may need an update of its own.
+    return {Found.At == Found.Use ? At.Site : At.Place, Found.Is, false};
   }
   void resize(Fault &Found) const;
   void propose(Fault &Found) const;

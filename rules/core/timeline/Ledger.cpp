@@ -16,7 +16,7 @@ void Visit::report(Fault Found, EventId Since) const {
 }
 
 llvm::SmallVector<Ledger::Piece, 0> Ledger::piecesOf(const Reach &Where) {
-  llvm::SmallVector<Piece, 0> All{{Where.Hull, Where.IsDense}};
+  llvm::SmallVector<Piece, 0> All{{Where.Hull, Where.IsDense, Where.Places}};
   if (!Where.IsDense)
     for (const Region &End : Where.Ends)
       All.push_back({End, true});
@@ -42,16 +42,27 @@ void Ledger::add(Side Lacking, Lack New) {
   *Old = std::move(New);
 }
 
+void Ledger::cut(Lack &From, const Region &Where, const Geometry &Space) {
+  for (Piece &Old : std::exchange(From.Pieces, {})) {
+    if (Space.areApart(Old.Where, Where))
+      From.Pieces.push_back(std::move(Old));
+    else if (Old.IsAll)
+      for (Region &Rest : Space.subtract(std::move(Old.Where), Where))
+        if (From.Pieces.size() < MaxPieces)
+          From.Pieces.push_back({std::move(Rest), true});
+  }
+}
+
 void Ledger::cut(Side Lacking, const Region &Where, const Geometry &Space) {
   for (Lack &Next : Lacks[Lacking])
-    for (Piece &Old : std::exchange(Next.Pieces, {})) {
-      if (Space.areApart(Old.Where, Where))
-        Next.Pieces.push_back(std::move(Old));
-      else if (Old.IsAll)
-        for (Region &Rest : Space.subtract(std::move(Old.Where), Where))
-          if (Next.Pieces.size() < MaxPieces)
-            Next.Pieces.push_back({std::move(Rest), true});
-    }
+    cut(Next, Where, Space);
+}
+
+void Ledger::addResult(const Region &Where) {
+  if (Results.size() == MaxPieces)
+    Results = {Region()};
+  else if (!llvm::is_contained(Results, Where))
+    Results.push_back(Where);
 }
 
 /// The fault that it is to read \p Missed, unless that may be meant.
@@ -76,6 +87,9 @@ std::optional<Fault> Ledger::judge(const Lack &Missed, const Visit &Now) const {
                                         : Now.Id;
   if (Found.Is == Fault::Unset && !HostHasValues)
     Found.Obstacle = "the host has no values for it either";
+  if (Found.Is == Fault::Dropped && Now.Line.Events[Found.At].Is != Event::Exit)
+    Found.Obstacle =
+        "the copy may have the wrong direction, or the wrong place";
   if (Missed.HasSeveralCarriers)
     Found.Obstacle = "it leaves the device in several places";
   return Found;
@@ -91,7 +105,7 @@ void Ledger::read(const Visit &Now) {
     MayBeNewer[!Own] = false;
   }
   if (Own == Device) {
-    WasInput |= !MayHaveResults && !MayBeUnset && HostHasValues;
+    WasInput |= Results.empty() && !MayBeUnset && HostHasValues;
     for (Lack &Result : Lacks[Host])
       Result.MayBeScratch |=
           WasInput && !Result.Carrier &&
@@ -106,6 +120,10 @@ void Ledger::read(const Visit &Now) {
     return llvm::any_of(Wanted, [&](const Piece &Next) {
       if (Wrong.IsAll && Next.IsAll)
         return Space.overlap(Wrong.Where, Next.Where);
+      if (Next.IsAll && Next.Where.Table == Wrong.Where.Table &&
+          Next.Where.Ranges.size() == 1 &&
+          Space.contains(Wrong.Places, Next.Where.Ranges.front().Begin))
+        return true;
       return (Wrong.IsAll && Space.covers(Wrong.Where, Next.Where)) ||
              (Next.IsAll && Space.covers(Next.Where, Wrong.Where));
     });
@@ -131,7 +149,8 @@ void Ledger::write(const Visit &Now) {
   if (!isMapped())
     return;
   MayBeNewer[Own] = true;
-  MayHaveResults |= Own == Device;
+  if (Own == Device)
+    addResult(Now.Where.Hull);
   Suspects[!Own].clear();
   if (!Now.IsSure)
     return;
@@ -151,39 +170,57 @@ void Ledger::checkCure(Side To, const Visit &Now) const {
     Now.Seen.MustCopyIn = Entry;
 }
 
+/// The parts of \p Wrong that a copy to \p To brings there by mistake.
+llvm::SmallVector<Ledger::Piece, 0> Ledger::carried(const Lack &Wrong, Side To,
+                                                    const Visit &Now) const {
+  const Geometry &Space = Now.space();
+  const Event &Cause = Now.Line.Events[Wrong.Cause];
+  // To send the host's old values again resets the device on purpose.
+  const bool IsReset =
+      !Wrong.Carrier || Now.Line.Events[Wrong.Carrier].Is != Event::Exit;
+  if (Wrong.IsCured ||
+      (Cause.Kernel ? To == Host || IsReset : To == Host && !HostHasValues))
+    return {};
+  Lack Part;
+  for (const Piece &Next : Wrong.Pieces)
+    if (std::optional<Region> Both =
+            Space.intersect(Next.Where, Now.Where.Hull);
+        Both && (Next.IsAll || *Both == Next.Where))
+      Part.Pieces.push_back({std::move(*Both), Next.IsAll, Next.Places});
+  // A host that spoils its copy before it fetches results tests the fetch.
+  if (To == Host)
+    for (const Region &Fetched : Results)
+      cut(Part, Fetched, Space);
+  return std::move(Part.Pieces);
+}
+
 void Ledger::transfer(Side To, const Visit &Now) {
   const Geometry &Space = Now.space();
   const Region &Where = Now.Where.Hull;
   const bool IsSure = Now.IsSure && Now.Where.IsDense;
   cut(To, Where, Space);
-  // Wrong values are copied like any others.
-  for (Lack Copy : llvm::ArrayRef(Lacks[!To]).take_front(IsSure ? ~0U : 0)) {
-    const Event &Cause = Now.Line.Events[Copy.Cause];
-    // To send the host's old values again resets the device on purpose, and a
-    // host that spoils its copy before it fetches results tests the fetch.
-    const bool IsMeant =
-        Cause.Kernel ? To == Host || !Copy.Carrier
-                     : To == Host && (!HostHasValues ||
-                                      (Cause.isAccess() && MayHaveResults));
-    for (const Piece &Wrong : std::exchange(Copy.Pieces, {}))
-      if (std::optional<Region> Both = Space.intersect(Wrong.Where, Where);
-          Both && (Wrong.IsAll || *Both == Wrong.Where))
-        Copy.Pieces.push_back({std::move(*Both), Wrong.IsAll});
-    if (IsMeant || Copy.IsCured || Copy.Pieces.empty())
-      continue;
-    if (!Copy.Carrier)
-      Copy.Carrier = Now.Id;
-    add(To, std::move(Copy));
+  for (Lack &Wrong : Lacks[!To]) {
+    // Wrong values are copied like any others.
+    Lack Copy = Wrong;
+    Copy.Pieces = IsSure ? carried(Wrong, To, Now) : decltype(Copy.Pieces)();
+    Copy.Carrier = Copy.Carrier ? Copy.Carrier : Now.Id;
+    // If that overwrites the only right ones, no later update brings them back.
+    const bool IsWiped =
+        !Wrong.Carrier && Now.Line.Events[Wrong.Cause].isAccess();
+    if (IsWiped && IsSure &&
+        llvm::all_of(Wrong.Pieces,
+                     [&](const Piece &Next) {
+                       return Space.covers(Where, Next.Where);
+                     }) &&
+        (To == Device || Copy.Pieces == Wrong.Pieces))
+      Wrong.Carrier = Now.Id;
+    else if (IsWiped)
+      cut(Wrong, Where, Space);
+    if (!Copy.Pieces.empty())
+      add(To, std::move(Copy));
   }
-  // The other side's write is gone now, and so is what this side lacked of it.
-  if (To == Device)
-    for (Lack &Result : Lacks[Host])
-      if (!Result.Carrier)
-        llvm::erase_if(Result.Pieces, [&](const Piece &Written) {
-          return !Space.areApart(Written.Where, Where);
-        });
   if (To == Host)
-    HostHasValues |= MayHaveResults;
+    HostHasValues |= !Results.empty();
   if (IsSure && Space.covers(Where, Mapped.front())) {
     MayBeNewer[Host] = MayBeNewer[Device] = false;
     MayBeUnset &= To == Host;
@@ -286,7 +323,8 @@ void Ledger::join(const Ledger &Other, EventId At, const Geometry &Space) {
   }
   HostHasValues |= Other.HostHasValues;
   WasInput |= Other.WasInput;
-  MayHaveResults |= Other.MayHaveResults;
+  for (const Region &Next : Other.Results)
+    addResult(Next);
   MayBeUnset |= Other.MayBeUnset;
 }
 

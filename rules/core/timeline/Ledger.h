@@ -80,6 +80,8 @@ private:
   struct Piece {
     Region Where;
     bool IsAll;
+    /// As in Reach.
+    Lattice Places;
     bool operator==(const Piece &) const = default;
   };
   /// Elements whose values are wrong on one side.
@@ -119,10 +121,14 @@ private:
   // Ledger.cpp
   static llvm::SmallVector<Piece, 0> piecesOf(const Reach &Where);
   void add(Side Lacking, Lack New);
+  static void cut(Lack &From, const Region &Where, const Geometry &Space);
   void cut(Side Lacking, const Region &Where, const Geometry &Space);
+  void addResult(const Region &Where);
   void read(const Visit &Now);
   std::optional<Fault> judge(const Lack &Missed, const Visit &Now) const;
   void write(const Visit &Now);
+  llvm::SmallVector<Piece, 0> carried(const Lack &Wrong, Side To,
+                                      const Visit &Now) const;
   void transfer(Side To, const Visit &Now);
   void checkCure(Side To, const Visit &Now) const;
 
@@ -146,9 +152,10 @@ private:
   llvm::SmallVector<Lack, 0> Lacks[2];
   llvm::SmallVector<Suspect, 0> Suspects[2];
   bool HostHasValues = true;
-  /// Whether kernels have read what was copied in, and whether they may have
-  /// written anything.
-  bool WasInput = false, MayHaveResults = false;
+  /// Whether kernels have read what was copied in.
+  bool WasInput = false;
+  /// All that they may have written.
+  llvm::SmallVector<Region, 0> Results;
   /// What a cure must not overwrite or fetch.
   bool MayBeNewer[2] = {};
   bool MayBeUnset = false;

@@ -17,7 +17,8 @@ void Ledger::enter(const Visit &Now) {
   // A loop that maps a flat block bit by bit makes a piece of each bit.
   if (const auto &Ends = Now.Where.Ends; !Now.Named.Table && Ends[0] != Ends[1])
     Mapped = Ends;
-  WasInput = MayHaveResults = MayBeNewer[Host] = MayBeNewer[Device] = false;
+  Results.clear();
+  WasInput = MayBeNewer[Host] = MayBeNewer[Device] = false;
   MayBeUnset = true;
   if (Now.What.Copies || (Now.Cure && Now.Cure->In))
     transfer(Device, Now);

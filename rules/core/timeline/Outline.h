@@ -18,6 +18,8 @@ struct Reach {
   bool IsDense = false;
   /// If it surely touches them, the lowest and the highest element.
   llvm::SmallVector<Region, 0> Ends;
+  /// If so, and it has one axis and isn't dense, where its elements start.
+  Lattice Places;
 };
 
 class Outline {

@@ -117,6 +117,17 @@ Reach Outline::reach(EventId Id, const Part &Named,
         HasEnds &= Used.insert(Loop.Over->Source->Counter).second;
         Left.push_back(&Loop);
       }
+    if (Named.Axes.size() == 1) {
+      Result.Places.First = Own.Begin;
+      for (const Sweep *Loop : Left)
+        Result.Places.Levels.push_back(
+            {slope(First, Loop->Over->Source->Counter),
+             Loop->Limit - Loop->Begin});
+      llvm::stable_sort(Result.Places.Levels,
+                        [&](const auto &A, const auto &B) {
+                          return Space.isBelow(B.Step, A.Step);
+                        });
+    }
     for (Formula Covered = Length; !Left.empty();) {
       auto *Fits = llvm::find_if(Left, [&](const Sweep *Loop) {
         const Formula Step = slope(First, Loop->Over->Source->Counter);
@@ -134,6 +145,8 @@ Reach Outline::reach(EventId Id, const Part &Named,
   Result.IsDense &= HasEnds;
   if (HasEnds)
     Result.Ends = {Lowest, Highest};
+  if (!HasEnds || Result.IsDense)
+    Result.Places = {};
   return Result;
 }
 

@@ -131,6 +131,37 @@ bool Geometry::overlap(const Region &A, const Region &B) const {
       axesOf(A, B), [&](size_t I) { return overlap(A.range(I), B.range(I)); });
 }
 
+/// The terms of \p Sum that are multiples of \p Step, which must be one
+/// product, divided by it.
+static Formula quotientOf(const Formula &Sum, const Formula &Step) {
+  if (Step.terms().size() != 1)
+    return {};
+  const auto &[Divisor, Unit] = *Step.terms().begin();
+  Formula Result = 0;
+  for (const auto &[Factors, Scale] : Sum.terms()) {
+    if (!std::ranges::includes(Factors, Divisor))
+      continue;
+    Formula::Product Rest;
+    std::ranges::set_difference(Factors, Divisor, std::back_inserter(Rest));
+    Formula Next = Scale / Unit;
+    for (const unsigned Id : Rest)
+      Next = Next * Formula::variable(Id);
+    Result = Result + Next;
+  }
+  return Result;
+}
+
+bool Geometry::contains(const Lattice &Places, const Formula &Place) const {
+  Formula Rest = Place - Places.First;
+  for (const auto &[Step, Count] : Places.Levels) {
+    const Formula Index = quotientOf(Rest, Step);
+    if (!isAtMost(0, Index) || !isBelow(Index, Count))
+      return false;
+    Rest = Rest - Index * Step;
+  }
+  return areEqual(Rest, 0);
+}
+
 std::optional<Region> Geometry::intersect(const Region &A,
                                           const Region &B) const {
   if (covers(B, A))

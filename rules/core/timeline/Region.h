@@ -32,6 +32,20 @@ struct Region {
   bool operator==(const Region &) const = default;
 };
 
+/// The places that a nest of loops reaches on one axis, such as the interior of
+/// a grid that is stored flat.
+struct Lattice {
+  struct Level {
+    Formula Step, Count;
+    bool operator==(const Level &) const = default;
+  };
+  Formula First;
+  /// The outermost first.
+  llvm::SmallVector<Level, 0> Levels;
+
+  bool operator==(const Lattice &) const = default;
+};
+
 /// Compares formulas and regions. False always means "not surely".
 ///
 /// A fault for large inputs is a fault, so a size counts as larger than any
@@ -54,6 +68,7 @@ public:
   bool areApart(const Region &A, const Region &B) const;
   /// Whether they share an element, provided that neither is empty.
   bool overlap(const Region &A, const Region &B) const;
+  bool contains(const Lattice &Places, const Formula &Place) const;
   /// A region that lies in both, if there surely is one.
   std::optional<Region> intersect(const Region &A, const Region &B) const;
   /// The parts of \p From that surely lie outside \p Cut.

@@ -256,8 +256,8 @@ void Replay::run(EventId Begin, EventId End) {
     const Event &What = Line.Events[Id];
     Worlds Now = What.After ? States[What.After] : Worlds(1);
     merge(Now, States[What.OrAfter], Id);
-    if (const Outline::LoopFacts *In = Shape.loopOf(Id);
-        In && In->Source->Head == Id && In->IsTimeLoop) {
+    const Outline::LoopFacts *In = Shape.loopOf(Id);
+    if (In && In->Source->Head == Id && In->IsTimeLoop) {
       runRounds(*In, std::move(Now));
       Id = In->Source->End;
       continue;
@@ -266,6 +266,11 @@ void Replay::run(EventId Begin, EventId End) {
       for (World &Next : Now)
         visit(Id, Next);
     States[Id] = std::move(Now);
+    // Earlier rounds may have done all that this one does, before any exit.
+    if (In && In->Source->End == Id && !In->IsTimeLoop)
+      for (const EventId From : In->Exits)
+        if (From != Id)
+          merge(States[From], States[Id], Id + 1);
   }
 }
 

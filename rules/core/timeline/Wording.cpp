@@ -30,9 +30,16 @@ sentences(const Fault &Found, const Timeline &Line, bool IsOpenACC,
       Line.Events[Found.Use].Kernel ? "a later kernel" : "the host";
   const std::string CopyIn = IsOpenACC ? "copy it in, with 'copyin' or 'copy'"
                                        : "map it with 'to' or 'tofrom'";
-  const std::string Update = "'" + updateFor(Found, Entered, IsOpenACC) + "'";
+  const std::string Update =
+      Found.IsSwapped ? "an update through this pointer"
+                      : "'" + updateFor(Found, Entered, IsOpenACC) + "'";
   switch (Found.Is) {
   case Fault::Dropped:
+    if (Line.Events[Found.At].Is != Event::Exit)
+      return {It + " is sent to the device over the kernel's results, which "
+                   "the host "
+                   "then reads without having fetched them",
+              "fetch the results before this, or in its place"};
     if (Line.Events[Found.At].Copies)
       return {It + " fetches only a part of the kernel's results, but " +
                   Reader + " reads the rest",
@@ -45,7 +52,8 @@ sentences(const Fault &Found, const Timeline &Line, bool IsOpenACC,
     return {"the host reads an old value of " + It +
                 ": a kernel has changed it, and nothing has fetched it",
             "add " + Update +
-                " before this, or fetch just the part that is read"};
+                " between the kernel and this, or fetch just the part that is "
+                "read"};
   case Fault::NotSent:
     return {"the kernel reads an old value of " + It +
                 ": the host has changed it, and nothing has sent it",

@@ -55,7 +55,10 @@ Reference Interpreter::subscript(Reference Array, ArrayRef<Node> Subscripts) {
   }
 
   Value First = Bounds[Bounds.size() - 2], Last = Bounds.back();
-  Reference Result{{.Of = Array.Of, .Pointer = Array.Pointer}, Mem.fresh(), Mem.fresh(), Rank};
+  Reference Result{{.Of = Array.Of, .Pointer = Array.Pointer},
+                   Mem.fresh(),
+                   Mem.fresh(),
+                   Rank};
   // Mapped sections are contiguous, so that over a range of the last dimension
   // the others are whole.
   if (HasStride || !InnerAreRanges || (First == Last && !InnerAreAll)) {
@@ -174,10 +177,16 @@ Value Interpreter::valueOf(const Node &N) {
 void Interpreter::assign(const Node &Assignment) {
   const Node &Variable = Assignment.first();
   const Node &Source = Assignment.last();
-  const Formula Sum = Mem.Line && Variable.child(Kind::Designator) ? formulaOf(Source) : Formula();
+  const Formula Sum = Mem.Line && Variable.child(Kind::Designator)
+                          ? formulaOf(Source)
+                          : Formula();
   evaluate(Assignment);
-  if (const Node *Assigned = Variable.child(Kind::Designator))
+  if (const Node *Assigned = Variable.child(Kind::Designator);
+      Assigned && Mem.Line) {
+    if (!Kernel)
+      noteReshaping(*Assigned, Source);
     addAccess(timeline::Event::Write, *Assigned, true);
+  }
   if (const Reference Scalar = Sum ? locate(Variable) : Reference();
       Scalar.Of && Scalar.isWhole() && !Scalar.Rank)
     Now.Formulas[Scalar.Of] = Sum;

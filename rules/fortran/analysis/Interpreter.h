@@ -200,18 +200,24 @@ private:
   /// The array that \p Designator names or subscripts, and which part of it.
   std::pair<Reference, timeline::Part> partOf(const Node &Designator);
   void noteShape(const Node &Request, const Reference &New);
+  /// An assignment may give an allocatable another shape.
+  void noteReshaping(const Node &Variable, const Node &Source);
 
   // Events.cpp. These do nothing unless the run writes a timeline.
   bool isFollowed(const Storage &Root) const;
-  void addEvent(timeline::Event Next, const Reference &Data, timeline::Part Named);
-  void addEvent(timeline::Event Next, const Node &Designator, const Node *Directive);
-  void addAccess(timeline::Event::Kind How, const Node &Designator, bool IsSure);
+  void addEvent(timeline::Event Next, const Reference &Data,
+                timeline::Part Named);
+  void addEvent(timeline::Event Next, const Node &Designator,
+                const Node *Directive);
+  void addAccess(timeline::Event::Kind How, const Node &Designator,
+                 bool IsSure);
   void addUnsureWrite(const Reference &Data);
   void addItems(const Directive &D, bool Ends = false);
   void addKernel(const Node &Construct, const Directive &D, Action Body);
   /// \p Control is the loop's, or null.
   void addLoop(const Node &N, const Node *Control, Action Body);
-  void carryPointers(Time Since, timeline::Loop &Into, std::vector<Block *> &Slots);
+  void carryPointers(Time Since, timeline::Loop &Into,
+                     std::vector<Block *> &Slots);
   void addOtherTargets();
 
   // Losses.cpp

@@ -19,14 +19,16 @@ Formula Interpreter::formulaOfScalar(const Node &Designator) {
   const Reference Read = locate(Designator);
   const Symbol *Last = lastEntity(Designator);
   // Those loops are not iterated, so their counters look fixed.
-  if (!Read.Of || !Read.isWhole() || Read.Rank || !Last || !Last->Shape.empty() ||
+  if (!Read.Of || !Read.isWhole() || Read.Rank || !Last ||
+      !Last->Shape.empty() ||
       (Statement->child(Kind::ActionStmt) && counts(*Statement, Last->Name)) ||
       any_of(Constructs, [&](const Node *N) {
         return N->first().find(Kind::ConcurrentHeader) &&
                counts(N->first(), Last->Name);
       }))
     return {};
-  if (const auto Known = Now.Formulas.find(Read.Of); Known != Now.Formulas.end())
+  if (const auto Known = Now.Formulas.find(Read.Of);
+      Known != Now.Formulas.end())
     return Known->second;
   if (LoopStart &&
       std::max(Read.Of->ChangedAt, Read.Of->Root->CreatedAt) > LoopStart)
@@ -43,7 +45,7 @@ Formula Interpreter::formulaOfCall(const Node &Call) {
       !is_contained({"size", "lbound", "ubound"}, Callee->Name))
     return {};
   const Dimensions All = dimensionsOf(locate(*Given[0].Variable));
-  const int64_t Which = Given.size() == 2   ? Given[1].Tree->Value.value_or(0)
+  const int64_t Which = Given.size() == 2 ? Given[1].Tree->Value.value_or(0)
                         : All.size() == 1 ? 1
                                           : 0;
   if (Which < 1 || size_t(Which) > All.size() ||
@@ -96,8 +98,9 @@ unsigned Interpreter::numberOf(Storage &Root) {
   if (!Root.Variable)
     return Entry->second;
   for (const auto &[Lower, Upper] : Root.Variable->Shape)
-    Shape.push_back({Lower ? Formula(*Lower) : Formula(),
-                     Lower && Upper ? Formula(*Upper - *Lower + 1) : Formula()});
+    Shape.push_back(
+        {Lower ? Formula(*Lower) : Formula(),
+         Lower && Upper ? Formula(*Upper - *Lower + 1) : Formula()});
   return Entry->second;
 }
 
@@ -112,6 +115,23 @@ void Interpreter::noteShape(const Node &Request, const Reference &New) {
   Arrays[numberOf(*New.Of->Root) - 1] = std::move(Shape);
 }
 
+void Interpreter::noteReshaping(const Node &Variable, const Node &Source) {
+  const Reference Array = isSlot(Variable) ? locate(Variable) : Reference();
+  if (!Array.Of || !Array.Rank || lastEntity(Variable)->IsPointer)
+    return;
+  const Dimensions Own = dimensionsOf(Array);
+  const bool KeepsShape =
+      !Source.find(Kind::FunctionReference) && !Source.Text.contains('[') &&
+      !Source.Text.contains("(/") &&
+      all_of(Source.findAll(Kind::Designator), [&](const Node *Operand) {
+        const Reference Other = locate(*Operand);
+        return !Other.Rank || dimensionsOf(Other) == Own;
+      });
+  if (!KeepsShape)
+    for (Dimension &Next : Arrays[numberOf(*Array.Of->Root) - 1])
+      Next = {areEqual(Next.Lower, 1) ? Next.Lower : Formula(), {}};
+}
+
 Interpreter::Dimensions Interpreter::dimensionsOf(const Reference &Array) {
   if (!Array.Of || !Array.IsArray || Array.Of->Parent)
     return {};
@@ -123,13 +143,15 @@ Interpreter::Dimensions Interpreter::dimensionsOf(const Reference &Array) {
     Own.Lower = Declared.Lower ? Formula(*Declared.Lower) : Formula();
     // An explicit shape may be smaller than the array.
     if (!Array.View->IsAssumedShape &&
-        !(Declared.Upper && areEqual(Own.Lower + Own.Extent - 1, *Declared.Upper)))
+        !(Declared.Upper &&
+          areEqual(Own.Lower + Own.Extent - 1, *Declared.Upper)))
       Own.Extent = {};
   }
   return Shape;
 }
 
-std::pair<Reference, timeline::Part> Interpreter::partOf(const Node &Designator) {
+std::pair<Reference, timeline::Part>
+Interpreter::partOf(const Node &Designator) {
   const Node &Inner = Designator.unwrap();
   const bool HasSubscripts = Inner.is(Kind::ArrayElement);
   const Reference Array = locate(HasSubscripts ? Inner.first() : Inner);
@@ -142,7 +164,8 @@ std::pair<Reference, timeline::Part> Interpreter::partOf(const Node &Designator)
     const auto &[Lower, Extent] = Bounds;
     timeline::Axis &Own = Named.Axes.emplace_back(0, Extent, Extent);
     const Node *Subscript = HasSubscripts ? &Inner.Children[I + 1] : nullptr;
-    const Node *Range = Subscript ? Subscript->child(Kind::SubscriptTriplet) : nullptr;
+    const Node *Range =
+        Subscript ? Subscript->child(Kind::SubscriptTriplet) : nullptr;
     const auto IsGiven = [&](size_t Which) {
       return Range && !Range->Children[Which].is(Kind::Absent);
     };
@@ -154,7 +177,8 @@ std::pair<Reference, timeline::Part> Interpreter::partOf(const Node &Designator)
     if (IsGiven(0))
       Own.First = formulaOf(Range->first()) - Lower;
     Own.Length =
-        (IsGiven(1) ? formulaOf(Range->Children[1]) - Lower + 1 : Extent) - Own.First;
+        (IsGiven(1) ? formulaOf(Range->Children[1]) - Lower + 1 : Extent) -
+        Own.First;
     Own.IsAll = !IsGiven(0) && !IsGiven(1) && !Extent && !MayBeShorter;
     if (IsGiven(2) && Range->last().Value != 1)
       Own.First = {};

@@ -368,6 +368,7 @@ std::unique_ptr<Graph> Graph::of(const FunctionDecl &Function,
       Loop = Blocks[Back.To]->getLabel() ? Blocks[Back.To]->getLabel() : Test;
     if (isa_and_nonnull<ForStmt, WhileStmt, DoStmt>(Loop))
       Head.Loop = Loop;
+    Head.IsJumpedTo |= !Head.Loop && !isa_and_nonnull<CXXForRangeStmt>(Loop);
     Head.LoopRegion = Known.Around.lookup(Loop).Region;
     if (const auto Found = Known.Loops.find(Test);
         Found != Known.Loops.end() && Loop == Test)

@@ -56,7 +56,8 @@ struct Vertex {
   const clang::Expr *Selector = nullptr;
   /// The region of the branch at its end, and of the loop that it heads.
   const Directive *BranchRegion = nullptr, *LoopRegion = nullptr;
-  bool IsHead = false;
+  /// Whether it heads a loop, and whether only a `goto` makes that one.
+  bool IsHead = false, IsJumpedTo = false;
   /// For the head of a loop statement, that statement.
   const clang::Stmt *Loop = nullptr;
   std::optional<CountedLoop> Counted;

@@ -196,7 +196,7 @@ private:
         At.Counted ? counterOf(*At.Counted, State.Head.Name) : nullptr;
     if (State.Head.Counter)
       setCounter(At, State.Head.Counter);
-    if (!At.Loop)
+    if (At.IsJumpedTo)
       Owner.Log.loseAll();
     State.AtEntry = Now;
     if (++State.Starts > MaxFreshStarts && State.AtHead) {

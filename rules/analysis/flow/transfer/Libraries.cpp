@@ -2,7 +2,6 @@
 
 #include "rules/analysis/flow/transfer/Interpreter.h"
 #include "rules/model/CudaCall.h"
-#include "clang/AST/Attr.h"
 #include "clang/Basic/SourceManager.h"
 
 using namespace clang;
@@ -242,57 +241,6 @@ bool Interpreter::callC(const CallExpr &Call, StringRef Name) {
     return false;
   }
   return true;
-}
-
-/// Tells the timeline what a routine that isn't the user's does with its data.
-void Interpreter::recordLibraryCall(const CallExpr &Call) {
-  const FunctionDecl *Callee = Call.getDirectCallee();
-  const StringRef Name = libraryName(Call);
-  const Routine *Row = findRoutine(Name);
-  // A variant may run in its place, with device addresses.
-  if (Callee && Callee->hasAttr<OMPDeclareVariantAttr>())
-    for (const Expr *Given : Call.arguments())
-      Log.lose(argument(*Given));
-  if (!Callee ||
-      !(isFromSystem(*Callee) || Callee->getBuiltinID() || Row ||
-        isa<CUDAKernelCallExpr>(Call) || Name.ends_with("scanf")) ||
-      (Row &&
-       (Row->actsAsDirective() || Row->Kind == RoutineKind::IsPresent)) ||
-      Name.ends_with("free") ||
-      llvm::is_contained(
-          {"swap", "move", "forward", "addressof", "printf", "fprintf"}, Name))
-    return;
-  const auto *Method = dyn_cast<CXXMethodDecl>(Callee);
-  const auto *Member = dyn_cast<CXXMemberCallExpr>(&Call);
-  if (Method && (isAccessor(*Method) || Method->isTrivial() ||
-                 Method->getNameAsString() == "swap"))
-    return;
-  if (Member && !Method->isConst() && Member->getImplicitObjectArgument())
-    Log.lend(argument(*Member->getImplicitObjectArgument()), true);
-
-  const auto Number = [&](unsigned I) {
-    return eval().number(*Call.getArg(I));
-  };
-  const Term *Bytes = nullptr;
-  if (Call.getNumArgs() == 3 &&
-      llvm::is_contained({"memcpy", "memmove", "memset", "memcmp"}, Name))
-    Bytes = Number(2);
-  else if (Call.getNumArgs() == 4 && (Name == "fwrite" || Name == "fread"))
-    Bytes = Pool.binary(BO_Mul, Number(1), Number(2));
-  for (const Expr *Given : llvm::reverse(Call.arguments())) {
-    const QualType Type = Given->getType();
-    const QualType Data = Type->isPointerType() ? Type->getPointeeType() : Type;
-    const bool MayWrite = !Data.isConstQualified() || holdsPointers(Data);
-    if (const QualType Element = pointeeOf(*Given);
-        Bytes && !Element.isNull() && Element->isArithmeticType())
-      Log.accessBytes(*Given->IgnoreParenCasts(), eval().value(*Given), Bytes,
-                      MayWrite ? Recorder::Write : Recorder::Read);
-    else if (Given->isGLValue() && Type->isArithmeticType() && !MayWrite)
-      Log.access(*Given->IgnoreImpCasts(), eval().place(*Given),
-                 Recorder::Read);
-    else
-      Log.lend(argument(*Given), MayWrite);
-  }
 }
 
 /// The device that OpenACC uses once it is told to use one of type \p Type.

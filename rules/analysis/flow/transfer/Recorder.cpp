@@ -15,8 +15,10 @@ using timeline::Part;
 static bool hasMetadirective(const Linkage &Link) {
   llvm::SmallDenseSet<FileID> Seen;
   return llvm::any_of(Link.directives(), [&](const Directive *D) {
-    const SourceManager &Sources = D->Function->getASTContext().getSourceManager();
-    const FileID File = Sources.getFileID(Sources.getExpansionLoc(D->location()));
+    const SourceManager &Sources =
+        D->Function->getASTContext().getSourceManager();
+    const FileID File =
+        Sources.getFileID(Sources.getExpansionLoc(D->location()));
     return Seen.insert(File).second &&
            Sources.getBufferData(File).contains("metadirective");
   });
@@ -137,8 +139,9 @@ void Recorder::access(const Expr &Object, const Value &Place, Use How) {
 }
 
 void Recorder::accessBytes(const Expr &Given, const Value &Pointer,
-                           const Term *Bytes, Use How) {
-  add(accessBy(&Given, How), Pointer, Bytes);
+                           const Term *Bytes, Use How, bool IsExact) {
+  add(accessBy(&Given, How), Pointer, Bytes,
+      [&](Part &Named) { Named.IsExact &= IsExact; });
 }
 
 void Recorder::lend(const Value &Given, bool MayWrite) {
@@ -256,18 +259,29 @@ bool Recorder::mayEndAnywhere(const Vertex &At, const LoopHead &Head) {
   });
   if (Converges || !Head.Counter)
     return Converges;
-  Terms &Pool = Heap.Pool;
-  const Term *Limit = Head.Counter->Right->Plain;
-  if (Limit->isOperator(BO_Add) && constant(Limit->Left))
-    Limit = Limit->Right;
-  else if (Limit->isOperator(BO_Add) && constant(Limit->Right))
-    Limit = Limit->Left;
-  const auto IsTested = [&](BinaryOperatorKind Op, int64_t Operand) {
-    return Now.PathConditions.find(
-        Pool.binary(Op, Limit, Pool.number(Operand))->Plain->Id);
-  };
-  return Limit->Kind == TermKind::Symbol && Limit->Id < Head.Name->Id &&
-         !IsTested(BO_Rem, 2) && !IsTested(BO_And, 1);
+  const Formula Rounds =
+      formula(Head.Counter->Right) - formula(Head.Counter->Left);
+  if (!Rounds || Rounds.constant() || Rounds.terms().rbegin()->second != 1 ||
+      Rounds.mentions([&](unsigned Id) {
+        return Line.Births.lookup(Id) != Id || Id > Head.Name->Id;
+      }))
+    return false;
+  const ValueDecl *Bound = namedBy(At.Counted->Bound->IgnoreParenImpCasts());
+  bool IsTested = false;
+  for (const FunctionDecl *Function : Heap.Link.functions())
+    walk(Function->getBody(), [&](const Stmt &Node, const Stmt *) {
+      const auto *Test = dyn_cast<BinaryOperator>(&Node);
+      const ValueDecl *Number =
+          Test && (Test->getOpcode() == BO_Rem || Test->getOpcode() == BO_And)
+              ? namedBy(Test->getLHS()->IgnoreParenImpCasts())
+              : nullptr;
+      // Parameters pass it on under other names, but a counter is never it.
+      IsTested |=
+          Number && Number != At.Counted->Counter &&
+          (Number == Bound || Operand{Test->getRHS()}.value(Heap.AST) ==
+                                  (Test->getOpcode() == BO_Rem ? 2 : 1));
+    });
+  return !IsTested;
 }
 
 void Recorder::endLoop(const Vertex &At, const LoopHead &Head,

@@ -35,7 +35,7 @@ public:
   void access(const clang::Expr &Object, const Value &Place, Use How);
   /// A routine reads or writes \p Bytes at \p Pointer, which \p Given names.
   void accessBytes(const clang::Expr &Given, const Value &Pointer,
-                   const Term *Bytes, Use How);
+                   const Term *Bytes, Use How, bool IsExact);
   /// Code that isn't followed may use all that \p Given leads to.
   void lend(const Value &Given, bool MayWrite);
   void map(const Mapping &Asked, bool IsRepeat);

@@ -3,6 +3,7 @@
 #include "rules/analysis/scope/Variables.h"
 #include "rules/edit/Layout.h"
 #include "rules/fix/directives/repair/Fixes.h"
+#include "rules/model/SourceText.h"
 #include "rules/model/UseIndex.h"
 #include "clang/AST/StmtOpenMP.h"
 
@@ -32,6 +33,7 @@ private:
   const Stmt *reader() const;
   bool changesSource(const Stmt &Node) const;
   const Stmt *anchorOf(const Stmt &Reader) const;
+  bool isUnderOwnIf(const Stmt &Anchor) const;
   bool meansTheSameAt(const Stmt &Anchor) const;
 
   const timeline::Fault &Found;
@@ -63,13 +65,11 @@ bool Placer::changesSource(const Stmt &Node) const {
   };
   if (IsInside(Entry.Node))
     return true;
-  if (Sends && Flow.findHostUse(Found.Block, true, [&](const Stmt &Part) {
-        return IsInside(&Part);
-      }))
-    return true;
+  if (Sends)
+    return Flow.findHostUse(Found.Block, true,
+                            [&](const Stmt &Part) { return IsInside(&Part); });
   return llvm::any_of(Flow.footprints(), [&](const Footprint &Run) {
-    // An update in each round would undo what an earlier one has written.
-    return Run.Blocks.lookup(Found.Block).Write && Run.Kernel->Node != &Node &&
+    return Run.Blocks.lookup(Found.Block).Write &&
            (IsInside(Run.Kernel->Node) ||
             llvm::any_of(Run.Start->callers(), IsInside));
   });
@@ -88,11 +88,35 @@ const Stmt *Placer::anchorOf(const Stmt &Reader) const {
       Anchor = At;
     At = Parent;
   }
+  // In a loop that it should have left, it would undo what earlier rounds
+  // wrote. And a jump to a label would pass it by.
+  bool HasLabel = false;
+  walk(Anchor, [&](const Stmt &Node, const Stmt *) {
+    HasLabel |=
+        isa<LabelStmt>(Node) || (&Node == Anchor && isa<SwitchCase>(Node));
+  });
+  if (LeftLoop || HasLabel)
+    return nullptr;
   // Each thread of the host's would make the copy.
   for (const Stmt *At = Anchor; At && (At = Index.parent(*At));)
     if (isa<OMPExecutableDirective>(At) && !File.program().directive(At))
       return nullptr;
   return Anchor;
+}
+
+/// Whether an `#if` starts or ends between the entry and \p Anchor.
+bool Placer::isUnderOwnIf(const Stmt &Anchor) const {
+  const ASTContext &Context = Entry.On->Function->getASTContext();
+  const std::vector<Token> Tokens =
+      rawTokens(Context.getSourceManager().getExpansionRange(
+                    {Entry.On->location(), Anchor.getBeginLoc()}),
+                Context);
+  return llvm::any_of(
+      llvm::zip(Tokens, llvm::drop_begin(Tokens, !Tokens.empty())),
+      [&](const auto &Pair) {
+        const auto &[Hash, Word] = Pair;
+        return Hash.is(tok::hash) && spell(Word, Context) != "pragma";
+      });
 }
 
 /// Whether the entry's item has only local names, which keep their values.
@@ -147,7 +171,9 @@ Expected<Fix> Placer::run() {
                        "' clause, as other directives have");
   const Stmt *Reader = reader();
   const Stmt *Anchor = Reader ? anchorOf(*Reader) : nullptr;
-  if (!Anchor || Found.IsSwapped || !meansTheSameAt(*Anchor))
+  if (!Anchor || isUnderOwnIf(*Anchor))
+    return decline("there is no place before this that every run passes");
+  if (Found.IsSwapped || !meansTheSameAt(*Anchor))
     return decline("the section that was entered can't be named here");
   Expected<Layout> Place = Layout::of(*Anchor, Index.parent(*Anchor),
                                       File.at(D.location()).program());
