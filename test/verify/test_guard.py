@@ -129,6 +129,14 @@ class GccDevice(EitherDevice, harness.Case):
                 [report[key] for key in ("kernels", "bytes_from", "leaked_blocks", "leaked_bytes")],
                 [3, 4000 + 4, 1, 400])
 
+    def test_says_when_libgomp_can_load_no_device(self):
+        library = self.write("library.c", "void GOMP_offload_register_ver(void) {}\n")
+        self.run_program("gcc", "-shared", "-fPIC", library, "-o", "libgomp.so.1")
+        self.run_program("gcc", self.write("empty.c", "int main(void) {}\n"), "-o", "program",
+                         "-Wl,--no-as-needed", "./libgomp.so.1")
+        for _, report in self.guarded():
+            self.assertIn("built without support for devices", report["blind_spot"])
+
     def test_guards_what_fortran_allocates(self):
         self.build(self.write("shallow.f90", """program shallow
   type box

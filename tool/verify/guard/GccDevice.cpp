@@ -27,6 +27,8 @@ using namespace rowmap::guard;
 
 namespace {
 
+constexpr char DeviceName[] = "rowmap-gomp";
+
 // Numbers from libgomp's interface to its plugins.
 enum Capability { RunsHostCode = 2, OpenMP = 4, OpenACC = 8 };
 enum DeviceType { NotHost = 4, Nvidia = 5 };
@@ -172,6 +174,32 @@ Loan::~Loan() {
   }
 }
 
+/// A libgomp that was configured for no GPU, as conda-forge's is, has no code
+/// to load a plugin with, and so doesn't hold the names of a plugin's
+/// functions.
+bool loadsPlugins(const void *FunctionOfLibgomp) {
+  Dl_info Library;
+  int File = dladdr(FunctionOfLibgomp, &Library)
+                 ? open(Library.dli_fname, O_RDONLY | O_CLOEXEC)
+                 : -1;
+  if (File < 0)
+    return true;
+  auto Bytes = readArray<char>(File, 0, lseek(File, 0, SEEK_END));
+  close(File);
+  return std::string_view(Bytes.data(), Bytes.size())
+             .find("GOMP_OFFLOAD_version") != std::string_view::npos;
+}
+
+/// Says why a program will find no device, unless LLVM's runtime gives it one.
+__attribute__((constructor)) void checkLibgomp() {
+  const void *Function = next<void>("GOMP_offload_register_ver");
+  if (!Function || next<void>("__tgt_register_lib") || loadsPlugins(Function))
+    return;
+  noteDevice(DeviceName);
+  noteBlindSpot("its libgomp was built without support for devices; name a GCC "
+                "that has it with --cc, such as the system's /usr/bin/gcc");
+}
+
 /// Copies the variables before the program can change them, and tells libgomp
 /// of them, as the code that an offload compiler generates would.
 __attribute__((constructor)) void registerGlobals() {
@@ -272,7 +300,7 @@ ROWMAP_INTERPOSE int acc_on_device_h_(const int *Type) {
 
 // The first function that libgomp calls, and the last before it accepts us.
 PLUGIN(unsigned, version)() {
-  noteDevice("rowmap-gomp");
+  noteDevice(DeviceName);
   noteBlindSpot("this version of libgomp doesn't take the guard for a device");
   return interfaceVersion();
 }
