@@ -62,14 +62,14 @@ function(rowmap_embed name file)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
 endfunction()
 
-# Writes NAME.inc, a list of {file name, text} for the files that match PATTERN.
-function(rowmap_embed_all name pattern)
-  file(GLOB files CONFIGURE_DEPENDS ${pattern})
+# Writes NAME.inc, a list of {path, text} for the files below FOLDER that match
+# PATTERN.
+function(rowmap_embed_all name folder pattern)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${folder} ${folder}/${pattern})
   set(list "")
   foreach(file ${files})
-    get_filename_component(base ${file} NAME)
-    rowmap_embed(${base} ${file})
-    string(APPEND list "{\"${base}\",\n#include \"${base}.inc\"\n},\n")
+    rowmap_embed(${file} ${folder}/${file})
+    string(APPEND list "{\"${file}\",\n#include \"${file}.inc\"\n},\n")
   endforeach()
   file(CONFIGURE OUTPUT ${name}.inc CONTENT "${list}" @ONLY)
 endfunction()

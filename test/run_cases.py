@@ -9,7 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from case_runner import bundle, compilers, devices, judge, rewriting
+from case_runner import bundle, compilers, devices, judge, rewriting, twins
 from case_runner.cases import CaseFailure, CaseSkipped, find_cases
 from case_runner.standin import StandIn
 
@@ -25,6 +25,8 @@ def parse_arguments():
     parser.add_argument("--update", action="store_true", help="write the expected files")
     parser.add_argument("--text-only", action="store_true",
                         help="compare the texts, but compile and execute nothing")
+    parser.add_argument("--all-twins", action="store_true",
+                        help="check and execute the HIP twin of every CUDA case")
     parser.add_argument("-j", "--jobs", type=int, default=1)
     parser.add_argument("--bundle", type=Path, metavar="FILE.tar.xz",
                         help="build the executed cases for a GPU, and pack them")
@@ -66,7 +68,7 @@ def execute(case, result, guard):
 
 
 def check_kernel_files(case, result, stand_in):
-    """Builds a case with .cu files by nvcc, and runs it on the stand-in, as far as each can be."""
+    """Compiles a case with .cu or .hip files, and runs it on the stand-in, as far as each can be."""
     if not result.outputs and case.kind != "clean":
         return []
     omissions = []
@@ -74,15 +76,28 @@ def check_kernel_files(case, result, stand_in):
         for strategy, output in result.outputs.items():
             compilers.check_output(case, result.original, strategy, output.folder)
     except CaseSkipped as reason:
-        omissions.append(f"not compiled by nvcc: {reason}")
+        omissions.append(f"not compiled for a GPU: {reason}")
     if "cpu" in case.skips:
         return [*omissions, f"not executed: {case.skips['cpu']}"]
     if result.complete or case.kind == "clean":
         stand_in.check(case, result)
-    return [*omissions, "executed on a stand-in for CUDA, not on a GPU"]
+    return [*omissions, "executed on a stand-in for the runtime, not on a GPU"]
 
 
-def check(case, options, stand_in):
+def check_twin(case, result, options, scratch, stand_in):
+    """Does for the case's HIP twin as much as twins.py asks. Returns what was left out."""
+    is_executed = options.all_twins or case.name in twins.EXECUTED
+    if not is_executed and case.name not in twins.COMPARED:
+        return []
+    strategies = list(dict.fromkeys([next(iter(case.strategies)), *result.outputs]))
+    twin, made = twins.rewrite(case, result, options.rowmap, scratch,
+                               strategies if is_executed else strategies[:1])
+    if is_executed and case.has_kernel_files and not options.text_only:
+        return check_kernel_files(twin, made, stand_in)
+    return []
+
+
+def check(case, options, stand_ins):
     """Raises CaseFailure or CaseSkipped, or returns what was left out."""
     case.validate()
     with tempfile.TemporaryDirectory(prefix="rowmap-case-") as scratch:
@@ -90,10 +105,14 @@ def check(case, options, stand_in):
         if options.update:
             rewriting.write_expected(case, result)
         rewriting.compare_with_expected(case, result)
+        omissions = []
+        if case.is_cuda and not case.is_hip:
+            omissions = check_twin(case, result, options, Path(scratch), stand_ins["hip"])
         if options.text_only:
             return ["not compiled or executed: --text-only"]
         if case.has_kernel_files:
-            return check_kernel_files(case, result, stand_in)
+            stand_in = stand_ins["hip" if case.is_hip else "cuda"]
+            return list(dict.fromkeys(check_kernel_files(case, result, stand_in) + omissions))
         for strategy, output in result.outputs.items():
             compilers.check_output(case, result.original, strategy, output.folder, not output.left)
         if result.complete or case.kind == "clean":
@@ -136,8 +155,9 @@ def main():
         sys.exit(f"no case in {options.cases} matches {options.filters}")
     if not options.bundle:
         with tempfile.TemporaryDirectory(prefix="rowmap-standin-") as scratch:
-            stand_in = StandIn(scratch)
-            return run_all(lambda case: check(case, options, stand_in), cases, options.jobs)
+            headers = options.rowmap.parent.parent / "lib/rowmap/fallback"
+            stand_ins = {"cuda": StandIn(scratch, headers), "hip": StandIn(scratch, headers, True)}
+            return run_all(lambda case: check(case, options, stand_ins), cases, options.jobs)
     packer = bundle.Packer(options.rowmap, options.gpu_compilers, options.bundle)
     status = run_all(packer.add, cases, options.jobs)
     packer.pack()

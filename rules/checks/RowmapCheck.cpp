@@ -222,9 +222,19 @@ static FixState stateOf(const Finding &Found) {
           Found.Refused->Reason};
 }
 
+/// Spares the user the notes on how a library's macro passes its arguments on.
+static SourceLocation beforeSystemMacros(SourceLocation At,
+                                         const SourceManager &Sources) {
+  SourceLocation Parameter;
+  while (Sources.isMacroArgExpansion(At, &Parameter) &&
+         Sources.isInSystemMacro(Parameter))
+    At = Sources.getImmediateSpellingLoc(At);
+  return At;
+}
+
 void RowmapCheck::report(const Finding &Found) {
-  const SourceLocation At = Found.Range.getBegin();
   const SourceManager &Sources = Peers->PP.getSourceManager();
+  const SourceLocation At = beforeSystemMacros(Found.Range.getBegin(), Sources);
   // clangd would title a fix of several edits with the whole warning.
   const bool NeedsTitle =
       areDiagsSelfContained() && Found.Fix && Found.Fix->Edits.size() > 1;
@@ -235,6 +245,7 @@ void RowmapCheck::report(const Finding &Found) {
       addEdits(Warning, *Found.Fix, Sources);
   }
   const auto AddNote = [&](SourceLocation Place, StringRef Text) {
+    Place = beforeSystemMacros(Place, Sources);
     // clang-tidy drops a note on a NOLINT line, and all that follow it.
     diag(Place.isValid() && !isSilenced(Place) ? Place : At, "%0",
          DiagnosticIDs::Note)

@@ -1,6 +1,7 @@
 # Needs no Clang. Whoever links it supplies LLVM's Support and BinaryFormat.
 add_library(rowmap_core STATIC
   Bound.cpp
+  CudaNames.cpp
   Diagnostic.cpp
   MapLifetime.cpp
   Routines.cpp

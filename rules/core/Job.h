@@ -25,7 +25,6 @@ struct Job {
 /// Code that the checks did not judge, and which must not look clean.
 struct Gap {
   enum class Kind {
-    Hip,          ///< No check knows HIP.
     ModelLeftOff, ///< Directives of a model that the command leaves off.
     GaveUp,       ///< An analysis ran out of budget.
     NotLinked,    ///< Its analysis together with other files has failed.
@@ -40,8 +39,6 @@ struct Gap {
   /// Says why, in a few words that fit after "not checked: ".
   llvm::StringRef reason() const {
     switch (Why) {
-    case Kind::Hip:
-      return "rowmap has no checks for HIP";
     case Kind::ModelLeftOff:
       return "the command leaves these directives off";
     case Kind::NotLinked:
@@ -51,8 +48,6 @@ struct Gap {
     }
     llvm_unreachable("unknown kind of gap");
   }
-  /// Whether the build has offload code here that no check has seen at all.
-  bool failsRun() const { return Why == Kind::Hip; }
   auto operator<=>(const Gap &) const = default;
 };
 

@@ -1,6 +1,7 @@
 //===- Routines.cpp - The routines of the offload runtimes ----------------===//
 
 #include "rules/core/Routines.h"
+#include "rules/core/CudaNames.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/GlobPattern.h"
@@ -71,17 +72,24 @@ constexpr Routine Table[] = {
     {"cudaMemset2D", Cuda, Fill, "Tt-BH"},
     {"cudaMemset2DAsync", Cuda, Fill, "Tt-BHQ"},
     {"cudaLaunch{,Cooperative}Kernel", Cuda, Launch},
-    {"cuda*", Cuda, Other},
     // cuBLASXt takes host memory too.
     {"cublas{Xt,Lt}*", Cuda, Opaque},
     {"cublas*", Cuda, Blas},
+    {"cuda*", Cuda, Other},
 
-    // "hip*" would also match the names in a model of a hip joint.
-    {"hip{Malloc,Free,Host[A-Z],Memcpy,Memset,MemGet,MemPre,MemAdv}*", Hip,
-     Opaque},
-    {"hip{Launch,Module,Device,[SG]etDevice,GetLastError}*", Hip, Opaque},
-    {"hip{Stream,Event,Graph,ThreadIdx_,BlockIdx_}*", Hip, Opaque},
-    {"hip{blas*,fft*,sparse*,solver*,rand*,rtc*,cub}", Hip, Opaque},
+    // HIP's own. A copy that takes no kind has it in its name.
+    {"hipMemcpyWithStream", Cuda, Copy, "TSBKQ"},
+    {"hipMemcpyHtoD", Cuda, Copy, "TSB"},
+    {"hipMemcpyDtoH", Cuda, Copy, "TSB"},
+    {"hipMemcpyDtoD", Cuda, Copy, "TSB"},
+    {"hipMemcpyHtoDAsync", Cuda, Copy, "TSBQ"},
+    {"hipMemcpyDtoHAsync", Cuda, Copy, "TSBQ"},
+    {"hipMemcpyDtoDAsync", Cuda, Copy, "TSBQ"},
+    {"hip{Ext,Module}*Launch*", Cuda, Opaque},
+    {"hip{Malloc,Free,Host,Mem,Launch,Device,Stream,Event,Graph}*", Cuda,
+     Other},
+    // These may as well be the names in a model of a hip joint.
+    {"hip[A-Z]*", Cuda, Unrelated},
 };
 
 /// Every pattern starts with this many plain letters.
@@ -98,6 +106,18 @@ Index makeIndex() {
   return ByStart;
 }
 
+const Routine *firstMatch(StringRef Name) {
+  static const Index ByStart = makeIndex();
+  const auto Candidates = ByStart.find(Name.take_front(KeyLength));
+  if (Candidates == ByStart.end())
+    return nullptr;
+  Name = withoutVariant(Name);
+  for (const auto &[Pattern, Row] : Candidates->second)
+    if (Pattern.match(Name))
+      return Row;
+  return nullptr;
+}
+
 } // namespace
 
 std::optional<unsigned> Routine::position(char Letter) const {
@@ -108,17 +128,11 @@ std::optional<unsigned> Routine::position(char Letter) const {
 ArrayRef<Routine> allRoutines() { return Table; }
 
 const Routine *findRoutine(StringRef Name) {
-  static const Index ByStart = makeIndex();
-  const auto Candidates = ByStart.find(Name.take_front(KeyLength));
-  if (Candidates == ByStart.end())
-    return nullptr;
-  // CUDA's headers add these for a default stream per thread, and for versions.
-  for (const StringRef Suffix : {"_ptds", "_ptsz", "_v2"})
-    Name.consume_back(Suffix);
-  for (const auto &[Pattern, Row] : Candidates->second)
-    if (Pattern.match(Name))
-      return Row;
-  return nullptr;
+  const Routine *Own = firstMatch(Name);
+  if (!Name.starts_with("hip"))
+    return Own;
+  const Routine *Namesake = firstMatch(cudaNameOf(Name));
+  return Namesake && Namesake->Kind != Other ? Namesake : Own;
 }
 
 bool isOffloadRoutine(StringRef Name) {

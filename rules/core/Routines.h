@@ -15,7 +15,8 @@
 
 namespace rowmap {
 
-enum class Runtime { OpenMP, OpenACC, Cuda, Hip };
+/// HIP's routines count as CUDA's.
+enum class Runtime { OpenMP, OpenACC, Cuda };
 
 enum class CudaMemory { Device, Managed, Pinned };
 
@@ -74,8 +75,8 @@ struct Routine {
 /// parameters, has a plain name for its pattern.
 llvm::ArrayRef<Routine> allRoutines();
 
-/// The row for the function \p Name, or null. Quick enough for every token of
-/// a file.
+/// The row for the function \p Name, or null. A routine of HIP's has the row of
+/// its namesake in CUDA. Quick enough for every token of a file.
 const Routine *findRoutine(llvm::StringRef Name);
 
 /// Whether a call of \p Name makes the caller offload code.

@@ -1,6 +1,7 @@
 //===- CudaCall.cpp - Calls to CUDA and cuBLAS as plain data --------------===//
 
 #include "rules/model/CudaCall.h"
+#include "rules/core/CudaNames.h"
 #include "rules/model/Item.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
@@ -11,12 +12,56 @@ using namespace clang;
 
 namespace rowmap {
 
-std::string CopyKind::spelling() const {
+bool usesHip(const ASTContext &Context) {
+  const auto IsRoutine = [&](StringRef Name) {
+    const auto Found = Context.Idents.find(Name);
+    // A macro of this name stands for CUDA's routine.
+    return Found != Context.Idents.end() &&
+           !Found->second->hasMacroDefinition();
+  };
+  return Context.getLangOpts().HIP ||
+         llvm::any_of(
+             std::array{"hipMalloc", "hipMemcpy", "hipFree", "hipblasHandle_t"},
+             IsRoutine);
+}
+
+std::string spelledFor(const ASTContext &Context, StringRef Text) {
+  return usesHip(Context) ? inHipWords(Text) : Text.str();
+}
+
+bool hasRuntimeName(const ASTContext &Context, StringRef Name) {
+  return Context.Idents.find(spelledFor(Context, Name)) != Context.Idents.end();
+}
+
+std::string CopyKind::spelling(const ASTContext &Context) const {
   const auto Side = [](bool IsDevice) { return IsDevice ? "Device" : "Host"; };
-  return std::string("cudaMemcpy") + Side(FromDevice) + "To" + Side(ToDevice);
+  return spelledFor(Context, "cudaMemcpy") + Side(FromDevice) + "To" +
+         Side(ToDevice);
+}
+
+bool CudaCall::is(StringRef CudaName) const {
+  return cudaNameOf(Name) == CudaName;
+}
+
+bool CudaCall::impliesKind() const {
+  return Direction && Direction->getType()->isFunctionType();
+}
+
+std::string CudaCall::directionFor(std::optional<CopyKind> Kind,
+                                   const ASTContext &Context) const {
+  if (!impliesKind())
+    return Kind ? Kind->spelling(Context)
+                : spelledFor(Context, "cudaMemcpyDefault");
+  if (!Kind || (!Kind->FromDevice && !Kind->ToDevice))
+    return "hipMemcpy(..., hipMemcpyDefault)";
+  const auto Side = [](bool IsDevice) { return IsDevice ? "D" : "H"; };
+  return std::string("hipMemcpy") + Side(Kind->FromDevice) + "to" +
+         Side(Kind->ToDevice) + (IsAsync ? "Async" : "");
 }
 
 std::optional<CopyKind> CudaCall::kind(const ASTContext &Context) const {
+  if (impliesKind())
+    return CopyKind{Name.contains("Dto"), Name.contains("toD")};
   // In the order of CUDA's enumerators.
   constexpr CopyKind Kinds[] = {
       {false, false}, HostToDevice, DeviceToHost, {true, true}};
@@ -90,7 +135,9 @@ const Expr *written(const CallExpr &Call, unsigned I) {
 
 std::optional<CudaCall> readRoutine(const CallExpr &Node,
                                     const Routine &Known) {
-  CudaCall Call{Known.Kind, &Node, Known.Pattern, Known.Memory};
+  CudaCall Call{Known.Kind, &Node,
+                withoutVariant(Node.getDirectCallee()->getName()),
+                Known.Memory};
   Call.IsAsync = Call.Name.ends_with("Async");
   const std::pair<char, const Expr **> Fields[] = {
       {'T', &Call.Target},      {'S', &Call.Source},     {'B', &Call.Bytes},
@@ -111,13 +158,19 @@ std::optional<CudaCall> readRoutine(const CallExpr &Node,
     else if (Letter != 'Q')
       return std::nullopt;
   }
+  if (Known.Kind == RoutineKind::Copy && !Call.Direction)
+    Call.Direction = Node.getCallee()->IgnoreParenImpCasts();
   return Call;
 }
 
 CudaCall makeLaunch(const CallExpr &Node, const FunctionDecl *Kernel,
                     ArrayRef<const Expr *> Values, const Expr *Stream) {
   CudaCall Call{RoutineKind::Launch, &Node};
-  Call.Stream = Stream;
+  // `hipLaunchKernelGGL` must name a stream, and 0 is the default one.
+  const Expr *Bare = Stream ? Stream->IgnoreParenImpCasts() : nullptr;
+  if (!isa_and_nonnull<IntegerLiteral, GNUNullExpr, CXXNullPtrLiteralExpr>(
+          Bare))
+    Call.Stream = Stream;
   Call.IsAsync = true;
   if (Kernel) {
     Call.Kernel = Kernel->getDefinition() ? Kernel->getDefinition() : Kernel;
@@ -154,14 +207,13 @@ CudaCall readLaunchCall(const CallExpr &Node) {
 /// cuBLAS names its parameters alike in all routines, so the names tell which
 /// pointers the device follows. One with any other name is left out.
 CudaCall readBlas(const CallExpr &Node, const FunctionDecl &Callee) {
-  CudaCall Call{RoutineKind::Blas, &Node, Callee.getName()};
-  Call.Name.consume_back("_v2");
-  const bool Uploads = Call.Name.starts_with("cublasSet");
-  const bool Downloads = Call.Name.starts_with("cublasGet");
+  CudaCall Call{RoutineKind::Blas, &Node, withoutVariant(Callee.getName())};
+  const bool Uploads = Call.Name.contains("blasSet");
+  const bool Downloads = Call.Name.contains("blasGet");
   for (const auto [Parameter, Value] :
        llvm::zip(Callee.parameters(), Node.arguments())) {
     const StringRef Name = Parameter->getName();
-    const bool IsFirst = Name == "x" || Name == "A";
+    const bool IsFirst = Name == "x" || Name == "A" || Name == "AP";
     if (!Parameter->getType()->isPointerType() || (Uploads && IsFirst) ||
         (Downloads && !IsFirst))
       continue;
@@ -169,9 +221,10 @@ CudaCall readBlas(const CallExpr &Node, const FunctionDecl &Callee) {
       Call.Handle = Value->IgnoreParenCasts();
     else if (llvm::is_contained({"alpha", "beta", "result"}, Name))
       Call.Arguments.push_back({Value->IgnoreParenCasts(), Parameter, true});
-    else if (llvm::is_contained({"x", "y", "A", "B", "C", "AP", "Ainv", "P",
-                                 "xarray", "yarray", "Aarray", "Barray",
-                                 "Carray", "TauArray", "devicePtr", "devIpiv"},
+    else if (llvm::is_contained({"x", "y", "A", "B", "C", "AP", "BP", "CP",
+                                 "Ainv", "P", "xarray", "yarray", "Aarray",
+                                 "Barray", "Carray", "TauArray", "devicePtr",
+                                 "devIpiv"},
                                 Name))
       Call.Arguments.push_back({Value->IgnoreParenCasts(), Parameter});
   }
@@ -187,8 +240,10 @@ bool isFromLibrary(const FunctionDecl &Function) {
   if (!Definition)
     return true;
   const SourceManager &Sources = Function.getASTContext().getSourceManager();
-  return Sources.getFilename(Sources.getExpansionLoc(Definition->getLocation()))
-      .ends_with("cuda_runtime.h");
+  const StringRef Header =
+      Sources.getFilename(Sources.getExpansionLoc(Definition->getLocation()));
+  return Header.ends_with("cuda_runtime.h") ||
+         Header.ends_with("hip_runtime_api.h");
 }
 
 } // namespace

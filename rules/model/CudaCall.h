@@ -2,7 +2,7 @@
 //
 // One description for the many spellings of an allocation, a copy or a launch.
 // A call is read where it stands, so an error-check macro around it makes no
-// difference.
+// difference. HIP's calls are read as their namesakes in CUDA.
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,12 +15,22 @@
 
 namespace rowmap {
 
+/// Whether the file in \p Context is HIP, or host code that can call HIP.
+bool usesHip(const clang::ASTContext &Context);
+
+/// \p Text, which has CUDA's names and none of the user's, for the reader of
+/// the file in \p Context.
+std::string spelledFor(const clang::ASTContext &Context, llvm::StringRef Text);
+
+/// Whether the file in \p Context has the identifier \p Name, or HIP's for it.
+bool hasRuntimeName(const clang::ASTContext &Context, llvm::StringRef Name);
+
 /// A value of `cudaMemcpyKind` that names both sides.
 struct CopyKind {
   bool FromDevice, ToDevice;
 
   /// The enumerator's name, e.g. "cudaMemcpyHostToDevice".
-  std::string spelling() const;
+  std::string spelling(const clang::ASTContext &Context) const;
   bool operator==(const CopyKind &) const = default;
 };
 constexpr CopyKind HostToDevice{false, true}, DeviceToHost{true, false};
@@ -51,7 +61,7 @@ struct CudaCall {
   /// Up to Blas. A Launch is by `<<<>>>` or by `cudaLaunchKernel`.
   RoutineKind Action = RoutineKind::Launch;
   const clang::CallExpr *Node = nullptr;
-  /// The routine's name, without cuBLAS's `_v2`. For a launch, the kernel's.
+  /// The routine's name as the user knows it. For a launch, the kernel's.
   llvm::StringRef Name;
   /// What an Allocate makes, or a Free takes. `cudaFree` reads as Device.
   CudaMemory Memory = CudaMemory::Device;
@@ -65,7 +75,8 @@ struct CudaCall {
   const clang::Expr *Height = nullptr;
   const clang::Expr *TargetPitch = nullptr;
   const clang::Expr *SourcePitch = nullptr;
-  /// A copy's `cudaMemcpyKind` as written.
+  /// A copy's `cudaMemcpyKind` as written, or else the name of a routine that
+  /// implies it, as `hipMemcpyHtoD` does.
   const clang::Expr *Direction = nullptr;
   /// Null unless it is written.
   const clang::Expr *Stream = nullptr;
@@ -77,6 +88,13 @@ struct CudaCall {
   const clang::Expr *Handle = nullptr;
   llvm::SmallVector<CudaArgument, 4> Arguments;
 
+  /// Whether it calls \p CudaName, or HIP's routine for that.
+  bool is(llvm::StringRef CudaName) const;
+  /// Whether Direction is the routine's name.
+  bool impliesKind() const;
+  /// What Direction would be for a copy of this \p Kind, or of any.
+  std::string directionFor(std::optional<CopyKind> Kind,
+                           const clang::ASTContext &Context) const;
   /// The value of Direction, if it is a constant that names both sides.
   std::optional<CopyKind> kind(const clang::ASTContext &Context) const;
   /// For an Allocate that is given `&p`, the lvalue `p`.

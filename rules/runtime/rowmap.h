@@ -14,7 +14,7 @@
  * record of each entry says what is there, so an exit need not repeat it. What
  * can't be done right stops the program with "FILE:LINE: rowmap: error: ...".
  *
- * Objects that hold pointers are copied deeply in the same way, and for CUDA.
+ * Objects that hold pointers are copied deeply, for CUDA and HIP too.
  *
  * The header suits every C and C++ standard, needs no library, and may be used
  * from any thread. Its macros do nothing in a build without OpenMP or OpenACC,

@@ -48,6 +48,8 @@ class Packer:
         case.validate()
         if case.kind == "warn":
             return []
+        if case.is_hip:
+            raise CaseSkipped("HIP needs an AMD GPU")
         with tempfile.TemporaryDirectory(prefix="rowmap-case-") as scratch:
             result = rewriting.rewrite(case, self.rowmap, Path(scratch))
             texts = [file.read_bytes() for file in case.inputs()]

@@ -7,7 +7,8 @@ import shutil
 import subprocess
 
 FORTRAN = {".f", ".for", ".f90", ".f95", ".f03", ".f08"}
-SOURCES = {".c", ".cc", ".cpp", ".cxx", ".cu"} | FORTRAN
+KERNEL_FILES = {".cu", ".hip"}
+SOURCES = {".c", ".cc", ".cpp", ".cxx"} | KERNEL_FILES | FORTRAN
 EXPECTED = {".diag", ".diff"}
 KINDS = ("fix", "fix-or-warn", "fix-or-stop", "warn", "clean")
 TOOLCHAINS = ("cpu-clang", "cpu-gcc", "cpu", "gpu-clang", "gpu-gcc", "nvcc")
@@ -57,8 +58,10 @@ class Case:
             self._read_header(key, value)
         text = b"".join(file.read_bytes() for file in self.files)
         self.is_fortran = self.main.suffix.lower() in FORTRAN
-        self.has_kernel_files = any(source.suffix == ".cu" for source in sources)
-        self.is_cuda = self.has_kernel_files or bool(re.search(rb"include\s*<cu(da|blas)", text))
+        self.has_kernel_files = any(source.suffix in KERNEL_FILES for source in sources)
+        self.is_hip = any(source.suffix == ".hip" for source in sources) or bool(
+            re.search(rb"include\s*<hip", text))
+        self.is_cuda = self.has_kernel_files or bool(re.search(rb"include\s*<(cuda|cublas|hip)", text))
         self.overlaps = bool(re.search(rb"nowait|async|cudaStream", text, re.IGNORECASE))
         self.shares_memory = b"unified_shared_memory" in text
         self.is_openacc = "-fopenacc" in self.flags

@@ -103,8 +103,19 @@ class Comparison:
 
     def with_nvcc(self):
         require_toolkit()
-        command = [toolkit.NVCC, "-c", "-Xcompiler=-Wall,-Wextra,-Wshadow",
-                   *self.case.sources, *self.case.flags]
+        self.with_command([toolkit.NVCC, "-c", "-Xcompiler=-Wall,-Wextra,-Wshadow",
+                           *self.case.sources, *self.case.flags])
+
+    def with_hip_headers(self):
+        """Clang goes through both sides, but has no libraries to make the device's code with."""
+        if not toolkit.HAS_HIP:
+            raise CaseSkipped("HIP's headers are not installed")
+        flags = [flag for flag in self.case.flags if flag != "--extended-lambda"]
+        self.with_command(["clang-22", "-fsyntax-only", "-Wall", "-Wextra", "-Wshadow",
+                           "-Qunused-arguments", *toolkit.HIP_FLAGS,
+                           *self.case.sources, *flags])
+
+    def with_command(self, command):
         done = run(command, self.rewritten)
         if done.returncode:
             self.fail(command, "fails", done.stderr)
@@ -126,6 +137,9 @@ class Comparison:
 
 def check_output(case, original, strategy, rewritten, is_complete=True):
     comparison = Comparison(case, original, strategy, rewritten)
+    if case.is_hip:
+        comparison.with_hip_headers()
+        return
     if case.has_kernel_files:
         comparison.with_nvcc()
         return

@@ -37,7 +37,7 @@ class Result:
 
 def call(case, rowmap, folder, arguments, statuses):
     # rowmap's own declarations of CUDA take half the time of a toolkit's.
-    flags = case.flags + ["-nocudainc"] * case.has_kernel_files
+    flags = case.flags + ["-nocudainc"] * (case.has_kernel_files or case.is_hip)
     done = run([rowmap, *arguments, *case.sources, "--", *flags], folder)
     if "this build of rowmap can't read" in done.stderr:
         raise CaseSkipped("rowmap was built without this language")

@@ -1,4 +1,4 @@
-"""Where the CUDA toolkit is."""
+"""Where the CUDA toolkit is, and how Clang reads the system's HIP headers."""
 
 import functools
 import re
@@ -7,6 +7,10 @@ import subprocess
 from pathlib import Path
 
 NVCC = shutil.which("nvcc") or shutil.which("/usr/local/cuda/bin/nvcc")
+HAS_HIP = Path("/usr/include/hip/hip_runtime.h").exists()
+# ROCm 6 and older need the wavefront's size, which Clang no longer defines.
+HIP_FLAGS = ["--offload-arch=gfx90a", "-nogpulib", "-D__HIP_PLATFORM_AMD__",
+             "-D__AMDGCN_WAVEFRONT_SIZE=64"]
 
 
 @functools.cache

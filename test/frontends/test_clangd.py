@@ -160,6 +160,16 @@ class Editor(EditorCase):
         for name in commands:
             self.assertEqual(client.open(self.write(name, text)), [], name)
 
+    def test_hip_with_rocm_or_none(self):
+        commands = {"rocm.cpp": "hipcc --offload-arch=gfx90a", "bare.hip": "clang++ -nogpuinc"}
+        self.database(commands)
+        text = ("#include <hip/hip_runtime.h>\n__global__ void k(int *p) { *p = threadIdx.x; }\n"
+                "void f() { int x[1]; hipLaunchKernelGGL(k, 1, 1, 0, 0, x); }\n")
+        client = self.start()
+        for name in commands:
+            found = client.open(self.write(name, text))
+            self.assertEqual([each["code"] for each in found], ["rowmap-wrong-memory-space"], name)
+
     def test_requirement_among_the_includes_counts(self):
         text = """void f(void) {
   double x[4];

@@ -53,7 +53,7 @@ class IrregularRows(Case):
 
     def assert_runs(self, name, stops):
         if not hasattr(self, "runtime"):
-            self.runtime = standin.StandIn(self.dir)
+            self.runtime = standin.StandIn(self.dir, SOURCE / "tool/project/fallback")
         self.assertEqual(self.runtime.execute(self.dir, [name]).returncode, 0)
         done = self.run_program("./standin", "shared", status=None)
         self.assertEqual(done.returncode != 0, stops, done.stderr)

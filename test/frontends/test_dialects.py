@@ -1,4 +1,4 @@
-"""Code that only other compilers take, and code that rowmap has no checks for."""
+"""Code that only other compilers take."""
 
 import json
 
@@ -174,40 +174,6 @@ void f(double4_32a *p) {
         log = json.loads(self.project("gcc -fopenmp", text, "--format=sarif").stdout)
         self.assertEqual([found["level"] for found in log["runs"][0]["results"]], ["note"])
         self.rowmap("k.c", "--", "-fopenmp", status=1)
-
-
-HIP_KERNEL = "__global__ void g(int *p) { p[threadIdx.x] = 1; }\n"
-HIP_CALL = "int hipMalloc(void **, int);\nvoid f(void **p) { hipMalloc(p, 8); }\n"
-
-
-class NotChecked(Case):
-    def test_hip_is_listed(self):
-        for name, command, text, place in (
-            ("k.hip", "clang++", "#include <hip/hip_runtime.h>\n" + HIP_KERNEL, "k.hip:1"),
-            ("k.cpp", "clang++ -x hip", HIP_KERNEL, "k.cpp"),
-            ("k.cu", "hipcc", HIP_KERNEL, "k.cu"),
-            ("k.cpp", "g++", HIP_CALL, "k.cpp:1"),
-        ):
-            with self.subTest(command):
-                self.write(name, text)
-                self.database({name: command})
-                line = f"  {place}: rowmap has no checks for HIP\n"
-                self.assertIn(line, self.rowmap("-p", "build", status=2).stderr)
-                self.assertIn(line, self.rowmap("-p", "build", "--allow-unchecked").stderr)
-
-    def test_openmp_beside_hip_is_checked(self):
-        self.write("k.cpp", HIP_CALL + kernel("k"))
-        self.rowmap("k.cpp", "--allow-unchecked", status=1)
-        log = json.loads(self.rowmap("k.cpp", "--format=sarif", status=2).stdout)["runs"][0]
-        (notice,) = log["invocations"][0]["toolExecutionNotifications"]
-        self.assertIn("no checks for HIP", notice["message"]["text"])
-        self.assertIn("1 fixed", self.rowmap("--fix", "k.cpp", status=2).stderr)
-        self.write("k.cpp", HIP_CALL + kernel("k") + "int i = gone;\n")
-        self.rowmap("k.cpp", "--allow-unchecked", status=2)
-
-    def test_what_only_looks_like_hip(self):
-        self.write("k.cpp", f"double hipAngle; // hipMalloc\n#ifdef USE_HIP\n{HIP_CALL}#endif\n")
-        self.assertEqual(self.rowmap("k.cpp").stderr, "")
 
 
 if __name__ == "__main__":

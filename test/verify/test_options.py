@@ -149,7 +149,7 @@ class Options(support.Case):
             ([], "no input files"),
             (["missing.c"], "'missing.c': No such file"),
             (["broken.c"], "broken.c:1:11: error"),
-            (["notes.txt"], "not a C, C++, CUDA or Fortran source"),
+            (["notes.txt"], "not a C, C++, CUDA, HIP or Fortran source"),
             (["."], "is a folder"),
             (["--timeout=0", "p.c"], "--timeout"),
             (["--tolerance=-1", "p.c"], "--tolerance"),

@@ -56,7 +56,7 @@ struct Options {
                  clEnumValN(Strategy::Rows, "rows", "plain loops")),
       cl::cat(Own)};
   cl::opt<rowmap::CudaStrategy> CudaStrategy{
-      "cuda-strategy", cl::desc("How CUDA tables are fixed"),
+      "cuda-strategy", cl::desc("How CUDA and HIP tables are fixed"),
       cl::values(
           clEnumValN(CudaStrategy::Staged, "staged",
                      "a table copied from the host (default)"),
@@ -89,8 +89,8 @@ struct Options {
   cl::opt<bool> ParseAll{
       "parse-all", cl::desc("With -p, parse files without offload code too"),
       cl::cat(Own)};
-  cl::opt<bool> AllowUnchecked{"allow-unchecked",
-                               cl::desc("List HIP code, but don't fail for it"),
+  /// Has no effect, but scripts that pass it must keep working.
+  cl::opt<bool> AllowUnchecked{"allow-unchecked", cl::ReallyHidden,
                                cl::cat(Own)};
   cl::opt<bool> SkipHostOnly{
       "skip-host-only",
@@ -197,7 +197,6 @@ Request parseCommandLine(ArrayRef<const char *> Args) {
   R.Options.Timeout = Given.Timeout;
   R.Options.ParseAll = Given.ParseAll;
   R.Options.SkipHostOnly = Given.SkipHostOnly;
-  R.AllowUnchecked = Given.AllowUnchecked;
   R.EditOnlyIn = Given.EditOnlyIn;
   R.PackedReport = Given.PackedReport;
   ExitOnErr(chooseAction(Given, R));
@@ -226,8 +225,7 @@ void writeHeaderOnly(const Request &R) {
 
 ExitStatus statusOf(const Request &R, const Proposal &Made) {
   const Report &Found = Made.Found;
-  if (Made.HadTrouble ||
-      (!R.AllowUnchecked && any_of(Found.Gaps, std::mem_fn(&Gap::failsRun))))
+  if (Made.HadTrouble)
     return Trouble;
   bool AllFixed = all_of(Found.Findings, [&](const Diagnostic &D) {
     return R.editsFiles() && D.hasFix();

@@ -11,7 +11,9 @@
 #include "tool/driver/Analysis.h"
 #include "tool/driver/RunChecks.h"
 #include "tool/project/Cuda.h"
+#include "tool/project/FileScan.h"
 #include "tool/project/Invocation.h"
+#include "tool/support/Files.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
@@ -137,11 +139,20 @@ Analysis retryCuda(const Parser &P, Analysis Failed) {
   for (const auto &[Path, Text] : AsWritten)
     if (Result.Texts.contains(Path))
       Result.Texts[Path] = Text;
-  if (Result.failed() && lacksToolkit(P.J, P.Setup.Flags.Args))
-    Result.Errors +=
-        "rowmap: note: without a CUDA toolkit only the common part "
-        "of CUDA is declared; name one with '-- --cuda-path=DIR'\n";
+  if (Result.failed())
+    Result.Errors += toolkitAdvice(P.J, P.Setup.Flags.Args);
   return Result;
+}
+
+/// Whether a file that \p Read has read includes HIP's runtime.
+bool includesHip(const Analysis &Read) {
+  return any_of(Read.Files, [](StringRef Path) {
+    return any_of(
+        scanText(textOrEmpty(Path)).Includes,
+        [](const FileScan::Include &Header) {
+          return StringRef(Header.Name).starts_with("hip/hip_runtime");
+        });
+  });
 }
 
 } // namespace
@@ -152,6 +163,16 @@ Analysis analyzeWithClang(const Job &J, const Settings &S, const Overlay &Files,
   if (!Setup)
     return Analysis::failure(toString(Setup.takeError()));
   Analysis Result = analyzeEachModel({J, *Setup, Files, In});
+  // The name of a file doesn't tell HIP from C++ or CUDA.
+  if (Result.failed() && languageFlag(Setup->Flags.Args).empty() &&
+      includesHip(Result)) {
+    ClangSetup AsHip = *Setup;
+    append_values(AsHip.Flags.Args, "-D__HIP_PLATFORM_AMD__", "-x",
+                  J.File.ends_with(".c") ? "c" : "hip");
+    if (Analysis Again = analyzeEachModel({J, AsHip, Files, In});
+        !Again.failed())
+      return Again;
+  }
   if (Result.failed() && isCuda(J, Setup->Flags.Args))
     return retryCuda({J, *Setup, Files, In}, std::move(Result));
   if (!Result.failed() || !J.File.ends_with(".h"))

@@ -5,7 +5,6 @@
 #include "clang-tidy/ClangTidyModule.h"
 #include "rules/checks/Together.h"
 #include "rules/core/Paths.h"
-#include "rules/model/parse/HipFinder.h"
 #include "rules/model/parse/ParserSetup.h"
 #include "tool/driver/Converter.h"
 #include "tool/project/FileScan.h"
@@ -158,22 +157,16 @@ public:
   CheckAction(tidy::ClangTidyContext &Context, Trims Trimmed)
       : Factory(Context), Trimmed(std::move(Trimmed)) {}
 
-  /// Null if the file couldn't be opened. The preprocessor owns them.
+  /// Null if the file couldn't be opened. The preprocessor owns it.
   DirectiveTrimmer *Trimmer = nullptr;
-  HipFinder *Hip = nullptr;
 
 private:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
                                                  StringRef File) override {
     Preprocessor &PP = Compiler.getPreprocessor();
     Trimmer = new DirectiveTrimmer(PP, Trimmed);
-    Hip = new HipFinder(PP.getSourceManager());
     PP.addPPCallbacks(std::unique_ptr<PPCallbacks>(Trimmer));
-    PP.addPPCallbacks(std::unique_ptr<PPCallbacks>(Hip));
-    PP.setTokenWatcher([this](const Token &Next) {
-      Trimmer->watch(Next);
-      Hip->watch(Next);
-    });
+    PP.setTokenWatcher([this](const Token &Next) { Trimmer->watch(Next); });
     return Factory.createASTConsumer(Compiler, File);
   }
 
@@ -286,21 +279,6 @@ Parse Workspace::runChecks(const Job &J, std::vector<std::string> Args,
     DirectiveLister(SM, Names, Out.Result)
         .TraverseAST(Made->Compiler.getASTContext());
   if (Action.Trimmer) {
-    std::set<Gap> Hip;
-    for (SourceLocation At : Action.Hip->starts())
-      Hip.insert({Gap::Kind::Hip, Names.realPathOf(SM.getFilename(At)),
-                  SM.getExpansionLineNumber(At)});
-    // HIP seldom parses as C++, which matters only if there is more to check.
-    const bool IsOnlyHip = Out.ErrorCount &&
-                           (Setup.Flags.IsHip || !Hip.empty()) &&
-                           !Action.Trimmer->sawOffloadDirective();
-    const std::string &Main = Names.realPathOf(J.File);
-    if (IsOnlyHip ? none_of(Hip, [&](const Gap &G) { return G.File == Main; })
-                  : Setup.Flags.IsHip && Hip.empty())
-      Hip.insert({Gap::Kind::Hip, Main});
-    if (IsOnlyHip)
-      return {{.Gaps = std::move(Hip)}};
-    Out.Result.Gaps = std::move(Hip);
     findCures(Errors.errors(), *Action.Trimmer, SM, Names, Out);
     if (Made->Compiler.getDiagnostics().hasFatalErrorOccurred())
       Out.Cures.clear();

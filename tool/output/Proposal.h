@@ -36,8 +36,6 @@ struct Request : Selection {
   Format OutputFormat = Format::Text;
   /// Whether to write the header as well as doing \c Do.
   bool AlsoWriteHeader = false;
-  /// Whether code that rowmap has no checks for leaves the exit status alone.
-  bool AllowUnchecked = false;
   /// If set, the real path of a copy of the sources, which no edit may leave.
   std::string EditOnlyIn;
   /// If set, the file that gets the Report, packed for 'rowmap verify'.

@@ -1,4 +1,4 @@
-//===- Cuda.cpp - Flags for code that uses CUDA ---------------------------===//
+//===- Cuda.cpp - Flags for code that uses CUDA or HIP --------------------===//
 
 #include "tool/project/Cuda.h"
 #include "rules/core/Paths.h"
@@ -57,16 +57,62 @@ std::string findToolkit(const Job &J, ArrayRef<std::string> Args) {
   return Installed;
 }
 
+bool isHip(ArrayRef<std::string> Args) { return languageFlag(Args) == "hip"; }
+
+/// The installation of ROCm to parse \p J with, or nothing.
+std::string findRocm(const Job &J, ArrayRef<std::string> Args) {
+  std::vector<std::string> Roots;
+  for (StringRef Arg : reverse(Args)) {
+    if (Arg == "--no-offload-inc")
+      return "";
+    if (Arg.consume_front("--rocm-path=") || Arg.consume_front("--hip-path="))
+      Roots.push_back(realPath(Arg, J.Directory));
+  }
+  // The compiler is in ROCm's bin or llvm/bin.
+  for (StringRef Word : skipLaunchers(J.Command).take_front())
+    for (StringRef Up : {"..", "../.."})
+      if (sys::path::is_absolute(Word))
+        Roots.push_back(realPath(joinPath(sys::path::parent_path(Word), Up)));
+  for (StringRef Variable : {"HIP_PATH", "ROCM_PATH"})
+    Roots.push_back(sys::Process::GetEnv(Variable).value_or(""));
+  Roots.insert(Roots.end(), {"/opt/rocm", "/usr"});
+  auto Found = find_if(Roots, [](StringRef Root) {
+    return !Root.empty() &&
+           sys::fs::exists(joinPath(Root, "include/hip/hip_runtime.h"));
+  });
+  return Found == Roots.end() ? "" : *Found;
+}
+
+std::vector<std::string> withHipFlags(const Job &J, ArrayRef<std::string> Args,
+                                      StringRef FallbackDir) {
+  // ROCm 6 and older need the wavefront's size, which Clang no longer defines.
+  std::vector<std::string> All = {"--cuda-host-only",
+                                  "-nogpulib",
+                                  "-nogpuinc",
+                                  "-D__HIP_PLATFORM_AMD__",
+                                  "-D__AMDGCN_WAVEFRONT_SIZE=64",
+                                  "-include",
+                                  "__clang_hip_runtime_wrapper.h"};
+  append_range(All, Args);
+  // /usr/include has its place already, after the C++ library.
+  if (const std::string Rocm = findRocm(J, Args); Rocm != "/usr")
+    append_values(All, "-isystem",
+                  Rocm.empty() ? FallbackDir.str() : joinPath(Rocm, "include"));
+  return All;
+}
+
 } // namespace
 
 bool isCuda(const Job &J, ArrayRef<std::string> Args) {
   if (StringRef Given = languageFlag(Args); !Given.empty())
-    return Given == "cuda";
+    return Given == "cuda" || Given == "hip";
   return is_contained({".cu", ".cuh"}, sys::path::extension(J.File).lower());
 }
 
 std::vector<std::string> withCudaFlags(const Job &J, ArrayRef<std::string> Args,
                                        StringRef FallbackDir) {
+  if (isHip(Args))
+    return withHipFlags(J, Args, FallbackDir);
   std::string Toolkit = findToolkit(J, Args);
   std::vector<std::string> All;
   if (isCuda(J, Args))
@@ -83,8 +129,14 @@ std::vector<std::string> withCudaFlags(const Job &J, ArrayRef<std::string> Args,
   return All;
 }
 
-bool lacksToolkit(const Job &J, ArrayRef<std::string> Args) {
-  return isCuda(J, Args) && findToolkit(J, Args).empty();
+StringRef toolkitAdvice(const Job &J, ArrayRef<std::string> Args) {
+  if (isHip(Args) && findRocm(J, Args).empty())
+    return "rowmap: note: without ROCm only the common part of HIP is "
+           "declared; name it with '-- --rocm-path=DIR'\n";
+  if (!isHip(Args) && isCuda(J, Args) && findToolkit(J, Args).empty())
+    return "rowmap: note: without a CUDA toolkit only the common part of CUDA "
+           "is declared; name one with '-- --cuda-path=DIR'\n";
+  return "";
 }
 
 std::string withJoinedChevrons(StringRef Text) {

@@ -1,4 +1,4 @@
-//===- Cuda.h - Flags for code that uses CUDA -------------------*- C++ -*-===//
+//===- Cuda.h - Flags for code that uses CUDA or HIP ------------*- C++ -*-===//
 //
 // A toolkit's headers are used where there is one that Clang can read, and the
 // fallback declarations otherwise. Only the host side of a file is parsed,
@@ -13,17 +13,20 @@
 
 namespace rowmap::cli {
 
-/// Whether \p J, with the translated flags \p Args, is in the CUDA language.
+/// Whether \p J, with the translated flags \p Args, is in the language CUDA or
+/// HIP.
 bool isCuda(const Job &J, llvm::ArrayRef<std::string> Args);
 
-/// \p Args, the translated flags of \p J, with what CUDA needs around them.
-/// `-nocudainc` among them rules a toolkit out, and `--cuda-path` names one.
+/// \p Args, the translated flags of \p J, with what CUDA or HIP needs around
+/// them. `-nogpuinc` among them rules a toolkit out, and `--cuda-path` or
+/// `--rocm-path` names one.
 std::vector<std::string> withCudaFlags(const Job &J,
                                        llvm::ArrayRef<std::string> Args,
                                        llvm::StringRef FallbackDir);
 
-/// Whether \p J is a CUDA file that gets the fallback declarations.
-bool lacksToolkit(const Job &J, llvm::ArrayRef<std::string> Args);
+/// For a CUDA or HIP file that gets the fallback declarations, a line that says
+/// how to name a toolkit. Else nothing.
+llvm::StringRef toolkitAdvice(const Job &J, llvm::ArrayRef<std::string> Args);
 
 /// \p Text with each `<< <...>> >(`, which nvcc takes and formatters write, as
 /// Clang needs it. Every other character keeps its offset.

@@ -153,7 +153,8 @@ bool affectsParsing(const opt::Arg &A) {
     return false;
   if (IsAnyOf({options::OPT_offload_Group, options::OPT_cuda_Group,
                options::OPT_hip_Group, options::OPT_sycl_Group}))
-    return IsAnyOf({options::OPT_cuda_path_EQ});
+    return IsAnyOf({options::OPT_cuda_path_EQ, options::OPT_rocm_path_EQ,
+                    options::OPT_hip_path_EQ});
   if (IsAnyOf({options::OPT_f_Group, options::OPT_f_clang_Group}))
     return !Irrelevant.match(A.getSpelling());
   return IsAnyOf(
@@ -457,7 +458,7 @@ Expected<ClangFlags> translateCommand(const Job &J) {
   if (T.SharesMemory.value_or(false))
     Flags.Args.insert(Flags.Args.end(), {"-Xclang", "-fopenmp-force-usm"});
   Flags.IsForeign =
-      startsWithAny(Compiler, {"nvc", "pgc", "ic", "mpi", "cray"});
+      startsWithAny(Compiler, {"nvc", "pgc", "ic", "mpi", "cray", "hipcc"});
   // Behind a wrapper, only the flags tell.
   bool IsWrapper =
       Compiler.starts_with("mpi") || Compiler.equals_insensitive("cc");
@@ -465,8 +466,13 @@ Expected<ClangFlags> translateCommand(const Job &J) {
       is_contained({"nvc", "nvc++", "pgcc", "pgc++", "pgCC"}, Compiler) ||
       (IsWrapper && T.SawNvhpcFlag);
   StringRef Extension = sys::path::extension(J.File);
-  Flags.IsHip = languageFlag(Flags.Args) == "hip" || Extension == ".hip" ||
-                (Compiler.starts_with("hipcc") && Extension != ".c");
+  if (languageFlag(Flags.Args).empty() &&
+      (Extension == ".hip" ||
+       (Compiler.starts_with("hipcc") && Extension != ".c")))
+    Flags.Args.insert(Flags.Args.end(), {"-x", "hip"});
+  // hipcc defines it for C too.
+  if (Compiler.starts_with("hipcc"))
+    Flags.Args.insert(Flags.Args.begin(), {"-D", "__HIP_PLATFORM_AMD__"});
   if (T.SawCudaFlag && (Extension != ".c" || isCxxDriver(Compiler)))
     Flags.Args.insert(Flags.Args.end(), {"-x", "cuda"});
   if (isCxxDriver(Compiler))

@@ -25,8 +25,6 @@ struct ClangFlags {
   bool IsForeign = false;
   /// Whether it is nvc, nvc++ or pgcc, which map the rows of a section.
   bool IsNvhpc = false;
-  /// Whether the file is compiled as HIP.
-  bool IsHip = false;
 };
 
 /// Translates the command of \p J. Fails if a response file can't be read.

@@ -130,10 +130,6 @@ Expected<ClangSetup> prepareClang(const Job &J, const Settings &S) {
     if (!namesCheck(J.File, S, "rowmap-acc-pointer-section"))
       *Options->Checks += ",-rowmap-acc-pointer-section";
   }
-  // No check knows HIP, so only the C++ around it is of interest.
-  if (Flags->IsHip)
-    Flags->Args.insert(Flags->Args.end(),
-                       {"-x", "c++", "-D__HIP_PLATFORM_AMD__"});
   return ClangSetup{std::move(*Options), std::move(*Flags)};
 }
 

@@ -110,7 +110,7 @@ JobScan Scanner::scan(const Job &J, const Settings &S) {
                           expectedToOptional(tidyOptions(J.File, S))};
   // The parse will meet the same errors, and report them.
   std::optional<ClangSetup> Setup = expectedToOptional(prepareClang(J, S));
-  if (!Setup || J.File.ends_with(".hip"))
+  if (!Setup)
     return {};
   auto Invocation = expectedToOptional(
       makeInvocation(J, Setup->Flags.Args, makeFileSystem(J, {})));

@@ -12,7 +12,7 @@ build=(
   libflang-22-dev
 )
 test=(
-  clang-format-22 dpkg-dev file gfortran git pre-commit
+  clang-format-22 dpkg-dev file gfortran git libamdhip64-dev pre-commit
   libc++-22-dev libc++abi-22-dev libclang-rt-22-dev libgmock-dev libgtest-dev
 )
 lint=(clang-format-22 git mypy shellcheck)

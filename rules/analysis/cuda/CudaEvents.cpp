@@ -34,7 +34,7 @@ bool declaresCuda(const Program &File) {
   const ASTContext &Context = File.context();
   for (const StringRef Name :
        {"cudaMalloc", "cudaMemcpy", "cudaFree", "cublasHandle_t"})
-    if (Context.Idents.find(Name) != Context.Idents.end())
+    if (hasRuntimeName(Context, Name))
       return true;
   return false;
 }

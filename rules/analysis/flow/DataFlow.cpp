@@ -128,7 +128,7 @@ static bool mayOffload(const Program &In) {
   return Context.getExternalSource() ||
          llvm::any_of(allRoutines(), [&](const Routine &Row) {
            return Row.Kind == RoutineKind::Allocate &&
-                  Context.Idents.find(Row.Pattern) != Context.Idents.end();
+                  hasRuntimeName(Context, Row.Pattern);
          });
 }
 

@@ -20,10 +20,12 @@ bool pointsToConst(QualType Type) {
 /// whose body is the one at hand.
 bool differsOnDevice(const FunctionDecl &Function) {
   const ASTContext &Context = Function.getASTContext();
-  return Lexer::getSourceText(
-             CharSourceRange::getTokenRange(Function.getSourceRange()),
-             Context.getSourceManager(), Context.getLangOpts())
-      .contains("__CUDA_ARCH__");
+  const StringRef Text = Lexer::getSourceText(
+      CharSourceRange::getTokenRange(Function.getSourceRange()),
+      Context.getSourceManager(), Context.getLangOpts());
+  return llvm::any_of(
+      std::array{"__CUDA_ARCH__", "__HIP_DEVICE_COMPILE__", "__gfx"},
+      [&](StringRef Macro) { return Text.contains(Macro); });
 }
 
 /// Whether the format of \p Printf has a `%s` for argument \p Position.

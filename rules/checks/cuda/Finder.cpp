@@ -6,6 +6,14 @@ using namespace clang;
 
 namespace rowmap::cuda {
 
+/// Whether macros turn the other runtime's names into those of \p Context's, so
+/// that one text builds for both.
+static bool renamesOtherRuntime(const ASTContext &Context) {
+  const auto Found =
+      Context.Idents.find(usesHip(Context) ? "cudaMalloc" : "hipMalloc");
+  return Found != Context.Idents.end() && Found->second->hasMacroDefinition();
+}
+
 std::vector<Finding> keptToFile(std::vector<Finding> Found, const Unit &File) {
   for (Finding &Next : Found) {
     if (!Next.Fix)
@@ -18,9 +26,15 @@ std::vector<Finding> keptToFile(std::vector<Finding> Found, const Unit &File) {
                   "move the table's allocation, copies and release into one "
                   "file, and run rowmap again"});
     else if (!declaresCuda(File.program()))
-      Next.leave({Next.Range.getBegin(), "this file can't call CUDA",
-                  "move this code to a file that includes CUDA's headers, and "
+      Next.leave({Next.Range.getBegin(),
+                  "this file can't call the GPU's runtime",
+                  "move this code to a file that includes its headers, and "
                   "run rowmap again"});
+    else if (renamesOtherRuntime(File.program().context()))
+      Next.leave({Next.Range.getBegin(),
+                  "macros rename this file's calls for another maker's GPU",
+                  "run rowmap on the build that needs no such macros, and add "
+                  "macros for the calls that its fix brings"});
   }
   return Found;
 }

@@ -112,8 +112,11 @@ private:
                   "capture '*this'"
          : IsReference
              ? "capture it by value"
-             : "capture a pointer to a device buffer that the data is copied "
-               "to, or allocate the data with 'cudaMallocManaged'"});
+             : spelledFor(
+                   Context,
+                   "capture a pointer to a device buffer that the data is "
+                   "copied "
+                   "to, or allocate the data with 'cudaMallocManaged'")});
   }
 
   void reportMembers(ArrayRef<const KernelLink *> Gaps) {

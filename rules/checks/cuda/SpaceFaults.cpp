@@ -31,9 +31,9 @@ std::optional<bool> hasDeviceScalars(const CudaCall &Call,
     const std::optional<CudaCall> Other = readCudaCall(User);
     if (!Other)
       return std::nullopt;
-    if (Other->Name == "cublasCreate" && !IsPast)
+    if (Other->is("cublasCreate") && !IsPast)
       Mode = false;
-    if (Other->Name != "cublasSetPointerMode")
+    if (!Other->is("cublasSetPointerMode"))
       continue;
     bool IsDevice = false;
     if (Index.parent(*User) != Index.parent(*Declaration) ||
@@ -81,12 +81,13 @@ private:
   }
 
   void reportMember(const Expr &Member, const Memory &Block) {
-    addUnfixed(Member,
-               "the host accesses " + quote(Member) +
-                   ", which is in device memory",
-               Block, "that memory is", "the host needs a copy of this pointer",
-               "keep the pointer in a host variable, and send it to the "
-               "device with 'cudaMemcpy'");
+    addUnfixed(
+        Member,
+        "the host accesses " + quote(Member) + ", which is in device memory",
+        Block, "that memory is", "the host needs a copy of this pointer",
+        spelledFor(Context,
+                   "keep the pointer in a host variable, and send it to the "
+                   "device with 'cudaMemcpy'"));
   }
 
   /// `cudaFree`, `cudaFreeHost` and `cudaMemset`.
@@ -107,9 +108,10 @@ private:
     const StringRef Other = Call.Action == RoutineKind::Fill ? "use 'memset'"
                             : IsDevice ? "use 'cudaFree'"
                                        : "release it the way it was allocated";
-    Found.leave({Call.Target->getBeginLoc(),
-                 "either the pointer or the routine may be the wrong one",
-                 ("name the pointer that was meant, or " + Other).str()});
+    Found.leave(
+        {Call.Target->getBeginLoc(),
+         "either the pointer or the routine may be the wrong one",
+         "name the pointer that was meant, or " + spelledFor(Context, Other)});
   }
 
   void checkKind(const CudaEvent &Event) {
@@ -133,8 +135,8 @@ private:
     }
     if (Facts.empty())
       return;
-    Found.Message =
-        "'" + Kind->spelling() + "' contradicts this copy's pointers: " + Facts;
+    Found.Message = "'" + Copy.directionFor(Kind, Context) +
+                    "' contradicts this copy's pointers: " + Facts;
     Found.resolve(correctKind(Event, File));
     Findings.push_back(std::move(Found));
   }
@@ -152,8 +154,8 @@ private:
     noteBlock(Found, Block, Scalar);
     Found.leave({Scalar.getBeginLoc(),
                  "either the pointer or the mode may be the wrong one",
-                 "pass the other side's scalar, or call "
-                 "'cublasSetPointerMode' first"});
+                 spelledFor(Context, "pass the other side's scalar, or call "
+                                     "'cublasSetPointerMode' first")});
   }
 
   void checkArgument(const CudaEvent &Event, const Expr &Argument) {

@@ -35,7 +35,7 @@ const DeviceUse *soleAllocation(const DeviceVariable &Table, Unit &File) {
       !llvm::hasSingleElement(Allocations))
     return nullptr;
   const DeviceUse &Only = *Allocations.begin();
-  return llvm::is_contained({"cudaMalloc", "cudaMallocManaged"}, Only.Call.Name)
+  return Only.Call.is("cudaMalloc") || Only.Call.is("cudaMallocManaged")
              ? &Only
              : nullptr;
 }

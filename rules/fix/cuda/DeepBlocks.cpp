@@ -308,10 +308,11 @@ Expected<Fix> BlockPlanner::planFetch(const CudaCall &Copy) const {
 
 Expected<Fix> BlockPlanner::planFree(const CudaCall &Free) const {
   Unit &File = unitOf(Free);
-  if (Free.Name != "cudaFree")
-    return refuse(Free.Node->getBeginLoc(),
-                  "this wouldn't free the copies of the data",
-                  "use 'cudaMalloc' and 'cudaFree', and run rowmap again");
+  if (!Free.is("cudaFree"))
+    return refuse(
+        Free.Node->getBeginLoc(), "this wouldn't free the copies of the data",
+        spelledFor(File.program().context(),
+                   "use 'cudaMalloc' and 'cudaFree', and run rowmap again"));
   Expected<std::string> Block = argumentText(*Free.Node->getArg(0), File);
   if (!Block)
     return Block.takeError();
@@ -339,12 +340,15 @@ Expected<Fix> BlockPlanner::run() {
   for (const KernelLink *Link : Links)
     if (Link->MayBeWritten && Flow.isUsedWhileStale(Link->Target) &&
         Link->Target.Where == Space::Host && Fetches.empty())
-      return refuse(Link->Argument->getBeginLoc(),
-                    "the host uses the data of '" + Link->Text +
-                        "' after this kernel may have written it, and nothing "
-                        "copies it back",
-                    "copy the structs back with 'cudaMemcpy' after the kernel, "
-                    "and run rowmap again");
+      return refuse(
+          Link->Argument->getBeginLoc(),
+          "the host uses the data of '" + Link->Text +
+              "' after this kernel may have written it, and nothing "
+              "copies it back",
+          spelledFor(
+              Any.program().context(),
+              "copy the structs back with 'cudaMemcpy' after the kernel, "
+              "and run rowmap again"));
 
   Fix All;
   llvm::DenseSet<const CallExpr *> Seen;
@@ -371,10 +375,12 @@ Expected<Fix> BlockPlanner::run() {
 Expected<Fix> sendDeeply(const Memory &Device, llvm::DenseSet<unsigned> &Blocks,
                          Unit &File) {
   if (Device.Where != Space::Device)
-    return refuse(Device.origin(),
-                  "the host and the device share these structs, and so their "
-                  "pointers",
-                  "allocate what they point to with 'cudaMallocManaged' too");
+    return refuse(
+        Device.origin(),
+        "the host and the device share these structs, and so their "
+        "pointers",
+        spelledFor(File.program().context(),
+                   "allocate what they point to with 'cudaMallocManaged' too"));
   BlockPlanner Planner(Device, File);
   Expected<Fix> Made = Planner.run();
   Blocks.insert_range(Planner.Blocks);

@@ -112,10 +112,11 @@ Expected<Reach> treeOf(ArrayRef<Object> Roots, bool IsPointer,
   Tree->forEachLink(
       [&](const Reach &Link) { IsRecursive |= Link.IsRecursive; });
   if (IsRecursive)
-    return refuse(At,
-                  "the structs are linked to each other, as a list or a tree",
-                  "keep them in one array and link them by their indices, or "
-                  "allocate them with 'cudaMallocManaged'");
+    return refuse(
+        At, "the structs are linked to each other, as a list or a tree",
+        spelledFor(File.program().context(),
+                   "keep them in one array and link them by their indices, or "
+                   "allocate them with 'cudaMallocManaged'"));
   if (IsSetInPart)
     return refuseUnset(At);
   if (!Obstacle.empty())
@@ -138,8 +139,10 @@ Expected<Fix> replaceWith(DeepCall New, const Expr &Old, const CallExpr &Call,
   const ASTContext &Context = File.program().context();
   const SourceLocation At = Old.getBeginLoc();
   if (!Context.getLangOpts().CUDA || !Context.getLangOpts().CPlusPlus11)
-    return refuse(At, "a deep copy needs CUDA C++11",
-                  "move this code to a '.cu' file, and run rowmap again");
+    return refuse(
+        At, spelledFor(Context, "a deep copy needs CUDA C++11"),
+        spelledFor(Context,
+                   "move this code to a '.cu' file, and run rowmap again"));
   New.Range = fileRange(Old.getSourceRange(), Context);
   if (New.Range.isInvalid() ||
       (&Old == &Call &&
@@ -162,10 +165,12 @@ Expected<Fix> replaceWith(DeepCall New, const Expr &Old, const CallExpr &Call,
             planWalk(Call, Around, Root, *Tree, File).moveInto(New.Deep))
       return std::move(Why);
 
+  New.Macro = spelledFor(Context, New.Macro);
   Fix Result{New.Deep.Definitions};
   Result.Edits.push_back(emit(New, *Style));
   for (const Edit &Next : Result.Edits)
-    if (Error Why = includeFor("ROWMAP_CUDA_SEND", Next.Begin, File)
+    if (Error Why = includeFor(spelledFor(Context, "ROWMAP_CUDA_SEND"),
+                               Next.Begin, File)
                         .moveInto(Result.Includes.emplace_back()))
       return std::move(Why);
   return Result;

@@ -32,10 +32,13 @@ static llvm::Error checkSlot(const SlotAccess &Used, Unit &File) {
   if (Element && (tableOf(*Element) || isa<MemberExpr>(Element)) &&
       !isTableType(Used.Slot->getType()) &&
       !asOperator(Index.user(*Element), UO_AddrOf))
-    return refuse(Used.Slot->getBeginLoc(),
-                  "the host does more with this row than hand it to CUDA",
-                  "allocate the table and its rows with 'cudaMallocManaged', "
-                  "which both sides may index");
+    return refuse(
+        Used.Slot->getBeginLoc(),
+        spelledFor(File.program().context(),
+                   "the host does more with this row than hand it to CUDA"),
+        spelledFor(File.program().context(),
+                   "allocate the table and its rows with 'cudaMallocManaged', "
+                   "which both sides may index"));
   return llvm::Error::success();
 }
 
@@ -45,10 +48,11 @@ static Expected<Fix> makeManaged(const CallExpr &Node,
                                  Unit &File) {
   const CudaEvents &Events = File.get<CudaEvents>();
   const CudaCall &Call = Events.at(Node).front()->Call;
-  if (Call.Name != "cudaMalloc")
-    return refuse(Node.getBeginLoc(),
-                  "the table comes from '" + Call.Name + "'",
-                  "allocate it with 'cudaMalloc', and run rowmap again");
+  if (!Call.is("cudaMalloc"))
+    return refuse(
+        Node.getBeginLoc(), "the table comes from '" + Call.Name + "'",
+        spelledFor(File.program().context(),
+                   "allocate it with 'cudaMalloc', and run rowmap again"));
   Expected<CheckedCall> Checked = readCheckedCall(*Call.Node, File);
   if (!Checked)
     return Checked.takeError();

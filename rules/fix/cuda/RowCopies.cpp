@@ -31,6 +31,7 @@ Expected<RowCopy> planRowCopy(const CudaCall &Call, const Expr &Host,
         return Why;
   if (Call.IsAsync && !Call.Stream)
     Plan.Stream = "0";
+  Plan.Waits = Call.Stream && !Call.IsAsync;
   const ASTContext &Context = File.program().context();
   if (Pitch && !ASTContext::hasSameUnqualifiedType(
                    Pitch->IgnoreImpCasts()->getType(), Context.getSizeType()))

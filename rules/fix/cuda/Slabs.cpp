@@ -149,12 +149,14 @@ private:
         for (const auto &[When, Host] : Sources[Block])
           if (!isFetched(Block) &&
               Events.flow().isUsedWhileStale(leavesOf(When, *Host)))
-            return refuse(Given->Argument->getBeginLoc(),
-                          "the host uses " + quoted(*Host, Context) +
-                              " after this kernel may have written the rows, "
-                              "and nothing copies them back",
-                          "copy the table back with 'cudaMemcpy' after the "
-                          "kernel, and run rowmap again");
+            return refuse(
+                Given->Argument->getBeginLoc(),
+                "the host uses " + quoted(*Host, Context) +
+                    " after this kernel may have written the rows, "
+                    "and nothing copies them back",
+                spelledFor(Context,
+                           "copy the table back with 'cudaMemcpy' after the "
+                           "kernel, and run rowmap again"));
     return llvm::Error::success();
   }
 

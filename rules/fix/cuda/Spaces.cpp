@@ -72,10 +72,10 @@ Expected<Fix> correctKind(const CudaEvent &Event, Unit &File) {
   const ASTContext &Context = File.program().context();
   const CudaCall &Copy = Event.Call;
   const std::optional<CopyKind> Right = rightKind(Event, Events);
+  const std::string Wanted = Copy.directionFor(Right, Context);
   auto Refuse = [&](const Twine &Reason) {
     return refuse(Copy.Direction->getBeginLoc(), Reason,
-                  "if the pointers are right, write '" +
-                      (Right ? Right->spelling() : "cudaMemcpyDefault") + "'");
+                  "if the pointers are right, write '" + Wanted + "'");
   };
   if (!Right || Right->FromDevice == Right->ToDevice)
     return Refuse("one of the pointers may be what is wrong");
@@ -94,9 +94,10 @@ Expected<Fix> correctKind(const CudaEvent &Event, Unit &File) {
   const auto *Name = dyn_cast<DeclRefExpr>(Copy.Direction->IgnoreParens());
   const CharSourceRange Range =
       Name ? fileRange(Name->getLocation(), Context) : CharSourceRange();
-  if (Range.isInvalid() || !isa<EnumConstantDecl>(Name->getDecl()))
+  if (Range.isInvalid() ||
+      !isa<EnumConstantDecl, FunctionDecl>(Name->getDecl()))
     return Refuse("the kind is written elsewhere");
-  return Fix{{{Range.getBegin(), Range.getEnd(), Right->spelling()}}};
+  return Fix{{{Range.getBegin(), Range.getEnd(), Wanted}}};
 }
 
 /// A statement in \p Whole that may leave it other than at its end, or null.
@@ -113,7 +114,7 @@ static bool waitsForDevice(const Stmt &Node) {
   const auto *Call = dyn_cast<CallExpr>(&Node);
   const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
   return Callee && Callee->getIdentifier() &&
-         Callee->getName().starts_with("cuda") &&
+         isOffloadRoutine(Callee->getName(), Runtime::Cuda) &&
          Callee->getName().contains("Synchronize");
 }
 
@@ -136,9 +137,9 @@ static bool isAwaited(const CallExpr &Call, const UseIndex &Index) {
   return Waits;
 }
 
-static bool declaresWait(const IdentifierTable &Names) {
-  return Names.find("cudaGetErrorString") != Names.end() &&
-         Names.find("cudaDeviceSynchronize") != Names.end();
+static bool declaresWait(const ASTContext &Context) {
+  return hasRuntimeName(Context, "cudaGetErrorString") &&
+         hasRuntimeName(Context, "cudaDeviceSynchronize");
 }
 
 /// Puts the statement of \p Call under a directive of \p Owner that turns
@@ -192,12 +193,13 @@ static Expected<Fix> translateAddresses(const CallExpr &Call,
     return Place->before(Code(Line));
 
   // Neither runtime knows of the other's work.
-  if (!declaresWait(File.program().context().Idents))
-    return refuse(Call.getBeginLoc(),
-                  "the fix must wait for this call, and "
-                  "'cudaDeviceSynchronize' isn't declared",
-                  "include <cuda_runtime.h>, and run rowmap again");
-  return surroundReported(*Place, Code(Line), waitForDevice());
+  if (!declaresWait(File.program().context()))
+    return refuse(
+        Call.getBeginLoc(),
+        spelledAt(*Place, "the fix must wait for this call, and "
+                          "'cudaDeviceSynchronize' isn't declared"),
+        spelledAt(*Place, "include <cuda_runtime.h>, and run rowmap again"));
+  return surroundReported(*Place, Code(Line), waitForDevice(*Place));
 }
 
 /// The model that has mapped all the memory of \p Argument, if one has.
@@ -237,11 +239,13 @@ Expected<Fix> passDeviceAddresses(const CallExpr &Call,
       const std::optional<Model> Owner = owner(When, *Argument, File.program());
       if (!Owner || (Agreed && Agreed != Owner) ||
           !Flow.comesOnlyFromHere(When.pointee(*Argument), When))
-        return refuse(Argument->getBeginLoc(),
-                      "no directive is sure to have mapped all of " +
-                          quoted(*Argument, File.program().context()),
-                      "pass a device buffer that it is copied to, or "
-                      "allocate it with 'cudaMallocManaged'");
+        return refuse(
+            Argument->getBeginLoc(),
+            "no directive is sure to have mapped all of " +
+                quoted(*Argument, File.program().context()),
+            spelledFor(File.program().context(),
+                       "pass a device buffer that it is copied to, or "
+                       "allocate it with 'cudaMallocManaged'"));
       Agreed = Owner;
     }
   return translateAddresses(Call, Arguments, Agreed.value_or(Model::OpenMP),

@@ -44,10 +44,11 @@ llvm::Error TableGroup::addBlocks(const ProgramPoint &When,
 llvm::Error TableGroup::addEvent(const CudaEvent &Event) {
   const CudaCall &Call = Event.Call;
   if (Call.Action == RoutineKind::Allocate) {
-    if (Call.Name != "cudaMalloc" && Call.Name != "cudaMallocManaged")
-      return refuse(Call.Node->getBeginLoc(),
-                    Name + " comes from '" + Call.Name + "'",
-                    "allocate it with 'cudaMalloc', and run rowmap again");
+    if (!Call.is("cudaMalloc") && !Call.is("cudaMallocManaged"))
+      return refuse(
+          Call.Node->getBeginLoc(), Name + " comes from '" + Call.Name + "'",
+          spelledFor(File.program().context(),
+                     "allocate it with 'cudaMalloc', and run rowmap again"));
     if (Allocations.insert(Call.Node))
       for (const CudaEvent *Run : Events.at(*Call.Node))
         Blocks.insert(Run->When.allocated());
@@ -126,7 +127,9 @@ llvm::Error TableGroup::gather(const ProgramPoint &When) {
   // The list grows on the way.
   for (size_t I = 0; I < Blocks.size(); ++I) {
     if (!Events.allocationOf(Blocks[I]))
-      return refuse(Table.getBeginLoc(), Name + " isn't from 'cudaMalloc'",
+      return refuse(Table.getBeginLoc(),
+                    Name + spelledFor(File.program().context(),
+                                      " isn't from 'cudaMalloc'"),
                     StageByHand);
     for (const CudaEvent *Event : Events.on(Blocks[I]))
       if (llvm::Error Why = addEvent(*Event))

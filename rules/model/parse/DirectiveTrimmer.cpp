@@ -92,11 +92,6 @@ DirectiveTrimmer::stackedOn(const Seen &Upper) const {
   return &Upper != &Directives.back() && Lower->IsStacked ? Lower : nullptr;
 }
 
-bool DirectiveTrimmer::sawOffloadDirective() const {
-  return any_of(Directives,
-                [](const Seen &D) { return D.words().bearsOnData(); });
-}
-
 bool DirectiveTrimmer::isInOpenMPDirective(SourceLocation Loc) const {
   const Seen *D = around(Loc);
   return D && D->IsOpenMP;

@@ -30,7 +30,6 @@ public:
   /// Call with each token that the parser gets.
   void watch(const clang::Token &Next);
 
-  bool sawOffloadDirective() const;
   bool isInOpenMPDirective(clang::SourceLocation Loc) const;
   /// Whether \p Loc is at a loop that has a directive of each model. That calls
   /// for a parse with each model alone, and not for trimming.

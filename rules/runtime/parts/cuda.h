@@ -1,4 +1,4 @@
-/*===-- Deep copies for CUDA ----------------------------------------------===*/
+/*===-- Deep copies for CUDA and HIP --------------------------------------===*/
 
 /* These stand in for cudaMemcpy and cudaFree, and return what those would. With
  * them, structs behave as if what they point to lay inside them.
@@ -17,9 +17,16 @@
  *   ROWMAP_CUDA_PASS(to or tofrom, object, WALK)
  *
  * is a kernel's argument: a deep copy that lasts until the launch's statement
- * ends, which then waits for the kernel. */
-#if defined(__cplusplus) && __cplusplus >= 201103L &&                          \
-    (defined(__CUDACC__) || defined(CUDART_VERSION))
+ * ends, which then waits for the kernel.
+ *
+ * Each is also called ROWMAP_HIP_..., and either name serves both runtimes. */
+#if defined(HIP_INCLUDE_HIP_HIP_RUNTIME_API_H)
+#define ROWMAP_GPU(name) hip##name
+#elif defined(__CUDACC__) || defined(CUDART_VERSION)
+#define ROWMAP_GPU(name) cuda##name
+#endif
+
+#if defined(ROWMAP_GPU) && defined(__cplusplus) && __cplusplus >= 201103L
 #define ROWMAP_CUDA_SEND(device, host, bytes, ...)                             \
   ROWMAP_CUDA_SEND_EACH(device, host, bytes, rowmap_index, __VA_ARGS__)
 #define ROWMAP_CUDA_SEND_EACH(device, host, bytes, index, ...)                 \
@@ -42,6 +49,15 @@
        ROWMAP_CUDA_WALK(&(object), sizeof(object), rowmap_index, __VA_ARGS__)) \
        .get())
 
+#define ROWMAP_HIP_SEND(...) ROWMAP_CUDA_SEND(__VA_ARGS__)
+#define ROWMAP_HIP_SEND_EACH ROWMAP_CUDA_SEND_EACH
+#define ROWMAP_HIP_FETCH ROWMAP_CUDA_FETCH
+#define ROWMAP_HIP_FETCH_SHALLOW ROWMAP_CUDA_FETCH_SHALLOW
+#define ROWMAP_HIP_FETCH_INTO ROWMAP_CUDA_FETCH_INTO
+#define ROWMAP_HIP_FETCH_INTO_EACH ROWMAP_CUDA_FETCH_INTO_EACH
+#define ROWMAP_HIP_FREE ROWMAP_CUDA_FREE
+#define ROWMAP_HIP_PASS ROWMAP_CUDA_PASS
+
 /* NOLINTBEGIN(bugprone-macro-parentheses): `index` is declared */
 #define ROWMAP_CUDA_STRUCTS(host, bytes)                                       \
   rowmap_cuda::structs(host, (size_t)(bytes), __FILE__, __LINE__)
@@ -63,6 +79,9 @@ extern "C++" {
 #include <vector>
 
 namespace rowmap_cuda {
+
+typedef ROWMAP_GPU(Error_t) error;
+constexpr error success = ROWMAP_GPU(Success);
 
 enum map_type { to, tofrom };
 enum fetch_kind { back, into, shallow };
@@ -130,7 +149,7 @@ private:
   static void visit(ptrdiff_t slot, int role, ptrdiff_t base, ptrdiff_t lower,
                     ptrdiff_t length, size_t size, size_t alignment) {
     walking()->require((role & ROWMAP_ROLES) == ROWMAP_POINTER,
-                       "only plain pointers can be copied to a CUDA device");
+                       "only plain pointers can be copied for this kernel");
     walking()->require(length >= 0, "a length is negative");
     /* NOLINTBEGIN(performance-no-int-to-ptr) */
     const link found = {(char *)slot,
@@ -155,11 +174,11 @@ public:
 
   /** Sends the targets, and points `root`, the structs' bytes, at them. The
    *  caller sends those to `device`, which is null for a kernel's argument. */
-  cudaError_t upload(char *root, char *device) {
+  error upload(char *root, char *device) {
     lay_out();
     /* Pointers to nothing still need an address. */
-    cudaError_t status = cudaMalloc((void **)&slab, slab_bytes + 1);
-    if (status != cudaSuccess)
+    error status = ROWMAP_GPU(Malloc)((void **)&slab, slab_bytes + 1);
+    if (status != success)
       return status;
     std::vector<char> image(slab_bytes);
     for (const piece &next : pieces)
@@ -180,24 +199,24 @@ public:
       memcpy(locate(next.slot, root, image), &next.device_value,
              sizeof(char *));
     }
-    return slab_bytes ? cudaMemcpy(slab, image.data(), slab_bytes,
-                                   cudaMemcpyHostToDevice)
-                      : cudaSuccess;
+    return slab_bytes ? ROWMAP_GPU(Memcpy)(slab, image.data(), slab_bytes,
+                                           ROWMAP_GPU(MemcpyHostToDevice))
+                      : success;
   }
 
   /** Puts the host's addresses back into the structs of `root` from the offset
    *  `start` on, and fetches their targets. `own` counts the links of `target`.
    */
-  cudaError_t download(char *root, size_t start, const structs &target,
-                       fetch_kind kind, size_t &own) const {
+  error download(char *root, size_t start, const structs &target,
+                 fetch_kind kind, size_t &own) const {
     target.require(
         kind != back || target.host == sent.host,
         "the device's structs were sent from other memory than this");
     std::vector<char> image(kind == shallow ? 0 : slab_bytes);
     if (!image.empty()) {
-      const cudaError_t status =
-          cudaMemcpy(image.data(), slab, slab_bytes, cudaMemcpyDeviceToHost);
-      if (status != cudaSuccess)
+      const error status = ROWMAP_GPU(Memcpy)(image.data(), slab, slab_bytes,
+                                              ROWMAP_GPU(MemcpyDeviceToHost));
+      if (status != success)
         return status;
     }
     std::vector<const link *> wanted;
@@ -219,7 +238,7 @@ public:
     for (const link *next : wanted)
       memcpy(locate(next->slot, root, image), &next->value, sizeof(char *));
     if (kind == shallow)
-      return cudaSuccess;
+      return success;
     for (const link *next : wanted) {
       target.require(kind != into || (own < target.links.size() &&
                                       target.links[own].bytes == next->bytes),
@@ -229,7 +248,7 @@ public:
               locate(next->first, root, image), next->bytes);
       ++own;
     }
-    return cudaSuccess;
+    return success;
   }
 
 private:
@@ -295,67 +314,68 @@ struct registry {
 };
 
 /** Frees the copies that have no more than `bytes`. */
-inline cudaError_t drop(std::vector<copy> &copies, size_t bytes) {
-  cudaError_t status = cudaSuccess;
+inline error drop(std::vector<copy> &copies, size_t bytes) {
+  error status = success;
   for (; !copies.empty() && copies.back().sent.bytes <= bytes;
        copies.pop_back()) {
-    const cudaError_t own = cudaFree(copies.back().slab);
-    status = status == cudaSuccess ? own : status;
+    const error own = ROWMAP_GPU(Free)(copies.back().slab);
+    status = status == success ? own : status;
   }
   return status;
 }
 
-inline cudaError_t send(void *device, structs &&source) {
-  cudaError_t status = cudaDeviceSynchronize();
-  if (status != cudaSuccess || !source.bytes)
+inline error send(void *device, structs &&source) {
+  error status = ROWMAP_GPU(DeviceSynchronize)();
+  if (status != success || !source.bytes)
     return status;
   const std::lock_guard<std::mutex> guard(registry::get().lock);
   std::vector<copy> &copies = registry::get().blocks[device];
   std::vector<char> root(source.host, source.host + source.bytes);
   status = drop(copies, source.bytes);
   copies.emplace_back(static_cast<structs &&>(source));
-  if (status == cudaSuccess)
+  if (status == success)
     status = copies.back().upload(root.data(), (char *)device);
-  if (status == cudaSuccess)
-    status =
-        cudaMemcpy(device, root.data(), root.size(), cudaMemcpyHostToDevice);
+  if (status == success)
+    status = ROWMAP_GPU(Memcpy)(device, root.data(), root.size(),
+                                ROWMAP_GPU(MemcpyHostToDevice));
   /* A stream that doesn't block could start before the bytes have arrived. */
-  return status == cudaSuccess ? cudaDeviceSynchronize() : status;
+  return status == success ? ROWMAP_GPU(DeviceSynchronize)() : status;
 }
 
-inline cudaError_t fetch(const structs &target, const void *device,
-                         fetch_kind kind) {
-  cudaError_t status = cudaDeviceSynchronize();
-  if (status != cudaSuccess || !target.bytes)
+inline error fetch(const structs &target, const void *device, fetch_kind kind) {
+  error status = ROWMAP_GPU(DeviceSynchronize)();
+  if (status != success || !target.bytes)
     return status;
   const std::lock_guard<std::mutex> guard(registry::get().lock);
   const auto found = registry::get().blocks.find(device);
   if (found == registry::get().blocks.end())
-    return cudaMemcpy(target.host, device, target.bytes, cudaMemcpyDefault);
+    return ROWMAP_GPU(Memcpy)(target.host, device, target.bytes,
+                              ROWMAP_GPU(MemcpyDefault));
   std::vector<char> root(target.bytes);
-  status = cudaMemcpy(root.data(), device, root.size(), cudaMemcpyDeviceToHost);
+  status = ROWMAP_GPU(Memcpy)(root.data(), device, root.size(),
+                              ROWMAP_GPU(MemcpyDeviceToHost));
   size_t start = 0, own = 0;
   for (auto next = found->second.rbegin();
        next != found->second.rend() && start < target.bytes &&
-       status == cudaSuccess;
+       status == success;
        ++next) {
     status = next->download(root.data(), start, target, kind, own);
     start = next->sent.bytes;
   }
-  if (status != cudaSuccess)
+  if (status != success)
     return status;
   store(target.host, root.data(), root.size());
   for (const link &next : target.links)
     store(next.slot, &next.value, sizeof next.value);
-  return cudaSuccess;
+  return success;
 }
 
-inline cudaError_t release(void *device) {
+inline error release(void *device) {
   const std::lock_guard<std::mutex> guard(registry::get().lock);
-  const cudaError_t status = drop(registry::get().blocks[device], (size_t)-1);
+  const error status = drop(registry::get().blocks[device], (size_t)-1);
   registry::get().blocks.erase(device);
-  const cudaError_t own = cudaFree(device);
-  return status == cudaSuccess ? own : status;
+  const error own = ROWMAP_GPU(Free)(device);
+  return status == success ? own : status;
 }
 
 /** A launch returns no status, so an error stops the program. */
@@ -364,24 +384,24 @@ public:
   argument(const T &object, map_type how, structs &&source)
       : value(object), type(how), deep(static_cast<structs &&>(source)) {
     check(deep.upload((char *)&value, NULL));
-    check(cudaDeviceSynchronize());
+    check(ROWMAP_GPU(DeviceSynchronize)());
   }
   argument(const argument &) = delete;
   argument &operator=(const argument &) = delete;
   ~argument() {
     size_t own = 0;
-    check(cudaDeviceSynchronize());
+    check(ROWMAP_GPU(DeviceSynchronize)());
     if (type == tofrom)
       check(deep.download((char *)&value, 0, deep.sent, back, own));
-    check(cudaFree(deep.slab));
+    check(ROWMAP_GPU(Free)(deep.slab));
   }
 
   T get() { return value; }
 
 private:
-  void check(cudaError_t status) const {
-    if (status != cudaSuccess)
-      deep.sent.require(false, cudaGetErrorString(status));
+  void check(error status) const {
+    if (status != success)
+      deep.sent.require(false, ROWMAP_GPU(GetErrorString)(status));
   }
 
   T value;

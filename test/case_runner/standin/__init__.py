@@ -1,4 +1,4 @@
-"""Runs CUDA cases on a stand-in for the runtime, which needs no GPU; see standin.cpp."""
+"""Runs CUDA and HIP cases on a stand-in for the runtime, which needs no GPU; see standin.cpp."""
 
 import re
 import threading
@@ -8,7 +8,7 @@ from ..cases import CaseFailure, run
 
 HERE = Path(__file__).resolve().parent
 LAUNCH = re.compile(r"([\w:]+(?:<[^<>;]*>)?)\s*<<<(.*?)>>>", re.DOTALL)
-COMPILER = ["g++", "-std=c++17", "-w", "-I", str(HERE.parents[2] / "tool/project/fallback")]
+COMPILER = ["g++", "-std=c++17", "-w"]
 
 
 def as_cpp(text):
@@ -32,18 +32,26 @@ def input_for(folder, source, flags):
 
 
 class StandIn:
-    """Compiles the runtime into `folder`, once."""
+    """Compiles the runtime into `folder`, once, against the fallback headers in `headers`."""
 
-    def __init__(self, folder):
-        self.runtime, self.lock = Path(folder) / "standin.o", threading.Lock()
+    def __init__(self, folder, headers, is_hip=False):
+        self.folder, self.lock = Path(folder) / ("hip" if is_hip else "cuda"), threading.Lock()
+        self.flags = ["-I", headers, *["-D__HIP_PLATFORM_AMD__"] * is_hip]
+        self.folder.mkdir(exist_ok=True)
+        for name in ("standin.h", "standin.cpp"):
+            text = (HERE / name).read_text()
+            if is_hip:
+                text = text.replace("<cuda_", "<hip/hip_").replace("cuda", "hip").replace("CUDA", "HIP")
+            (self.folder / name).write_text(text)
 
     def execute(self, folder, sources, flags=()):
+        runtime = self.folder / "standin.o"
         with self.lock:
-            if not self.runtime.exists():
-                compile_in(HERE, "-c", "standin.cpp", "-o", self.runtime)
-        flags = [flag for flag in flags if flag != "--extended-lambda"]
+            if not runtime.exists():
+                compile_in(self.folder, *self.flags, "-c", "standin.cpp")
+        flags = self.flags + [flag for flag in flags if flag != "--extended-lambda"]
         inputs = [input_for(folder, source, flags) for source in sources]
-        compile_in(folder, "-include", HERE / "standin.h", *flags, *inputs, self.runtime,
+        compile_in(folder, "-include", self.folder / "standin.h", *flags, *inputs, runtime,
                    "-Wl,--wrap=malloc,--wrap=calloc,--wrap=free", "-o", "standin")
         return run(["./standin"], folder)
 

@@ -231,6 +231,23 @@ const char *cudaGetErrorString(cudaError_t Error) {
   return Error ? "invalid argument" : "no error";
 }
 
+#ifdef __HIP_PLATFORM_AMD__
+hipError_t hipHostMalloc(void **Place, size_t Bytes, unsigned) {
+  return hipMallocHost(Place, Bytes);
+}
+hipError_t hipHostFree(void *Address) { return hipFreeHost(Address); }
+hipError_t hipMemcpyWithStream(void *To, const void *From, size_t Bytes,
+                               hipMemcpyKind Kind, hipStream_t) {
+  return hipMemcpy(To, From, Bytes, Kind);
+}
+hipError_t hipMemcpyHtoD(void *To, const void *From, size_t Bytes) {
+  return hipMemcpy(To, From, Bytes, hipMemcpyHostToDevice);
+}
+hipError_t hipMemcpyDtoH(void *To, void *From, size_t Bytes) {
+  return hipMemcpy(To, From, Bytes, hipMemcpyDeviceToHost);
+}
+#endif
+
 } // extern "C"
 
 void *operator new(size_t Bytes) { return __wrap_malloc(Bytes); }

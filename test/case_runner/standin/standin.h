@@ -2,12 +2,16 @@
 //
 // Comes before the first line of a program whose launches __init__.py has
 // turned into calls of launch(). A kernel's threads run one after the other, so
-// it can't use shared memory or barriers.
+// it can't use shared memory or barriers. For HIP, __init__.py changes the
+// prefix of each name, here and in standin.cpp.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef ROWMAP_TEST_STANDIN_H
 #define ROWMAP_TEST_STANDIN_H
+
+// The templates below take the place of that header's.
+#define ROWMAP_FALLBACK_CUDA_RUNTIME_H
 
 #include <cuda_runtime_api.h>
 #include <math.h>
@@ -66,7 +70,14 @@ template <class T, class U> T atomicAdd(T *Place, U Value) {
   return Old;
 }
 
-// These templates take the place of that header's.
-#define ROWMAP_FALLBACK_CUDA_RUNTIME_H
+#ifdef __HIP_PLATFORM_AMD__
+template <class T>
+hipError_t hipHostMalloc(T **Place, size_t Bytes, unsigned Flags) {
+  return hipHostMalloc((void **)Place, Bytes, Flags);
+}
+#define hipLaunchKernelGGL(kernel, grid, block, shared, stream, ...)           \
+  standin::launch([](auto... given) { kernel(given...); }, grid, block,        \
+                  shared, stream)(__VA_ARGS__)
+#endif
 
 #endif

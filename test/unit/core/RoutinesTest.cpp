@@ -25,9 +25,16 @@ TEST(Routines, LookAlikesAreNoOffload) {
   for (const char *Name :
        {"omp_get_wtime", "acc_sum", "hipAngle", "hipcube", "cube", "om", ""})
     EXPECT_FALSE(isOffloadRoutine(Name)) << Name;
-  for (const char *Name : {"hipMalloc", "hipHostFree", "hipcub"})
-    EXPECT_TRUE(isOffloadRoutine(Name, Runtime::Hip)) << Name;
-  EXPECT_FALSE(isOffloadRoutine("cudaMalloc", Runtime::Hip));
+}
+
+TEST(Routines, HipHasTheRowsOfCuda) {
+  EXPECT_EQ(findRoutine("hipMalloc"), findRoutine("cudaMalloc"));
+  EXPECT_EQ(findRoutine("hipMemcpy_spt"), findRoutine("cudaMemcpy"));
+  EXPECT_EQ(findRoutine("hipHostMalloc"), findRoutine("cudaMallocHost"));
+  EXPECT_EQ(findRoutine("hipHostFree"), findRoutine("cudaFreeHost"));
+  EXPECT_EQ(findRoutine("hipblasSaxpy"), findRoutine("cublasSaxpy"));
+  EXPECT_EQ(findRoutine("hipMemcpyHtoD")->Kind, RoutineKind::Copy);
+  EXPECT_TRUE(isOffloadRoutine("hipDeviceSynchronize", Runtime::Cuda));
 }
 
 TEST(Routines, EachAllocatorHasItsRelease) {

@@ -141,7 +141,7 @@ typedef struct CUstream_st *cudaStream_t;
 typedef struct CUevent_st *cudaEvent_t;
 
 struct cudaDeviceProp {
-  char name[256];
+  char name[256], gcnArchName[256];
   size_t totalGlobalMem, totalConstMem, sharedMemPerBlock,
       sharedMemPerMultiprocessor, memPitch, textureAlignment;
   int major, minor, multiProcessorCount, warpSize, regsPerBlock, clockRate,

@@ -4,6 +4,8 @@
 #ifndef ROWMAP_FALLBACK_VECTOR_TYPES_H
 #define ROWMAP_FALLBACK_VECTOR_TYPES_H
 
+/* For HIP, Clang has a header with these. */
+#ifndef __HIP__
 #ifdef __CUDA__
 #define ROWMAP_CUDA_ATTRIBUTE(...) __attribute__((__VA_ARGS__))
 #else
@@ -15,6 +17,7 @@
 #define __shared__ ROWMAP_CUDA_ATTRIBUTE(shared)
 #define __constant__ ROWMAP_CUDA_ATTRIBUTE(constant)
 #define __managed__ __device__
+#endif
 #define __grid_constant__
 #define __launch_bounds__(...)
 #define __forceinline__ __inline__

@@ -49,7 +49,7 @@ struct Parser {
                  clEnumValN(StrategyChoice::Both, "both",
                             "side by side, also for CUDA"))};
   One<StrategyChoice> CudaStrategy{
-      *this, "cuda-strategy", "STRATEGY", "The fix to try for CUDA",
+      *this, "cuda-strategy", "STRATEGY", "The fix to try for CUDA and HIP",
       cl::values(
           clEnumValN(StrategyChoice::Staged, "staged",
                      "a table copied from the host"),

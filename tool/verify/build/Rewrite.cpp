@@ -136,7 +136,7 @@ Expected<Rewritten> rewrite(const Options &O, const Sources &S,
   Expected<Strings> Inputs = inputsOf(O, S, Copy, Recorded);
   if (!Inputs)
     return Inputs.takeError();
-  Strings Args = {ownExecutable(), "--allow-unchecked"};
+  Strings Args = {ownExecutable()};
   if (!O.Checks.empty())
     Args.push_back("--checks=" + O.Checks);
   append_range(Args, concat<const std::string>(V.Args, *Inputs));

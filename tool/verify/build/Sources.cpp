@@ -62,9 +62,14 @@ void addSettings(StringRef Folder, std::set<std::string> &Files) {
       Files.insert(File);
 }
 
+bool isHipHeader(StringRef Path) {
+  return path::filename(Path).starts_with("hip_runtime") ||
+         path::filename(Path) == "hipblas.h";
+}
+
 bool isCudaHeader(StringRef Name) {
   static const Regex Known("^(cuda|cublas)[a-z_0-9]*\\.h");
-  return Known.match(Name);
+  return Known.match(Name) || isHipHeader(Name);
 }
 
 bool isHeader(StringRef File) {
@@ -81,6 +86,7 @@ Features featuresOf(const Options &O, const Sources &S,
     for (bool IsFortran : {false, true})
       if (isHeader(File) && fs::is_regular_file(File))
         Files.emplace(File, Scanner.scanFile(File, IsFortran));
+  bool MayBeHip = false, MayBeCuda = false;
   Features Uses;
   for (const auto &[File, Scan] : Files) {
     if (!Scan || !Counts(File))
@@ -92,7 +98,18 @@ Features featuresOf(const Options &O, const Sources &S,
                  any_of(Scan->Includes, [](const auto &Included) {
                    return isCudaHeader(Included.Name);
                  });
+    Uses.Hip |= StringRef(File).ends_with(".hip");
+    for (const cli::FileScan::Include &Included : Scan->Includes) {
+      const bool IsHip = isHipHeader(Included.Name);
+      Uses.Hip |= IsHip && !Included.IsConditional;
+      MayBeHip |= IsHip;
+      MayBeCuda |= !IsHip && isCudaHeader(Included.Name);
+    }
+    MayBeCuda |= StringRef(File).ends_with(".cu");
   }
+  // Code that has a branch for each is CUDA, unless --cc names hipcc.
+  Uses.Hip |=
+      MayBeHip && (!MayBeCuda || StringRef(O.Compiler).contains("hipcc"));
   return Uses;
 }
 
@@ -149,7 +166,7 @@ Error addPath(const Options &O, const std::string &Path, Sources &S) {
   }
   if (!languageOf(Path) || !fs::is_regular_file(Path))
     return createStringError(
-        "'" + Path + "' is not a C, C++, CUDA or Fortran source file; " +
+        "'" + Path + "' is not a C, C++, CUDA, HIP or Fortran source file; " +
         "objects and libraries go into --link-flag");
   S.Units.push_back(plainPath(Path));
   return Error::success();
@@ -178,7 +195,7 @@ std::optional<Language> languageOf(StringRef File) {
   return StringSwitch<std::optional<Language>>(path::extension(File).lower())
       .Case(".c", Language::C)
       .Cases({".cc", ".cpp", ".cxx", ".c++"}, Language::Cxx)
-      .Case(".cu", Language::Cuda)
+      .Cases({".cu", ".hip"}, Language::Cuda)
       .Cases({".f", ".for", ".f90", ".f95", ".f03", ".f08"}, Language::Fortran)
       .Default(std::nullopt);
 }

@@ -13,7 +13,7 @@
 
 namespace rowmap::verify {
 
-/// In rising order of what it takes to link them.
+/// In rising order of what it takes to link them. HIP counts as CUDA.
 enum class Language { C, Cxx, Cuda, Fortran };
 
 std::optional<Language> languageOf(llvm::StringRef File);
@@ -21,6 +21,8 @@ std::optional<Language> languageOf(llvm::StringRef File);
 /// What the text of the sources shows that they use.
 struct Features {
   bool OpenMP = false, OpenACC = false, Cuda = false;
+  /// Whether that CUDA is HIP.
+  bool Hip = false;
   bool UnifiedMemory = false;
 };
 

@@ -39,8 +39,11 @@ Strings findPrograms(std::initializer_list<StringRef> Names) {
   return Found;
 }
 
-Strings findNvcc() {
-  return findPrograms({"nvcc", "/usr/local/cuda/bin/nvcc"});
+StringRef nvccName(const Features &Uses) { return Uses.Hip ? "hipcc" : "nvcc"; }
+
+Strings findNvcc(const Features &Uses) {
+  return findPrograms({nvccName(Uses), Uses.Hip ? "/opt/rocm/bin/hipcc"
+                                                : "/usr/local/cuda/bin/nvcc"});
 }
 
 /// The compilers that are worth a try, the best first.
@@ -50,8 +53,8 @@ Expected<Strings> candidates(const Options &O, const Sources &S) {
   if (!O.Compiler.empty()) {
     Found = findPrograms({Wanted = O.Compiler});
   } else if (!S.Uses.OpenMP && !S.Uses.OpenACC) {
-    Found = findNvcc();
-    Wanted = "nvcc";
+    Found = findNvcc(S.Uses);
+    Wanted = nvccName(S.Uses);
   } else if (S.mainLanguage() == Language::Fortran) {
     Found = findPrograms({Wanted = "gfortran", "gpu-gfortran"});
   } else if (S.Uses.OpenACC) {
@@ -67,7 +70,8 @@ Expected<Strings> candidates(const Options &O, const Sources &S) {
 }
 
 Expected<Identity> identify(const std::string &Path, const Strings &Flags) {
-  bool IsNvcc = sys::path::filename(Path).contains("nvcc");
+  const StringRef Name = sys::path::filename(Path);
+  bool IsNvcc = Name.contains("nvcc") || Name.contains("hipcc");
   Command Question{{Path, "--version"}};
   if (!IsNvcc) {
     Question.Args = {Path, "-###", "-fopenmp", "-c", "-x", "c", "/dev/null"};
@@ -80,7 +84,7 @@ Expected<Identity> identify(const std::string &Path, const Strings &Flags) {
   StringRef Text = Answer->Text;
   Identity Result{Path};
   SmallVector<StringRef, 3> Match;
-  if (Regex("(clang version|gcc version|release) ([0-9.]+)")
+  if (Regex("(clang version|gcc version|release|HIP version:) ([0-9.]+)")
           .match(Text, &Match)) {
     Result.Version = Match[2];
     Result.Kind = Match[1].starts_with("clang") ? Family::Clang
@@ -199,11 +203,22 @@ Recipe deviceRecipe(const Identity &Compiler, Device Target,
 }
 
 /// Lets a compiler other than nvcc build code that calls CUDA.
-Error addCudaRuntime(Toolchain &T) {
-  Strings Found = findNvcc();
+Error addCudaRuntime(Toolchain &T, const Features &Uses) {
+  Strings Found = findNvcc(Uses);
   if (Found.empty())
-    return createStringError("can't find 'nvcc', which the CUDA code needs");
+    return createStringError("can't find '" + nvccName(Uses) + "', which the " +
+                             (Uses.Hip ? "HIP" : "CUDA") + " code needs");
   T.Nvcc = Found.front();
+  if (Uses.Hip) {
+    const std::string Home =
+        sys::path::parent_path(sys::path::parent_path(cli::realPath(T.Nvcc)))
+            .str();
+    append_range(T.ForDevice.After,
+                 Strings{"-D__HIP_PLATFORM_AMD__", "-I" + Home + "/include",
+                         "-L" + Home + "/lib", "-Wl,-rpath," + Home + "/lib",
+                         "-lamdhip64", "-lstdc++"});
+    return Error::success();
+  }
   std::string Home = cli::toolkitOf(T.Nvcc);
   append_range(T.ForDevice.After,
                Strings{"-isystem", Home + "/include", "-L" + Home + "/lib64",
@@ -247,7 +262,7 @@ Expected<Toolchain> assemble(const Identity &Compiler, Device Target,
          concat<Recipe>(T.ForReference, MutableArrayRef(T.ForDevice)))
       R.Before.emplace_back("-fuse-ld=lld");
   if (S.Uses.Cuda && Compiler.Kind != Family::Nvcc)
-    if (Error E = addCudaRuntime(T))
+    if (Error E = addCudaRuntime(T, S.Uses))
       return E;
   return T;
 }

@@ -7,6 +7,7 @@
 
 namespace rowmap::verify {
 
+/// hipcc is used as nvcc is, and is of its family.
 enum class Family { Clang, Gcc, Nvcc, Other };
 
 /// One way to build: the flags that go before the user's, and after them.

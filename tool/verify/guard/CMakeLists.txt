@@ -30,5 +30,5 @@ rowmap_probe(rowmap-guard DeviceMemory.cpp GccDevice.cpp
 target_link_options(rowmap-guard PRIVATE
   LINKER:-soname,libgomp-plugin-nvptx.so.1)
 rowmap_probe(rowmap-count-ompt Ompt.cpp Report.cpp)
-rowmap_probe(rowmap-count-cuda CudaDriver.cpp Report.cpp)
+rowmap_probe(rowmap-count-cuda CudaDriver.cpp HipRuntime.cpp Report.cpp)
 rowmap_probe(rowmap-file-log FileLog.cpp)

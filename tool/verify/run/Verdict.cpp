@@ -58,8 +58,8 @@ Ruling judgeWithoutReference(const Trial &T, const Outcome &O) {
   if (Original.End && &Original != &O && !failureOf(Original).empty())
     return {Verdict::Verified, "ran on the device without the original's "
                                "failure; no output was compared"};
-  return doubt("it passes, but CUDA has no reference to compare its output "
-               "with (see --expect-output)");
+  return doubt("it passes, but its kernels have no host version to compare its "
+               "output with (see --expect-output)");
 }
 
 /// For a program that is right but for what it leaves on the device. One that

@@ -1,6 +1,8 @@
 //===- CheckedCall.cpp - CUDA calls that hide no error --------------------===//
 
 #include "rules/fix/cuda/emit/CheckedCall.h"
+#include "rules/model/CudaCall.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
 
@@ -36,14 +38,16 @@ void repeat(Code &Out, const Step &Repeated, const std::string &Body,
 }
 
 /// Adds \p Steps, which go on from the value that \p Status has.
-void chain(Code &Out, ArrayRef<Step> Steps, const std::string &Status) {
-  const std::string Fine = Status + " == cudaSuccess";
+void chain(Code &Out, ArrayRef<Step> Steps, const std::string &Status,
+           const Statement &Place) {
+  const std::string Success = spelledAt(Place, "cudaSuccess");
+  const std::string Fine = Status + " == " + Success;
   for (const Step &Next : Steps) {
     const std::string Body =
         (Next.What == Step::Plain ? "" : Status + " = ") + Next.Text + ";";
     if (Next.What == Step::Cleanup)
-      Out.nest("if (" + Next.Text + " != cudaSuccess && " + Fine + ")",
-               Status + " = cudaPeekAtLastError();");
+      Out.nest("if (" + Next.Text + " != " + Success + " && " + Fine + ")",
+               Status + spelledAt(Place, " = cudaPeekAtLastError();"));
     else if (Next.Loops.empty())
       Out.nest("if (" + Fine + ")", Body);
     else
@@ -52,9 +56,9 @@ void chain(Code &Out, ArrayRef<Step> Steps, const std::string &Status) {
 }
 
 /// Takes the first of \p Steps if it can be the first value of a status.
-std::string takeFirstValue(ArrayRef<Step> &Steps) {
+std::string takeFirstValue(ArrayRef<Step> &Steps, const Statement &Place) {
   if (Steps.front().What != Step::Call || !Steps.front().Loops.empty())
-    return "cudaSuccess";
+    return spelledAt(Place, "cudaSuccess");
   return Steps.consume_front().Text;
 }
 
@@ -73,31 +77,33 @@ Code scoped(ArrayRef<std::string> Declarations, const Code &Body) {
 
 /// Leaves the first error of \p New in \p Status, which \p Head assigns.
 Code assigned(const Sequence &New, const std::string &Head,
-              const std::string &Status) {
+              const std::string &Status, const Statement &Place) {
   ArrayRef<Step> Steps = New.Steps;
   Code Out, Rest;
   addComment(Out, New);
-  Out.line(Head + (New.DeclaresFirst ? "cudaSuccess" : takeFirstValue(Steps)) +
+  Out.line(Head +
+           (New.DeclaresFirst ? spelledAt(Place, "cudaSuccess")
+                              : takeFirstValue(Steps, Place)) +
            ";");
-  chain(Rest, Steps, Status);
+  chain(Rest, Steps, Status, Place);
   Out.append(scoped(New.Declarations, Rest));
   return Out;
 }
 
 /// Prints the first error of \p New, for code next to \p Place.
 Code reported(const Sequence &New, const Statement &Place) {
-  auto Report = [&](const Twine &Error) {
-    return ("fprintf(stderr, \"" + New.Work + ": %s\\n\", cudaGetErrorString(" +
-            Error + "));")
-        .str();
+  auto Report = [&](StringRef Error) {
+    return "fprintf(stderr, \"" + New.Work + ": %s\\n\", " +
+           runtimeCall(Place, "cudaGetErrorString", {Error}) + ");";
   };
+  const std::string Fails = spelledAt(Place, " != cudaSuccess");
   ArrayRef<Step> Steps = New.Steps;
-  const std::string First = takeFirstValue(Steps);
+  const std::string First = takeFirstValue(Steps, Place);
   Code Out;
   if (Steps.empty()) {
     addComment(Out, New);
-    Out.nest("if (" + First + " != cudaSuccess)",
-             Report("cudaPeekAtLastError()"));
+    Out.nest("if (" + First + Fails + ")",
+             Report(runtimeCall(Place, "cudaPeekAtLastError")));
     return Out;
   }
   const std::string Status = Place.localName("status");
@@ -105,9 +111,9 @@ Code reported(const Sequence &New, const Statement &Place) {
   addComment(Out, New);
   for (const std::string &Declaration : New.Declarations)
     Out.line(Declaration);
-  Out.line("cudaError_t " + Status + " = " + First + ";");
-  chain(Out, Steps, Status);
-  Out.nest("if (" + Status + " != cudaSuccess)", Report(Status));
+  Out.line(spelledAt(Place, "cudaError_t ") + Status + " = " + First + ";");
+  chain(Out, Steps, Status, Place);
+  Out.nest("if (" + Status + Fails + ")", Report(Status));
   Out.close();
   return Out;
 }
@@ -141,9 +147,18 @@ Fix withStdio(Fix Edits) {
 
 } // namespace
 
-Sequence waitForDevice() {
+std::string spelledAt(const Statement &Place, StringRef Text) {
+  return spelledFor(Place.function().getASTContext(), Text);
+}
+
+std::string runtimeCall(const Statement &Place, StringRef Routine,
+                        ArrayRef<StringRef> Arguments) {
+  return spelledAt(Place, Routine) + "(" + llvm::join(Arguments, ", ") + ")";
+}
+
+Sequence waitForDevice(const Statement &Place) {
   return {.Work = "waiting for the device",
-          .Steps = {{Step::Call, "cudaDeviceSynchronize()"}}};
+          .Steps = {{Step::Call, runtimeCall(Place, "cudaDeviceSynchronize")}}};
 }
 
 std::string inFormat(StringRef Text) {
@@ -169,15 +184,16 @@ Fix CheckedCall::replace(const Sequence &New) const {
   if (Style == Ignored)
     return replaceReported(Place, New);
   if (Style != Test)
-    return withHeaders(Place.replace(Style == Wrapper
-                                         ? wrapped(New, *this)
-                                         : assigned(New, Prefix + " ", Status)),
-                       New.Headers);
-  std::string Head = "cudaError_t " + Status;
+    return withHeaders(
+        Place.replace(Style == Wrapper
+                          ? wrapped(New, *this)
+                          : assigned(New, Prefix + " ", Status, Place)),
+        New.Headers);
+  std::string Head = spelledAt(Place, "cudaError_t ") + Status;
   Code Lines;
   if (MayBeJumpedOver)
     Lines.line(std::exchange(Head, Status) + ";");
-  Lines.append(assigned(New, Head + " = ", Status));
+  Lines.append(assigned(New, Head + " = ", Status, Place));
   Fix Result = Place.before(Lines);
   Result.Edits.push_back({Range.getBegin(), Range.getEnd(), Status});
   return withHeaders(std::move(Result), New.Headers);

@@ -45,8 +45,16 @@ struct Sequence {
   std::vector<std::string> Headers;
 };
 
+/// \p Text, which has CUDA's names and none of the user's, as code at \p Place
+/// must spell it.
+std::string spelledAt(const Statement &Place, llvm::StringRef Text);
+
+/// A call of \p Routine, by CUDA's name for it, as it is spelled at \p Place.
+std::string runtimeCall(const Statement &Place, llvm::StringRef Routine,
+                        llvm::ArrayRef<llvm::StringRef> Arguments = {});
+
 /// Waits until the device has finished all its work.
-Sequence waitForDevice();
+Sequence waitForDevice(const Statement &Place);
 
 /// \p Text as it can stand in a format string.
 std::string inFormat(llvm::StringRef Text);

@@ -2,22 +2,22 @@
 
 #include "rules/edit/Names.h"
 #include "rules/fix/cuda/emit/SlabSteps.h"
-#include "llvm/Support/FormatVariadic.h"
 
 using namespace clang;
-using llvm::formatv;
 
 namespace rowmap::cuda {
 
 /// Declares \p Variable, and gives it to \p Free wherever its table is freed.
 static Fix emitCompanion(const Companion &Variable, StringRef Free) {
-  Sequence Release{"freeing " + Variable.Name};
-  Release.Steps = {{Step::Call, formatv("{0}({1})", Free, Variable.Name)}};
-  if (Variable.IsReset)
-    Release.Steps.push_back({Step::Plain, Variable.Name + " = NULL"});
   Fix Result = Variable.Declared;
-  for (const CheckedCall &Call : Variable.Frees)
+  for (const CheckedCall &Call : Variable.Frees) {
+    Sequence Release{"freeing " + Variable.Name};
+    Release.Steps = {
+        {Step::Call, runtimeCall(Call.Place, Free, {Variable.Name})}};
+    if (Variable.IsReset)
+      Release.Steps.push_back({Step::Plain, Variable.Name + " = NULL"});
     Result.append(Call.precede(Release));
+  }
   return Result;
 }
 
@@ -26,15 +26,19 @@ Fix emit(const RowCopy &Plan) {
   Sequence Copy{"copying " + inFormat(Plan.Host)};
   if (!Plan.Table.empty() && !Plan.ToDevice) {
     Steps.fetchThroughSlots(Copy, Plan.Table, Plan.Host, Plan.Stream);
-    return Plan.Call.replace(Copy);
+  } else {
+    if (!Plan.Table.empty())
+      Steps.resetSlots(Copy, Plan.Table, Plan.Host, Plan.Stream);
+    else if (!Plan.ToDevice && Plan.Rows.MayRepeatRows)
+      Steps.stopAtRepeats(Copy, Plan.Host);
+    Copy.Steps.push_back(Steps.copy(Plan.ToDevice ? HostToDevice : DeviceToHost,
+                                    Plan.Host, Plan.Stream, Plan.Width,
+                                    Plan.Pitch));
   }
-  if (!Plan.Table.empty())
-    Steps.resetSlots(Copy, Plan.Table, Plan.Host, Plan.Stream);
-  else if (!Plan.ToDevice && Plan.Rows.MayRepeatRows)
-    Steps.stopAtRepeats(Copy, Plan.Host);
-  Copy.Steps.push_back(Steps.copy(Plan.ToDevice ? HostToDevice : DeviceToHost,
-                                  Plan.Host, Plan.Stream, Plan.Width,
-                                  Plan.Pitch));
+  if (Plan.Waits)
+    Copy.Steps.push_back(
+        {Step::Call,
+         runtimeCall(Plan.Call.Place, "cudaStreamSynchronize", {Plan.Stream})});
   return Plan.Call.replace(Copy);
 }
 
@@ -50,7 +54,7 @@ Fix emit(const SlabPlan &Plan) {
 }
 
 Fix emit(const LaunchPlan &Plan, CudaStrategy How) {
-  const Step Wait = waitForDevice().Steps.front();
+  const Step Wait = waitForDevice(Plan.Launch).Steps.front();
   const bool CopiesRows = Plan.Tables.front().Rows.row().Length.isKnown();
   const std::string What = CopiesRows ? "rows" : "row pointers";
   Sequence All{"running the kernel",
@@ -68,20 +72,23 @@ Fix emit(const LaunchPlan &Plan, CudaStrategy How) {
       All.Declarations.push_back(pointerTo(Element) + Slab + " = NULL;");
       Steps.build(All, Table, "(void **)&" + Table, Next.Stem, How, Next.Host);
       All.Steps.push_back(Steps.copy(HostToDevice, Next.Host));
-      Frees.push_back({Step::Cleanup, "cudaFree(" + Slab + ")"});
+      Frees.push_back(
+          {Step::Cleanup, runtimeCall(Plan.Launch, "cudaFree", {Slab})});
     } else {
       Steps.copySlots(All, Table, Next.Host);
     }
     if (Next.CopiesBack)
       Downloads.push_back(Steps.copy(DeviceToHost, Next.Host));
-    Frees.push_back({Step::Cleanup, "cudaFree(" + Table + ")"});
+    Frees.push_back(
+        {Step::Cleanup, runtimeCall(Plan.Launch, "cudaFree", {Table})});
   }
   if (Plan.IsOnStream)
     All.Steps.push_back(Wait);
   llvm::append_values(All.Steps, Step{Step::Plain, Plan.Text}, Wait);
   llvm::append_range(All.Steps, Downloads);
   // Last, because an error of earlier code must not keep the results back.
-  All.Steps.push_back({Step::Call, "cudaPeekAtLastError()"});
+  All.Steps.push_back(
+      {Step::Call, runtimeCall(Plan.Launch, "cudaPeekAtLastError")});
   llvm::append_range(All.Steps, Frees);
   Fix Result = replaceReported(Plan.Launch, All);
   Result.Notes.push_back(
@@ -97,7 +104,7 @@ Fix emit(const ManagedPlan &Plan) {
   Fix Result{{{Old.Range.getBegin(), Old.Range.getEnd(),
                allocateManaged(Plan.Address, Plan.Bytes, Old.Place).Text}}};
   for (const Statement &Next : Plan.Waits)
-    Result.append(Old.addBefore(Next, waitForDevice()));
+    Result.append(Old.addBefore(Next, waitForDevice(Next)));
   return Result;
 }
 
@@ -110,8 +117,9 @@ Fix emit(const SlotPlan &Plan) {
     const auto Copy = [&](const std::string &Target,
                           const std::string &Source) {
       return Step{Step::Call,
-                  formatv("cudaMemcpy({0}, {1}, sizeof {2}, cudaMemcpyDefault)",
-                          Target, Source, Next.Name)};
+                  runtimeCall(Plan.Place, "cudaMemcpy",
+                              {Target, Source, "sizeof " + Next.Name,
+                               spelledAt(Plan.Place, "cudaMemcpyDefault")})};
     };
     if (Next.IsRead)
       All.Steps.push_back(Copy("&" + Next.Name, Next.Address));
@@ -127,7 +135,8 @@ Fix emit(const MirrorPlan &Plan) {
   const std::string &Mirror = Plan.Mirror.Name;
   const auto Copy = [&](StringRef Target, StringRef Source, CopyKind Kind) {
     return Sequence{.Work = "copying " + Plan.Table,
-                    .Steps = {copyBlock(Target, Source, Plan.Bytes, Kind)}};
+                    .Steps = {copyBlock(Target, Source, Plan.Bytes, Kind,
+                                        Plan.Allocation.Place)}};
   };
 
   Fix Result = emitCompanion(Plan.Mirror, "cudaFreeHost");
@@ -135,8 +144,7 @@ Fix emit(const MirrorPlan &Plan) {
       {"allocating " + Mirror,
        "The host indexes its own copy of '" + Plan.Table + "'.",
        {},
-       {{Step::Call,
-         formatv("cudaMallocHost((void **)&{0}, {1})", Mirror, Plan.Bytes)}}}));
+       {allocatePinned(Mirror, Plan.Bytes, Plan.Allocation.Place)}}));
   for (const CharSourceRange &Name : Plan.Indexed)
     Result.Edits.push_back({Name.getBegin(), Name.getEnd(), Mirror});
   for (const Statement &Next : Plan.Uploads)

@@ -48,8 +48,10 @@ struct RowCopy {
   /// For a pitched block: a row's size, and the distance between rows, in
   /// bytes.
   std::string Width, Pitch;
-  /// For an asynchronous copy; "0" where none is written.
+  /// For a copy on a stream; "0" where none is written.
   std::string Stream;
+  /// Whether the host waits for that stream, as `hipMemcpyWithStream` does.
+  bool Waits = false;
 };
 
 /// A variable that a fix declares beside a device table.

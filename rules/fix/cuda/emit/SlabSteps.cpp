@@ -67,16 +67,44 @@ static Step::Loop loop(const std::string &Type, const std::string &Counter,
           "++" + Counter};
 }
 
+static std::string nameOf(CopyKind Kind, const Statement &Place) {
+  return Kind.spelling(Place.function().getASTContext());
+}
+
 Step copyBlock(StringRef Target, StringRef Source, StringRef Bytes,
-               CopyKind Kind) {
-  return {Step::Call, formatv("cudaMemcpy({0}, {1}, {2}, {3})", Target, Source,
-                              Bytes, Kind.spelling())};
+               CopyKind Kind, const Statement &Place) {
+  return {Step::Call,
+          runtimeCall(Place, "cudaMemcpy",
+                      {Target, Source, Bytes, nameOf(Kind, Place)})};
+}
+
+static std::string addressOf(StringRef Variable) {
+  return ("(void **)&" + Variable).str();
+}
+
+static Step allocate(StringRef Address, StringRef Bytes,
+                     const Statement &Place) {
+  return {Step::Call, runtimeCall(Place, "cudaMalloc", {Address, Bytes})};
 }
 
 Step allocateManaged(StringRef Address, StringRef Bytes,
                      const Statement &Place) {
-  return {Step::Call, formatv("cudaMallocManaged({0}, {1}{2})", Address, Bytes,
-                              isCxx(Place) ? "" : ", cudaMemAttachGlobal")};
+  const std::string Flags =
+      isCxx(Place) ? "" : spelledAt(Place, ", cudaMemAttachGlobal");
+  return {Step::Call, runtimeCall(Place, "cudaMallocManaged",
+                                  {Address, Bytes.str() + Flags})};
+}
+
+Step allocatePinned(StringRef Variable, StringRef Bytes,
+                    const Statement &Place) {
+  // HIP's routine takes flags, for which C has no default.
+  const bool NeedsFlags =
+      !isCxx(Place) && usesHip(Place.function().getASTContext());
+  return {Step::Call,
+          runtimeCall(
+              Place, "cudaMallocHost",
+              {addressOf(Variable),
+               Bytes.str() + (NeedsFlags ? ", hipHostMallocDefault" : "")})};
 }
 
 SlabSteps::SlabSteps(const SlabShape &Rows, std::string Slab,
@@ -104,13 +132,10 @@ void SlabSteps::build(Sequence &Out, StringRef Table, StringRef Address,
     Block = bytesOfSlots(slotsBeforeSlab(Rows)) + " + " + SlabBytes;
     Slab = slabBehind(Table, Rows);
   }
-  Out.Steps.push_back(
-      IsStaged
-          ? Step{Step::Call, formatv("cudaMalloc({0}, {1})", Address, Block)}
-          : allocateManaged(Address, Block, Place));
+  Out.Steps.push_back(IsStaged ? allocate(Address, Block, Place)
+                               : allocateManaged(Address, Block, Place));
   if (IsApart)
-    Out.Steps.push_back({Step::Call, formatv("cudaMalloc((void **)&{0}, {1})",
-                                             Slab, SlabBytes)});
+    Out.Steps.push_back(allocate(addressOf(Slab), SlabBytes, Place));
   if (IsStaged)
     return sendSlots(Out, Table, Stem, Host);
   fill(Out, Table, Table);
@@ -122,8 +147,7 @@ std::string SlabSteps::stage(Sequence &Out, StringRef Stem) const {
   Out.Declarations.push_back(pointerTo(Rows.element(), Counters.size() + 1) +
                              Staging + " = NULL;");
   Out.DeclaresFirst |= Out.Steps.empty();
-  Out.Steps.push_back({Step::Call, formatv("cudaMallocHost((void **)&{0}, {1})",
-                                           Staging, bytesOfTable())});
+  Out.Steps.push_back(allocatePinned(Staging, bytesOfTable(), Place));
   return Staging;
 }
 
@@ -133,8 +157,8 @@ void SlabSteps::sendSlots(Sequence &Out, StringRef Table, StringRef Stem,
   fill(Out, Staging, Table);
   imitate(Out, Staging, Host);
   llvm::append_values(
-      Out.Steps, copyBlock(Table, Staging, bytesOfTable(), HostToDevice),
-      Step{Step::Cleanup, formatv("cudaFreeHost({0})", Staging)});
+      Out.Steps, copyBlock(Table, Staging, bytesOfTable(), HostToDevice, Place),
+      Step{Step::Cleanup, runtimeCall(Place, "cudaFreeHost", {Staging})});
 }
 
 std::string SlabSteps::declareMap(Sequence &Out, StringRef Host) const {
@@ -171,10 +195,10 @@ void SlabSteps::imitate(Sequence &Out, StringRef Into, StringRef Host) const {
 }
 
 /// Makes \p Out begin by waiting for the kernels on \p Stream, if there is one.
-static void await(Sequence &Out, StringRef Stream) {
+static void await(Sequence &Out, StringRef Stream, const Statement &Place) {
   if (!Stream.empty())
     Out.Steps.push_back(
-        {Step::Call, formatv("cudaStreamSynchronize({0})", Stream)});
+        {Step::Call, runtimeCall(Place, "cudaStreamSynchronize", {Stream})});
 }
 
 void SlabSteps::resetSlots(Sequence &Out, StringRef Table, StringRef Host,
@@ -182,7 +206,7 @@ void SlabSteps::resetSlots(Sequence &Out, StringRef Table, StringRef Host,
   if (Rows.isIrregular())
     Out.Comment = "The device's slots are equal, or null, where those of '" +
                   Host.str() + "' are.";
-  await(Out, Stream);
+  await(Out, Stream, Place);
   sendSlots(Out, Table, stemOf(Table), Host);
 }
 
@@ -222,9 +246,10 @@ void SlabSteps::stopAtRepeats(Sequence &Out, StringRef Host,
 void SlabSteps::fetchThroughSlots(Sequence &Out, StringRef Table,
                                   StringRef Host, StringRef Stream) const {
   const size_t Depth = Counters.size();
-  await(Out, Stream);
+  await(Out, Stream, Place);
   const std::string Slots = stage(Out, stemOf(Table));
-  Out.Steps.push_back(copyBlock(Slots, Table, bytesOfTable(), DeviceToHost));
+  Out.Steps.push_back(
+      copyBlock(Slots, Table, bytesOfTable(), DeviceToHost, Place));
   for (size_t Level = 0; Level < Depth && Rows.MayHaveNullRows; ++Level)
     addStop(Out,
             eachSlot(Level, Step::Stop,
@@ -235,15 +260,14 @@ void SlabSteps::fetchThroughSlots(Sequence &Out, StringRef Table,
   llvm::append_values(
       Out.Steps,
       copyRow(DeviceToHost, Host, slot(Slots, Depth - 1), "", Stream),
-      Step{Step::Cleanup, formatv("cudaFreeHost({0})", Slots)});
+      Step{Step::Cleanup, runtimeCall(Place, "cudaFreeHost", {Slots})});
 }
 
 void SlabSteps::copySlots(Sequence &Out, StringRef Table,
                           StringRef Host) const {
   const std::string Bytes = bytesOfSlots(slotsBefore(Rows, 1));
-  Out.Steps.push_back(
-      {Step::Call, formatv("cudaMalloc((void **)&{0}, {1})", Table, Bytes)});
-  Out.Steps.push_back(copyBlock(Table, Host, Bytes, HostToDevice));
+  Out.Steps.push_back(allocate(addressOf(Table), Bytes, Place));
+  Out.Steps.push_back(copyBlock(Table, Host, Bytes, HostToDevice, Place));
 }
 
 Step SlabSteps::copy(CopyKind Kind, StringRef Host, StringRef Stream,
@@ -267,13 +291,12 @@ Step SlabSteps::copyRow(CopyKind Kind, StringRef Host, std::string Device,
   const std::string Size = Bytes.empty()
                                ? "sizeof(" + Rows.element() + ") * " + Columns
                                : Bytes.str();
-  const std::string Arguments =
-      formatv("{0}, {1}, {2}, {3}", Target, Source, Size, Kind.spelling());
   Step Result = eachRow(
       Step::Call,
       Stream.empty()
-          ? "cudaMemcpy(" + Arguments + ")"
-          : formatv("cudaMemcpyAsync({0}, {1})", Arguments, Stream).str());
+          ? copyBlock(Target, Source, Size, Kind, Place).Text
+          : runtimeCall(Place, "cudaMemcpyAsync",
+                        {Target, Source, Size, nameOf(Kind, Place), Stream}));
   Result.If = ifPresent(Host, Counters.size());
   return Result;
 }

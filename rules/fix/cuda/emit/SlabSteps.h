@@ -10,8 +10,11 @@ namespace rowmap::cuda {
 
 Step allocateManaged(llvm::StringRef Address, llvm::StringRef Bytes,
                      const Statement &Place);
+/// Gives \p Variable pinned memory.
+Step allocatePinned(llvm::StringRef Variable, llvm::StringRef Bytes,
+                    const Statement &Place);
 Step copyBlock(llvm::StringRef Target, llvm::StringRef Source,
-               llvm::StringRef Bytes, CopyKind Kind);
+               llvm::StringRef Bytes, CopyKind Kind, const Statement &Place);
 
 /// Prints the steps that concern one slab.
 class SlabSteps {

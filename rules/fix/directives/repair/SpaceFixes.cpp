@@ -2,6 +2,7 @@
 
 #include "rules/core/Routines.h"
 #include "rules/fix/directives/repair/Fixes.h"
+#include "rules/model/CudaCall.h"
 #include "rules/model/SourceText.h"
 
 using namespace clang;
@@ -63,7 +64,7 @@ Expected<Fix> useOwnRelease(const ProgramPoint &When, const Expr &Pointer,
     return refuse(Pointer.getBeginLoc(), Reason,
                   Block.IsDeviceCopy
                       ? "free the host's block, outside this region"
-                      : "free it with '" + Routine.str() + "'");
+                      : "free it with '" + spelledFor(Context, Routine) + "'");
   };
   const auto *Call = dyn_cast<CallExpr>(&When.node());
   if (!Call || libraryName(*Call) != "free" || Routine.starts_with("cuda"))
