@@ -34,7 +34,7 @@
 #endif
 
 #ifdef __HIP__
-#include "../rowmap_device.h"
+#include <rowmap_device.h>
 
 extern "C" {
 /* What `<<<>>>` calls. */

@@ -4,7 +4,7 @@
 #define ROWMAP_FALLBACK_HIPBLAS_H
 
 /* The build derives it from cuBLAS's header. */
-#include "../hip/rowmap_blas.h"
+#include <hip/rowmap_blas.h>
 
 typedef hipComplex hipblasComplex;
 typedef hipDoubleComplex hipblasDoubleComplex;
