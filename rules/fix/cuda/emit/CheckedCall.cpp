@@ -42,11 +42,12 @@ void chain(Code &Out, ArrayRef<Step> Steps, const std::string &Status,
            const Statement &Place) {
   const std::string Success = spelledAt(Place, "cudaSuccess");
   const std::string Fine = Status + " == " + Success;
+  const std::string FailsFirst = " != " + Success + " && " + Fine;
   for (const Step &Next : Steps) {
     const std::string Body =
         (Next.What == Step::Plain ? "" : Status + " = ") + Next.Text + ";";
     if (Next.What == Step::Cleanup)
-      Out.nest("if (" + Next.Text + " != " + Success + " && " + Fine + ")",
+      Out.nest("if (" + Next.Text + FailsFirst + ")",
                Status + spelledAt(Place, " = cudaPeekAtLastError();"));
     else if (Next.Loops.empty())
       Out.nest("if (" + Fine + ")", Body);

@@ -72,10 +72,11 @@ template <class T, class U> __device__ T unsafeAtomicAdd(T *, U);
   template <int = 0> __host__ __device__ Vector operator op(Vector, T);        \
   template <int = 0> __host__ __device__ Vector operator op(T, Vector);        \
   template <class U> __host__ __device__ Vector &operator op## = (Vector &, U);
+/* clang-format off */
 #define ROWMAP_OPERATORS(Vector, T)                                            \
-  ROWMAP_OPERATOR(Vector, T, +)                                                \
-  ROWMAP_OPERATOR(Vector, T, -) ROWMAP_OPERATOR(Vector, T, *)                  \
-      ROWMAP_OPERATOR(Vector, T, /)
+  ROWMAP_OPERATOR(Vector, T, +) ROWMAP_OPERATOR(Vector, T, -)                  \
+  ROWMAP_OPERATOR(Vector, T, *) ROWMAP_OPERATOR(Vector, T, /)
+/* clang-format on */
 #define ROWMAP_ARITHMETIC(T)                                                   \
   ROWMAP_OPERATORS(T##2, T) ROWMAP_OPERATORS(T##3, T) ROWMAP_OPERATORS(T##4, T)
 ROWMAP_ARITHMETIC(int)
