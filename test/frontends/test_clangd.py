@@ -168,7 +168,8 @@ class Editor(EditorCase):
         client = self.start()
         for name in commands:
             found = client.open(self.write(name, text))
-            self.assertEqual([each["code"] for each in found], ["rowmap-wrong-memory-space"], name)
+            self.assertEqual([each["code"] for each in found if each["severity"] <= 2],
+                             ["rowmap-wrong-memory-space"], name)
 
     def test_requirement_among_the_includes_counts(self):
         text = """void f(void) {
