@@ -12,12 +12,22 @@ using namespace clang;
 
 namespace rowmap {
 
+/// The identifier \p Name, if the file has it. In clangd, that of a header may
+/// still be in the preamble.
+static const IdentifierInfo *findName(const ASTContext &Context,
+                                      StringRef Name) {
+  if (const auto Found = Context.Idents.find(Name);
+      Found != Context.Idents.end())
+    return Found->second;
+  IdentifierInfoLookup *Preamble = Context.Idents.getExternalIdentifierLookup();
+  return Preamble ? Preamble->get(Name) : nullptr;
+}
+
 bool usesHip(const ASTContext &Context) {
   const auto IsRoutine = [&](StringRef Name) {
-    const auto Found = Context.Idents.find(Name);
+    const IdentifierInfo *Found = findName(Context, Name);
     // A macro of this name stands for CUDA's routine.
-    return Found != Context.Idents.end() &&
-           !Found->second->hasMacroDefinition();
+    return Found && !Found->hasMacroDefinition();
   };
   return Context.getLangOpts().HIP ||
          llvm::any_of(
@@ -30,7 +40,7 @@ std::string spelledFor(const ASTContext &Context, StringRef Text) {
 }
 
 bool hasRuntimeName(const ASTContext &Context, StringRef Name) {
-  return Context.Idents.find(spelledFor(Context, Name)) != Context.Idents.end();
+  return findName(Context, spelledFor(Context, Name)) != nullptr;
 }
 
 std::string CopyKind::spelling(const ASTContext &Context) const {
