@@ -21,9 +21,9 @@ if ! command -v ruff >/dev/null; then
   micromamba create --quiet --yes --prefix "$ruff_home" --channel conda-forge ruff=0.16
 fi
 
-# The cases, the examples, released output and faulty code are input, in any style.
+# The cases, the examples, the tutorial, released output and faulty code are input, in any style.
 mapfile -t files < <(git ls-files --cached --others --exclude-standard -- "$@" |
-  grep -vE '^(test/cases/|docs/examples/|test/frontends/released/|test/bench/gpu/sections\.c$)')
+  grep -vE '^(test/cases/|docs/(examples|tutorial)/|test/frontends/released/|test/bench/gpu/sections\.c$)')
 
 failed=()
 # usage: lint REGEX COMMAND... Runs COMMAND on the files that match, on all cores.
