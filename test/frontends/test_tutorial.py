@@ -3,7 +3,6 @@
 import os
 import re
 import shutil
-import subprocess
 
 from harness import LLVM, ROWMAP, SOURCE, Case, main
 
@@ -38,7 +37,7 @@ class Tutorial(Case):
         for command, shown in steps():
             # One pipe for both streams keeps the order that a terminal shows.
             done = self.run_program("sh", "-c", f"exec 2>&1; {command}", status=None,
-                                    env={"PATH": path}, stdin=subprocess.DEVNULL)
+                                    env={"PATH": path})
             self.assertRegex(without_times(done.stdout), pattern(shown), command)
 
         self.assertIn("\nverified ", shown)

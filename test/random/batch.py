@@ -16,7 +16,7 @@ STRATEGIES = ("rows", "table")
 # Only a program with a one-file form has these.
 SPLIT_VARIANTS = ("one-file", "findings")
 PROGRAMS_PER_FILE = 100
-# The refusals in docs/checks that these programs can meet. They are counted; any other is a failure.
+# The refusals that these programs can meet. They are counted; any other is a failure.
 REFUSALS = ("are reordered while they are mapped, and no update tells the device",
             "each trip of the loop enters another piece",
             "the rows leave the device without their table",
