@@ -28,6 +28,7 @@ struct Gap {
     ModelLeftOff, ///< Directives of a model that the command leaves off.
     GaveUp,       ///< An analysis ran out of budget.
     NotLinked,    ///< Its analysis together with other files has failed.
+    NoReader,     ///< Fortran, in a build without Flang.
   };
 
   Kind Why = Kind::GaveUp;
@@ -43,6 +44,8 @@ struct Gap {
       return "the command leaves these directives off";
     case Kind::NotLinked:
       return "its calls to and from other files, whose analysis failed";
+    case Kind::NoReader:
+      return "this build of rowmap can't read Fortran";
     case Kind::GaveUp:
       return "the analysis gave up";
     }

@@ -508,6 +508,8 @@ class WithoutFlang(harness.Case):
         alone = shutil.copy(harness.ROWMAP, self.dir / "bin")
         self.write("a.f90", "end\n")
         self.assertIn("install libflang-22-dev", self.run_program(alone, "a.f90", status=2).stderr)
+        self.assertIn("a.f90: this build of rowmap can't read Fortran",
+                      self.run_program(alone, "--allow-unchecked", "a.f90").stderr)
 
 
 if __name__ == "__main__":

@@ -40,7 +40,7 @@ class Commands(Case):
         for name in commands:
             self.write(name, LAUNCH)
         self.database(commands)
-        found = self.rowmap("-p", "build", "--allow-unchecked", status=1).stdout
+        found = self.rowmap("-p", "build", status=1).stdout
         for name in commands:
             self.assertRegex(found, rf"{name}:3:\d+: warning: 'x' is a host address")
         self.assertNotIn("cuda", found.lower())

@@ -166,6 +166,12 @@ class Verdicts(support.Case):
         self.write("p.c", flat_program("\n#pragma acc serial\n;"))
         self.assertEqual(self.verify("p.c", "--", "-fopenmp")["device"], "guarded CPU device")
 
+    def test_a_fixed_program_keeps_its_model_though_the_header_has_both(self):
+        self.write("p.c", program())
+        self.rowmap("--fix", "p.c")
+        self.assertIn("rowmap.h", self.read("p.c"))
+        self.assertEqual(self.verify("p.c")["device"], "guarded CPU device")
+
     def test_shows_memory_left_on_the_device(self):
         self.write("p.c", flat_program("omp_target_alloc(100, omp_get_default_device());"))
         report = self.verify("p.c")

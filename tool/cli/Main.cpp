@@ -89,9 +89,10 @@ struct Options {
   cl::opt<bool> ParseAll{
       "parse-all", cl::desc("With -p, parse files without offload code too"),
       cl::cat(Own)};
-  /// Has no effect, but scripts that pass it must keep working.
-  cl::opt<bool> AllowUnchecked{"allow-unchecked", cl::ReallyHidden,
-                               cl::cat(Own)};
+  cl::opt<bool> AllowUnchecked{
+      "allow-unchecked",
+      cl::desc("List code that this build can't read, but don't fail for it"),
+      cl::cat(Own)};
   cl::opt<bool> SkipHostOnly{
       "skip-host-only",
       cl::desc("Pass over files without offload code that don't parse"),
@@ -196,6 +197,7 @@ Request parseCommandLine(ArrayRef<const char *> Args) {
   R.Options.Threads = Given.Threads;
   R.Options.Timeout = Given.Timeout;
   R.Options.ParseAll = Given.ParseAll;
+  R.Options.AllowUnchecked = Given.AllowUnchecked;
   R.Options.SkipHostOnly = Given.SkipHostOnly;
   R.EditOnlyIn = Given.EditOnlyIn;
   R.PackedReport = Given.PackedReport;

@@ -135,11 +135,15 @@ static Analysis readEachModel(StringRef Reader, FortranRequest Asked) {
 Analysis analyzeWithFlang(const Job &J, const Settings &S,
                           const Overlay &Files) {
   std::string Reader = installedPath(ROWMAP_FORTRAN_DIR "/rowmap-fortran");
-  if (!sys::fs::can_execute(Reader))
+  if (!sys::fs::can_execute(Reader)) {
+    if (S.AllowUnchecked)
+      return {.Gaps = {{Gap::Kind::NoReader, realPath(J.File)}}};
     return Analysis::failure(
         "'" + displayPath(J.File) +
         "' is Fortran, which this build of rowmap can't read; install "
-        "libflang-22-dev and build rowmap again with -DROWMAP_FORTRAN=ON");
+        "libflang-22-dev and build rowmap again with -DROWMAP_FORTRAN=ON, or "
+        "pass --allow-unchecked");
+  }
   Expected<clang::tidy::ClangTidyOptions> Options = tidyOptions(J.File, S);
   if (!Options)
     return Analysis::failure(toString(Options.takeError()));

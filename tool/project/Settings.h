@@ -16,6 +16,8 @@ struct Settings {
   bool ParseAll = false;
   /// Whether such a file may fail to parse without failing the run.
   bool SkipHostOnly = false;
+  /// Whether a language that this build lacks is listed, and no failure.
+  bool AllowUnchecked = false;
   /// How many jobs run at a time; zero for one a core.
   unsigned Threads = 0;
   /// Seconds of processor time for each job; zero for no limit.

@@ -35,6 +35,7 @@ private:
   const Event &event(EventId Id) const { return Flow.timeline()->Events[Id]; }
   const FlowSite &site(EventId Id) const { return Flow.site(event(Id).Site); }
   const Expr &subject(EventId Id) const;
+  std::string spell(EventId Id) const;
   const Stmt *callFrom(const FlowSite &Outer, const FlowSite &Inner) const;
   bool isAnotherChecks(const Fault &Found) const;
   Expected<Rewrite> amend(EventId Id, Amendment Change) const;
@@ -59,6 +60,13 @@ const Expr &DataFaults::subject(EventId Id) const {
   return Site.On || !(event(Id).isAccess() || event(Id).Kernel)
              ? subjectOf(Site)
              : cast<Expr>(*Site.Node);
+}
+
+std::string DataFaults::spell(EventId Id) const {
+  const Item *Written = site(Id).Written.Entry;
+  return Written && !Written->Whole.Text.empty()
+             ? Written->Whole.Text
+             : textOf(subject(Id), File.program().context());
 }
 
 /// The call in the function of \p Outer that leads to \p Inner, or null.
@@ -134,15 +142,13 @@ bool DataFaults::add(const Fault &Found) {
   // What a function reads is reported at the call that gives it the data.
   const Stmt *Call =
       Found.At == Found.Use ? callFrom(Named, site(Found.Use)) : nullptr;
+  const auto NameOf = [&](EventId Id) {
+    // The reads of a range-based for loop have no text but its colon.
+    return Call || spell(Id) == ":" ? spell(Found.Entry) : spell(Id);
+  };
   const timeline::Wording Words =
       describe(Found, *Flow.timeline(),
-               !Named.On || Named.On->Model == Model::OpenACC, [&](EventId Id) {
-                 Id = Call ? Found.Entry : Id;
-                 const Item *Written = site(Id).Written.Entry;
-                 return Written && !Written->Whole.Text.empty()
-                            ? Written->Whole.Text
-                            : textOf(subject(Id), File.program().context());
-               });
+               !Named.On || Named.On->Model == Model::OpenACC, NameOf);
   Finding Told{subject(Found.At).getSourceRange(), Words.Message};
   // The end of a construct has its section from the start.
   if (const FlowSite &At = site(Found.At); At.On && isa<Expr>(At.Node))

@@ -1,6 +1,7 @@
 //===- Sources.cpp - The user's files, and copies of them -----------------===//
 
 #include "tool/verify/build/Sources.h"
+#include "tool/output/Header.h"
 #include "tool/project/Scanner.h"
 #include "tool/support/Files.h"
 #include "tool/verify/build/OffloadFlags.h"
@@ -89,7 +90,8 @@ Features featuresOf(const Options &O, const Sources &S,
   bool MayBeHip = false, MayBeCuda = false;
   Features Uses;
   for (const auto &[File, Scan] : Files) {
-    if (!Scan || !Counts(File))
+    // rowmap.h has a branch for each model, and follows the program's.
+    if (!Scan || !Counts(File) || path::filename(File) == cli::HeaderName)
       continue;
     Uses.OpenMP |= Scan->has(cli::FileScan::TargetDirective);
     Uses.OpenACC |= Scan->has(cli::FileScan::AccDirective);
