@@ -1,5 +1,4 @@
-# Clang's own headers, and below the prefix those that stand in for missing ones.
-set(ROWMAP_RESOURCE_DIR ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR})
+# Below the prefix: the headers that stand in for missing ones, and Fortran's reader.
 set(ROWMAP_FALLBACK_DIR lib/rowmap/fallback)
 set(ROWMAP_FORTRAN_DIR lib/rowmap/fortran)
 

@@ -19,10 +19,12 @@ inline bool startsWithAny(llvm::StringRef Name,
 }
 
 inline bool isLibraryModule(llvm::StringRef Name) {
-  return llvm::is_contained({"mpi", "mpi_f08", "mpi_ext", "netcdf", "pnetcdf",
-                             "hdf5", "h5lt", "adios2", "openacc", "cudafor",
-                             "cublas", "cublas_v2", "cufft", "curand",
-                             "cusparse", "nvtx", "roctx", "ifport", "ifcore"},
+  return llvm::is_contained({"mpi",          "mpi_f08", "mpi_ext",  "netcdf",
+                             "pnetcdf",      "hdf5",    "h5lt",     "adios2",
+                             "openacc",      "cudafor", "cublas",   "cublas_v2",
+                             "cufft",        "curand",  "cusparse", "nvtx",
+                             "roctx",        "ifport",  "ifcore",   "omp_lib",
+                             "omp_lib_kinds"},
                             Name) ||
          startsWithAny(Name, {"petsc", "hipfort", "onemkl_", "mkl_"});
 }

@@ -10,6 +10,7 @@
 #include "tool/project/Flags.h"
 #include "tool/project/TidyOptions.h"
 #include "tool/support/Files.h"
+#include "tool/support/LlvmPaths.h"
 #include "clang/Driver/CreateInvocationFromArgs.h"
 #include "clang/Frontend/CompilerInvocation.h"
 #include "llvm/ADT/StringExtras.h"
@@ -90,6 +91,8 @@ static std::vector<std::string> editorCommand(const cli::Job &J) {
     Command.emplace_back("-fopenmp-version=52");
   if (Flags->OpenACC || !NamesModel)
     Command.emplace_back("-fopenacc");
+  for (const std::string &Folder : unsearchedSystemHeaders())
+    Command.push_back("-idirafter" + Folder);
   Command.push_back("-idirafter" + Fallback);
   return Command;
 }

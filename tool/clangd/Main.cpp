@@ -1,6 +1,6 @@
 //===- Main.cpp - clangd with rowmap's checks -----------------------------===//
 
-#include <string>
+#include "tool/support/LlvmPaths.h"
 #include <vector>
 
 // clangd's headers are not packaged.
@@ -10,7 +10,7 @@ int clangdMain(int Argc, char **Argv);
 
 int main(int Argc, char **Argv) {
   // clangd looks for Clang's own headers beside itself. A later flag wins.
-  std::string ResourceDir = "--resource-dir=" ROWMAP_RESOURCE_DIR;
+  std::string ResourceDir = "--resource-dir=" + rowmap::clangResourceDir();
   std::vector<char *> Args(Argv, Argv + Argc + 1);
   Args.insert(Args.begin() + 1, ResourceDir.data());
   return clang::clangd::clangdMain(Argc + 1, Args.data());

@@ -15,9 +15,7 @@ target_link_libraries(rowmap_project PUBLIC
   rowmap_support ${ROWMAP_CLANG_TIDY} ${ROWMAP_CLANG_CPP} LLVM)
 target_compile_definitions(rowmap_project PUBLIC
   ROWMAP_VERSION="${PROJECT_VERSION}"
-  ROWMAP_CLANG="${LLVM_TOOLS_BINARY_DIR}/clang"
-  ROWMAP_FORTRAN_DIR="${ROWMAP_FORTRAN_DIR}"
-  ROWMAP_RESOURCE_DIR="${ROWMAP_RESOURCE_DIR}")
+  ROWMAP_FORTRAN_DIR="${ROWMAP_FORTRAN_DIR}")
 target_precompile_headers(rowmap_project REUSE_FROM rowmap_rules)
 
 rowmap_embed_all(CheckPages ${PROJECT_SOURCE_DIR}/docs/checks *.md)

@@ -20,6 +20,7 @@ unsigned signsOfWord(StringRef Word) {
       .Case("acc", AccWord)
       .Cases({"_Pragma", "__pragma"}, PragmaOperator)
       .Case("unified_shared_memory", RequiresUnifiedMemory)
+      .Case("declare", DeclaresForDevice)
       .Case("_OPENACC", TestsOpenACC)
       .Cases({"<<<", "__global__"}, DeviceCode)
       .StartsWith("ROWMAP_", DeviceCode)
@@ -52,6 +53,8 @@ unsigned signsOfLine(ArrayRef<StringRef> Line) {
   }
   if (AfterPragma & AccWord && !(AfterPragma & OmpWord))
     Signs |= AccDirective;
+  if (!(Signs & AccDirective) && !(AfterPragma & OmpWord && Signs & TargetWord))
+    Signs &= ~DeclaresForDevice;
   if (!(AfterPragma & OmpWord))
     return Signs & ~RequiresUnifiedMemory;
   return Signs & TargetWord ? Signs | TargetDirective : Signs;
@@ -133,6 +136,8 @@ FileScan scanFortran(StringRef Code) {
     Add(Has("$acc"), AccWord | PragmaOperator);
     Add(Has("$omp") && Has("target"), TargetDirective);
     Add(Has("$omp") && Has("unified_shared_memory"), RequiresUnifiedMemory);
+    Add(Has("declare") && (Has("$acc") || (Has("$omp") && Has("target"))),
+        DeclaresForDevice);
     Add(Has("acc") && OpenACC.match(Line), AccDirective);
     if (SmallVector<StringRef> Parts;
         Has("include") && Include.match(Written, &Parts))

@@ -27,6 +27,7 @@ struct FileScan {
     TestsOpenACC = 1 << 7, ///< The macro `_OPENACC`.
     DeviceCode = 1 << 8,   ///< A CUDA kernel, or a routine of a runtime.
     Doubt = 1 << 9,        ///< An unknown #include, or signs of a syntax error.
+    DeclaresForDevice = 1 << 10, ///< `declare target` or `acc declare`.
   };
   struct Include {
     std::string Name;

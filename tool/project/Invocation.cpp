@@ -4,6 +4,7 @@
 #include "rules/core/Paths.h"
 #include "tool/project/Cuda.h"
 #include "tool/project/TidyOptions.h"
+#include "tool/support/LlvmPaths.h"
 #include "clang/Basic/DiagnosticDriver.h"
 #include "clang/Basic/TargetInfo.h"
 #include "clang/Driver/CreateInvocationFromArgs.h"
@@ -152,15 +153,18 @@ IntrusiveRefCntPtr<vfs::FileSystem> makeFileSystem(const Job &J,
 Expected<std::unique_ptr<CompilerInvocation>>
 makeInvocation(const Job &J, ArrayRef<std::string> Args,
                IntrusiveRefCntPtr<vfs::FileSystem> FS) {
-  std::vector<const char *> Command = {ROWMAP_CLANG};
+  std::string Clang = llvmTool("clang"), Resources = clangResourceDir();
+  std::vector<const char *> Command = {Clang.c_str()};
   std::vector<std::string> All = withCudaFlags(J, Args, FallbackDir);
+  for (const std::string &Folder : unsearchedSystemHeaders())
+    All.push_back("-idirafter" + Folder);
   for (const std::string &Arg : All)
     Command.push_back(Arg.c_str());
   // -Wno-everything also lifts the errors that other compilers only warn of.
   Command.insert(Command.end(),
                  {"-fsyntax-only", "-Wno-everything", "-ferror-limit=0",
-                  "-resource-dir", ROWMAP_RESOURCE_DIR, "-idirafter",
-                  FallbackDir, J.File.c_str()});
+                  "-resource-dir", Resources.c_str(), "-idirafter", FallbackDir,
+                  J.File.c_str()});
 
   DriverErrors Errors;
   DiagnosticOptions DiagOptions;

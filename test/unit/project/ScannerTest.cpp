@@ -29,6 +29,16 @@ TEST(FileScan, FindsDirectivesInEachSpelling) {
     EXPECT_TRUE(scanText(Code).has(FileScan::AccDirective)) << Code;
 }
 
+TEST(FileScan, FindsWhatIsDeclaredForTheDevice) {
+  constexpr unsigned Sign = FileScan::DeclaresForDevice;
+  EXPECT_TRUE(scanText("#pragma omp begin declare target").has(Sign));
+  EXPECT_TRUE(scanText("_Pragma(\"acc declare create(g)\")").has(Sign));
+  EXPECT_TRUE(scanFortran("!$OMP DECLARE TARGET(g)").has(Sign));
+  EXPECT_FALSE(scanText("#pragma omp declare simd\n#pragma omp target\n"
+                        "declare(target);")
+                   .has(Sign));
+}
+
 TEST(FileScan, LookAlikesAreNoOffload) {
   for (const char *Code :
        {"/*\n#pragma omp target\n*/", "puts(\"#pragma acc cudaFree\");",

@@ -13,6 +13,14 @@ using namespace llvm;
 namespace rowmap::verify {
 namespace {
 
+/// The routines that GCC would answer by itself, as if there were only the
+/// host, and the first gfortran that takes a flag against that.
+constexpr std::pair<const char *, unsigned> DeviceQueries[] = {
+    {"acc_on_device", 15},
+    {"omp_is_initial_device", 15},
+    {"omp_get_initial_device", 16},
+    {"omp_get_num_devices", 16}};
+
 /// Builds one program, from a copy of the sources if its folder has one.
 class Builder {
 public:
@@ -69,11 +77,10 @@ Strings Builder::compileFlags(Language L, const Recipe &R) const {
   // Link flags are unused in a compile step, which -Werror would not pass.
   if (T.Kind == Family::Clang && L != Language::Fortran)
     Result.emplace_back("-Qunused-arguments");
-  // A kernel's host version must ask where it runs, and not assume the host.
-  if (T.Kind == Family::Gcc && T.Target == Device::Guarded &&
-      L != Language::Fortran)
-    append_range(Result, Strings{"-fno-builtin-acc_on_device",
-                                 "-fno-builtin-omp_is_initial_device"});
+  if (T.Kind == Family::Gcc && T.Target == Device::Guarded)
+    for (auto [Routine, InFortranSince] : DeviceQueries)
+      if (L != Language::Fortran || T.MajorVersion >= InFortranSince)
+        Result.push_back(std::string("-fno-builtin-") + Routine);
   if (L == Language::Fortran && S.Root.empty() && T.Kind == Family::Gcc) {
     Result.push_back("-J" + Home);
     for (const std::string &Unit : S.Units) // modules that are built already

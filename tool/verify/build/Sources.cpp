@@ -94,6 +94,7 @@ Features featuresOf(const Options &O, const Sources &S,
     Uses.OpenMP |= Scan->has(cli::FileScan::TargetDirective);
     Uses.OpenACC |= Scan->has(cli::FileScan::AccDirective);
     Uses.UnifiedMemory |= Scan->has(cli::FileScan::RequiresUnifiedMemory);
+    Uses.DeclaresForDevice |= Scan->has(cli::FileScan::DeclaresForDevice);
     Uses.Cuda |= languageOf(File) == Language::Cuda ||
                  any_of(Scan->Includes, [](const auto &Included) {
                    return isCudaHeader(Included.Name);

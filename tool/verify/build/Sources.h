@@ -24,6 +24,8 @@ struct Features {
   /// Whether that CUDA is HIP.
   bool Hip = false;
   bool UnifiedMemory = false;
+  /// Whether a global variable may have a copy on the device.
+  bool DeclaresForDevice = false;
 };
 
 struct Sources {

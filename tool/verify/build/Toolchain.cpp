@@ -3,6 +3,7 @@
 #include "tool/verify/build/Toolchain.h"
 #include "tool/project/Wrappers.h"
 #include "tool/support/Files.h"
+#include "tool/support/LlvmPaths.h"
 #include "tool/verify/build/OffloadFlags.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/FileSystem.h"
@@ -19,15 +20,15 @@ constexpr char HostRuntimeText[] =
 #include "tool/verify/build/HostRuntime.inc"
     ;
 
-/// The one that rowmap was built with.
-constexpr char OwnClang[] = ROWMAP_LLVM_TOOLS "/clang";
-
 /// What a compiler says of itself.
 struct Identity {
   std::string Path, Version;
   Family Kind = Family::Other;
   /// Whether it, or the user's flags, name a GPU already.
   bool NamesGpu = false;
+  /// A GCC that was configured for no GPU, as conda-forge's is, doesn't list
+  /// the variables that are declared for the device.
+  bool ListsDeviceVariables = true;
 };
 
 Strings findPrograms(std::initializer_list<StringRef> Names) {
@@ -56,11 +57,13 @@ Expected<Strings> candidates(const Options &O, const Sources &S) {
     Found = findNvcc(S.Uses);
     Wanted = nvccName(S.Uses);
   } else if (S.mainLanguage() == Language::Fortran) {
-    Found = findPrograms({Wanted = "gfortran", "gpu-gfortran"});
+    Found = findPrograms(
+        {llvmTool("gfortran"), Wanted = "gfortran", "gpu-gfortran"});
   } else if (S.Uses.OpenACC) {
-    Found = findPrograms({"gcc", "gpu-gcc"});
+    Found = findPrograms({llvmTool("gcc"), "gcc", "gpu-gcc"});
   } else {
-    Found = findPrograms({OwnClang, "clang", "gpu-clang", "gcc", "gpu-gcc"});
+    Found = findPrograms({llvmTool("clang"), "clang", "gpu-clang",
+                          llvmTool("gcc"), "gcc", "gpu-gcc"});
     Wanted = "clang";
   }
   if (Found.empty())
@@ -96,7 +99,14 @@ Expected<Identity> identify(const std::string &Path, const Strings &Flags) {
   static const Regex Gpu(
       "(\"-triple\" \"|-foffload(-options)?=)(nvptx|amdgcn)");
   Result.NamesGpu = Gpu.match(Text) || Gpu.match(shellLine(Flags));
+  Result.ListsDeviceVariables =
+      Result.Kind != Family::Gcc || Text.contains("OFFLOAD_TARGET_NAMES=");
   return Result;
+}
+
+/// Whether it is the one that rowmap was built with.
+bool isOwnClang(const Identity &Compiler) {
+  return Compiler.Path == cli::absolutePath(llvmTool("clang"));
 }
 
 /// The user's flags that any program for the device may need.
@@ -168,7 +178,7 @@ std::vector<Recipe> referenceRecipes(Family Kind, const Features &Uses,
   if (Kind == Family::Clang)
     return {{{"-include", HostRuntime}, {"-fopenmp", "--no-offload-arch=all"}},
             {{"-include", HostRuntime},
-             {"-fno-openmp", "-L" ROWMAP_LLVM_TOOLS "/../lib", "-lomp"}}};
+             {"-fno-openmp", "-L" + llvmLibraryDir(), "-lomp"}}};
   if (Kind != Family::Gcc)
     return {{}};
   Recipe Parallel{{}, directiveFlags(Uses)};
@@ -238,11 +248,8 @@ Expected<Toolchain> assemble(const Identity &Compiler, Device Target,
       StringRef(
           (sys::path::filename(Compiler.Path) + " " + Compiler.Version).str())
           .rtrim();
+  StringRef(Compiler.Version).consumeInteger(10, T.MajorVersion);
   T.Target = Target;
-  if (Target == Device::Host)
-    T.Notes.emplace_back(
-        "note: this code and compiler have no device but a GPU; "
-        "--bundle packs for another machine");
   T.KeepsOffloadFlags =
       Compiler.Kind == Family::Other ||
       (Target == Device::Gpu && Compiler.Kind != Family::Nvcc);
@@ -256,8 +263,7 @@ Expected<Toolchain> assemble(const Identity &Compiler, Device Target,
     erase(T.ForDevice.Before, "-gline-tables-only");
   T.ForReference = referenceRecipes(Compiler.Kind, S.Uses, HostRuntime);
   // LLVM's own linker halves the time that a small program takes to build.
-  if (Compiler.Path == OwnClang &&
-      sys::fs::can_execute(ROWMAP_LLVM_TOOLS "/ld.lld"))
+  if (isOwnClang(Compiler) && sys::fs::can_execute(llvmTool("ld.lld")))
     for (Recipe &R :
          concat<Recipe>(T.ForReference, MutableArrayRef(T.ForDevice)))
       R.Before.emplace_back("-fuse-ld=lld");
@@ -267,11 +273,55 @@ Expected<Toolchain> assemble(const Identity &Compiler, Device Target,
   return T;
 }
 
-Device deviceWithoutGpu(const Identity &Compiler, const Features &Uses) {
+bool hasLlvmDevice() {
+  return sys::fs::exists(llvmLibraryDir() + "/libomptarget.so") ||
+         sys::fs::exists(llvmLibraryDir() + "/" LLVM_HOST_TRIPLE
+                                            "/libomptarget.so");
+}
+
+/// Builds for the CPU device of \p Compiler, if that can run such code.
+Expected<Toolchain> assembleWithoutGpu(const Identity &Compiler,
+                                       const Options &O, const Sources &S,
+                                       const std::string &Folder) {
+  const Features &Uses = S.Uses;
   bool Guardable =
       !Uses.Cuda && ((Compiler.Kind == Family::Clang && !Uses.OpenACC) ||
                      (Compiler.Kind == Family::Gcc && !Uses.UnifiedMemory));
-  return Guardable ? Device::Guarded : Device::Host;
+  bool MissesVariables =
+      Guardable && Uses.DeclaresForDevice && !Compiler.ListsDeviceVariables;
+  Expected<Toolchain> T = assemble(
+      Compiler, Guardable && !MissesVariables ? Device::Guarded : Device::Host,
+      O, S, Folder);
+  if (T && !Guardable)
+    T->Notes.emplace_back(
+        "note: this code and compiler have no device but a GPU; "
+        "--bundle packs for another machine");
+  if (T && MissesVariables)
+    T->Notes.emplace_back(
+        "note: this GCC has no device for code with 'declare target' or 'acc "
+        "declare', as it was built without offload; name one that has it with "
+        "--cc, such as the system's /usr/bin/gcc");
+  return T;
+}
+
+/// Takes \p First, the first of \p Paths, unless that is rowmap's own Clang
+/// without its CPU device, and a GCC can stand in.
+Expected<Toolchain> chooseWithoutGpu(const Identity &First,
+                                     const Strings &Paths, const Options &O,
+                                     const Sources &S,
+                                     const std::string &Folder) {
+  auto Gcc =
+      find_if(Paths, [](StringRef Path) { return Path.ends_with("gcc"); });
+  if (!isOwnClang(First) || hasLlvmDevice() || Gcc == Paths.end())
+    return assembleWithoutGpu(First, O, S, Folder);
+  Expected<Identity> StandIn = identify(*Gcc, {});
+  if (!StandIn)
+    return StandIn.takeError();
+  Expected<Toolchain> T = assembleWithoutGpu(*StandIn, O, S, Folder);
+  if (T)
+    T->Notes.emplace_back("note: this LLVM has no CPU device (libomptarget), "
+                          "so GCC builds the programs");
+  return T;
 }
 
 } // namespace
@@ -351,8 +401,7 @@ Expected<Toolchain> chooseToolchain(const Options &O, const Sources &S,
     return createStringError(
         "found no compiler that builds for a GPU; name one with --cc, and its "
         "offload flags after '--'");
-  Expected<Toolchain> T =
-      assemble(*First, deviceWithoutGpu(*First, S.Uses), O, S, Folder);
+  Expected<Toolchain> T = chooseWithoutGpu(*First, *Paths, O, S, Folder);
   if (T && WantsGpu)
     T->Notes.emplace_back(
         "note: found no compiler that builds for a GPU; name one with --cc");

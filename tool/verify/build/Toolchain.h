@@ -21,6 +21,7 @@ struct Toolchain {
   std::string Compiler;
   /// Its file name and version, for the report.
   std::string Description;
+  unsigned MajorVersion = 0;
   Device Target = Device::Host;
   /// The user's flags, and whether those that choose a device apply.
   Strings Flags;

@@ -1,7 +1,7 @@
 # The probes: libraries that 'rowmap verify' preloads into the user's program.
 
 find_path(ROWMAP_OMPT_INCLUDE omp-tools.h
-  HINTS ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include)
+  HINTS ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include ${LLVM_INCLUDE_DIRS})
 if(NOT ROWMAP_OMPT_INCLUDE)
   message(FATAL_ERROR "rowmap needs LLVM's OpenMP headers. On Debian:\n"
     "  apt-get install libomp-22-dev liboffload-22-dev")
@@ -24,7 +24,7 @@ function(rowmap_probe name)
   install(TARGETS ${name} LIBRARY DESTINATION lib)
 endfunction()
 
-rowmap_probe(rowmap-guard DeviceMemory.cpp GccDevice.cpp
+rowmap_probe(rowmap-guard DeviceMemory.cpp GccDevice.cpp GccDeviceList.cpp
   Guard.cpp Heap.cpp LlvmDevice.cpp Malloc.cpp Ompt.cpp Report.cpp)
 # GccDevice.cpp says why.
 target_link_options(rowmap-guard PRIVATE

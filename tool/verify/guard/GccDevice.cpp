@@ -20,6 +20,7 @@
 #include <memory>
 #include <mutex>
 #include <pthread.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 #include <vector>
 
@@ -230,7 +231,7 @@ void launch(KernelCode *Code, void *Arguments) {
   countKernel();
   // The arguments head a block that libgomp has aligned to four words itself.
   device::trim(Arguments, 4 * sizeof(void *) - 1);
-  Loan Globals(IsInParallel() || gettid() != getpid());
+  Loan Globals(IsInParallel() || syscall(SYS_gettid) != getpid());
   struct Call {
     KernelCode *Code;
     void *Arguments;

@@ -16,6 +16,7 @@
 #include <cstring>
 #include <link.h>
 #include <malloc.h>
+#include <memory>
 #include <new>
 #include <pthread.h>
 

@@ -10,8 +10,6 @@ add_library(rowmap_verify_run STATIC
   Verdict.cpp
 )
 target_link_libraries(rowmap_verify_run PUBLIC rowmap_support ${CMAKE_DL_LIBS})
-target_compile_definitions(rowmap_verify_run PUBLIC
-  ROWMAP_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}")
 target_precompile_headers(rowmap_verify_run REUSE_FROM rowmap_core)
 
 # By file, since LLVM's own targets would bring shared libraries along.

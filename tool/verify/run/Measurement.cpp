@@ -3,6 +3,7 @@
 #include "tool/verify/run/Measurement.h"
 #include "tool/support/Files.h"
 #include "tool/support/Json.h"
+#include "tool/support/LlvmPaths.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -20,8 +21,8 @@ uint64_t number(const json::Object &O, StringRef Key) {
 Strings symbolize(const json::Object &Site) {
   StringRef Object = Site.getString("object").value_or("");
   uint64_t Offset = number(Site, "offset");
-  for (const char *Tool :
-       {ROWMAP_LLVM_TOOLS "/llvm-addr2line", "llvm-addr2line", "addr2line"}) {
+  for (const std::string &Tool :
+       Strings{llvmTool("llvm-addr2line"), "llvm-addr2line", "addr2line"}) {
     auto Answer = expectedToOptional(
         capture({{Tool, "-i", "-e", Object.str(), "0x" + utohexstr(Offset)}}));
     if (!Answer || !Answer->Succeeded)

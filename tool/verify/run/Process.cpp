@@ -57,15 +57,27 @@ Expected<pid_t> start(const Command &C, int Input = -1) {
     posix_spawnattr_destroy(&Attributes);
   });
   constexpr int Write = O_WRONLY | O_CREAT | O_TRUNC | O_APPEND;
+  auto Open = [&](int Stream, const std::string &File, int Flags) {
+    posix_spawn_file_actions_addopen(
+        &Actions, Stream, cli::absolutePath(File).c_str(), Flags, 0666);
+  };
   if (Input >= 0)
     posix_spawn_file_actions_adddup2(&Actions, Input, 0);
   else
-    posix_spawn_file_actions_addopen(&Actions, 0, C.Input.c_str(), O_RDONLY, 0);
-  posix_spawn_file_actions_addopen(&Actions, 1, C.Output.c_str(), Write, 0666);
-  posix_spawn_file_actions_addopen(&Actions, 2, C.Errors.c_str(), Write, 0666);
-  if (!C.Directory.empty())
-    posix_spawn_file_actions_addchdir_np(&Actions, C.Directory.c_str());
+    Open(0, C.Input, O_RDONLY);
+  Open(1, C.Output, Write);
+  Open(2, C.Errors, Write);
   posix_spawnattr_setflags(&Attributes, POSIX_SPAWN_SETPGROUP);
+
+  // The child inherits its directory from this process, which has one thread.
+  // The C library of RHEL 8 has no other way to give it one.
+  int Here = open(".", O_PATH | O_CLOEXEC);
+  scope_exit ComeBack([&] {
+    std::ignore = fchdir(Here);
+    close(Here);
+  });
+  if (!C.Directory.empty() && chdir(C.Directory.c_str()))
+    return createFileError(C.Directory, errnoAsErrorCode());
 
   Strings Args = C.Args, Settings = environmentOf(C);
   if (!C.Alias.empty())
