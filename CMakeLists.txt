@@ -10,7 +10,7 @@ if(NOT CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX})
   endif()
 endif()
 
-project(rowmap VERSION 0.1.0 LANGUAGES C CXX
+project(rowmap VERSION 0.2.0 LANGUAGES C CXX
   DESCRIPTION "Finds and fixes pointer tables in GPU offload code")
 
 option(ROWMAP_WERROR "Treat compiler warnings as errors" OFF)

@@ -3,8 +3,10 @@
 import base64
 import json
 import os
+import pty
 import resource
 import stat
+import subprocess
 from urllib.parse import unquote
 
 from harness import (
@@ -82,6 +84,18 @@ class Reporting(Case):
             self.assertTrue(summary.strip(), check)
             page = self.rowmap(f"--explain={check}").stdout
             self.assertIn(summary.strip(), " ".join(page.split()))
+
+    def test_colour_on_a_terminal_unless_no_color_is_set(self):
+        source = self.write("k.c", kernel("k"))
+        for value, has_colour in (("", True), ("1", False)):
+            screen, terminal = pty.openpty()
+            subprocess.run([ROWMAP, source], stdout=terminal, stderr=terminal, check=False,
+                           env=os.environ | {"TERM": "xterm", "NO_COLOR": value}, timeout=60)
+            shown = os.read(screen, 1 << 16).decode()
+            os.close(screen)
+            os.close(terminal)
+            self.assertIn("warning: ", shown)
+            self.assertEqual("\x1b[0;1;35m" in shown or "\x1b[0m" in shown, has_colour, shown)
 
     def test_help_and_version(self):
         self.assertIn("--strategy", self.rowmap("--help").stdout)

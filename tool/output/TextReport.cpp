@@ -18,7 +18,8 @@ public:
   Renderer(raw_ostream &OS, const FileTexts &Texts,
            const std::map<std::string, std::string> &Names)
       : Printer(OS, Lang, Options) {
-    Options.ShowColors = OS.has_colors();
+    Options.ShowColors =
+        OS.has_colors() && StringRef(getenv("NO_COLOR")).empty();
     OS.enable_colors(Options.ShowColors);
     for (const auto &[File, Text] : Texts) {
       auto Given = Names.find(File);
