@@ -12,7 +12,20 @@ if(NOT LLVM_FOUND OR NOT ROWMAP_CLANG_CPP OR NOT ROWMAP_CLANG_TIDY)
   message(FATAL_ERROR
     "rowmap needs LLVM 22 with Clang's and clang-tidy's libraries. On Debian:\n"
     "  apt-get install clang-22 llvm-22-dev libclang-22-dev libclang-cpp22-dev\n"
+    "Without root, tool/scripts/demo.sh takes them from conda-forge.\n"
     "For an LLVM 22 in another place, pass -DLLVM_DIR=PREFIX/lib/cmake/llvm.")
+endif()
+
+# Tells the user of a part that this build lacks, and how to get it.
+function(rowmap_left_out what remedy)
+  message(NOTICE "rowmap: left out: ${what}. ${remedy}.")
+endfunction()
+
+find_library(ROWMAP_OMPTARGET omptarget NO_DEFAULT_PATH
+  HINTS ${LLVM_LIBRARY_DIR} PATH_SUFFIXES ${LLVM_HOST_TRIPLE})
+if(NOT ROWMAP_OMPTARGET)
+  rowmap_left_out("LLVM's CPU device, since this LLVM has no libomptarget"
+    "'rowmap verify' will use GCC's")
 endif()
 
 find_program(ROWMAP_CCACHE ccache)
@@ -22,9 +35,18 @@ if(ROWMAP_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
     ${ROWMAP_CCACHE})
 endif()
 
-find_program(ROWMAP_LLD ld.lld-22)
+find_program(ROWMAP_LLD ld.lld HINTS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH)
 if(ROWMAP_LLD AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   add_link_options(-fuse-ld=lld)
+endif()
+
+# Before glibc 2.34, threads are in a library of their own.
+add_link_options(-pthread)
+
+# An LLVM in a conda environment needs that environment's C++ library, whatever
+# a cluster's modules have put into LD_LIBRARY_PATH.
+if(EXISTS ${LLVM_INSTALL_PREFIX}/conda-meta)
+  add_link_options(LINKER:--disable-new-dtags)
 endif()
 
 if(ROWMAP_ASSERTIONS)

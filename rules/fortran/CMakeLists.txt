@@ -12,11 +12,16 @@ endif()
 
 option(ROWMAP_FORTRAN "Read Fortran, with Flang's libraries" ${has_flang})
 if(NOT ROWMAP_FORTRAN)
-  message(STATUS "rowmap will not read Fortran (libflang-22-dev, -DROWMAP_FORTRAN=ON)")
+  rowmap_left_out(Fortran "It needs -DROWMAP_FORTRAN=ON, and Flang's libraries (libflang-22-dev)")
   return()
 elseif(NOT has_flang)
   message(FATAL_ERROR "ROWMAP_FORTRAN needs Flang's libraries. On Debian:\n"
     "  apt-get install libflang-22-dev")
+endif()
+
+if(NOT EXISTS ${ROWMAP_FLANG_MODULES}/omp_lib.mod)
+  rowmap_left_out("Fortran's omp_lib, which this Flang lacks"
+    "Its routines count as unseen code, and 'omp_lib.h' needs an -I")
 endif()
 
 # The only files that include Flang's headers. Optimising them takes minutes.

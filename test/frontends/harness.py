@@ -8,9 +8,11 @@ import tempfile
 import unittest
 from pathlib import Path
 
+sys.path.append(str(Path(__file__).resolve().parents[1]))
+from toolchains import FOR_GCC_DEVICE, HAS_LLVM_DEVICE, LLVM, NO_LLVM_DEVICE
+
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("ROWMAP_BUILD", SOURCE / "build"))
-LLVM = Path(os.environ.get("ROWMAP_LLVM_BIN", "/usr/lib/llvm-22/bin"))
 ROWMAP = BUILD / "bin/rowmap"
 PLUGIN = BUILD / "lib/librowmap-tidy.so"
 
@@ -113,6 +115,8 @@ class Case(unittest.TestCase):
 
     def run_on_device(self, *args):
         """Builds a program and runs it on the guarded device. Gives its status and counts."""
+        if not HAS_LLVM_DEVICE:
+            self.skipTest(NO_LLVM_DEVICE)
         with tempfile.TemporaryDirectory(prefix="rowmap-test-") as scratch:
             program = Path(scratch, "program")
             self.run_program(
@@ -140,7 +144,7 @@ class Case(unittest.TestCase):
 
     def assert_works_with_gcc(self, flag, *args):
         """The same under GCC's runtime, for `-fopenmp` or `-fopenacc`."""
-        self.run_program("gcc", flag, "-foffload=disable", *args, "-o", "program")
+        self.run_program("gcc", flag, *FOR_GCC_DEVICE, *args, "-o", "program")
         status, counts = self.run_guarded(self.dir / "program")
         self.assertEqual((status, counts["leaked_blocks"]), (0, 0), counts)
         self.assertGreater(counts["kernels"], 0)

@@ -1,9 +1,33 @@
-"""The installed tree, the .deb, and what configuring says when LLVM is missing."""
+"""The installed tree, its CMake package, the .deb, and what configuring says when LLVM is missing."""
 
 import shutil
 import unittest
 
-from harness import BUILD, CHECK, EXAMPLE, LLVM, SOURCE, Case, main
+from harness import (
+    BUILD,
+    CHECK,
+    EXAMPLE,
+    LLVM,
+    SOURCE,
+    Case,
+    kernel,
+    main,
+    main_calling,
+)
+
+PROJECT = """cmake_minimum_required(VERSION 3.20)
+project(solver C)
+find_package(rowmap 0.2 REQUIRED)
+rowmap_add_targets(OPTIONS --checks=rowmap-pointer-section)
+add_subdirectory(src)
+file(COPY vendor DESTINATION .)
+add_subdirectory(${CMAKE_BINARY_DIR}/vendor vendor-build EXCLUDE_FROM_ALL)
+"""
+SOLVER = """add_executable(solver main.c k.c)
+target_compile_definitions(solver PRIVATE REAL=double)
+target_compile_options(solver PRIVATE -fopenmp -foffload=disable -fno-builtin)
+target_link_libraries(solver PRIVATE rowmap::header -fopenmp -foffload=disable)
+"""
 
 
 class Install(Case):
@@ -20,12 +44,40 @@ class Install(Case):
             self.assertIn(str(prefix / "lib/rowmap/fallback"), log)
         self.run_program(prefix / "bin/rowmap", "verify", "--device=cpu", "job/add.c")
         self.run_program(prefix / "bin/rowmap", "--fix", "--strategy=table", "job/add.c")
-        self.assert_works("job/add.c")
+        self.assert_works_with_gcc("-fopenmp", "job/add.c")
+        self.assertTrue((prefix / "share/man/man1/rowmap.1").exists())
 
     def test_installed_tree_can_be_moved(self):
         self.run_program("cmake", "--install", BUILD, "--prefix", self.dir / "first")
         self.assert_main_job_runs((self.dir / "first").rename(self.dir / "second place"))
 
+    def test_cmake_package_checks_fixes_and_supplies_the_header(self):
+        self.run_program("cmake", "--install", BUILD, "--prefix", self.dir / "first")
+        prefix = (self.dir / "first").rename(self.dir / "second place")
+        self.write("my project/CMakeLists.txt", PROJECT)
+        self.write("my project/src/CMakeLists.txt", SOLVER)
+        self.write("my project/src/k.c", kernel("k", "REAL **a"))
+        self.write("my project/src/main.c", main_calling("k"))
+        self.write("my project/vendor/CMakeLists.txt", "add_library(vendor v.c)\n")
+        self.write("my project/vendor/v.c", kernel("v"))
+        self.run_program("cmake", "-S", "my project", "-B", "my project/build", "-G", "Ninja",
+                         f"-DCMAKE_PREFIX_PATH={prefix}", "-DCMAKE_C_COMPILER=gcc")
+        build = ("cmake", "--build", "my project/build", "--target")
+        self.assertIn(CHECK, self.run_program(*build, "rowmap-check", status=1).stdout)
+        self.run_program(*build, "rowmap-fix")
+        self.run_program(*build, "rowmap-check")
+        self.assertIn('#include "rowmap.h"', self.read("my project/src/k.c"))
+        self.assertEqual(list(self.dir.glob("my project/**/rowmap.h")), [])
+        self.assertEqual(self.read("my project/build/vendor/v.c"), kernel("v"))
+        self.run_program(*build, "solver")
+        status, counts = self.run_guarded(self.dir / "my project/build/src/solver")
+        self.assertEqual((status, counts["kernels"]), (0, 1))
+
+    def test_conda_recipe_has_this_version(self):
+        version = self.rowmap("--version").stdout.split()[1]
+        self.assertIn(f"  version: {version}\n", (SOURCE / "packaging/conda/recipe.yaml").read_text())
+
+    @unittest.skipUnless(LLVM.is_relative_to("/usr/lib"), "this LLVM is not Debian's")
     @unittest.skipUnless(shutil.which("dpkg-shlibdeps"), "dpkg-dev is not installed")
     def test_debian_package(self):
         self.run_program(

@@ -91,7 +91,7 @@ def parse_arguments():
     parser.add_argument("--rowmap", type=Path, default="build/bin/rowmap")
     parser.add_argument("--guard", type=Path, help="another guard than that of rowmap's build")
     parser.add_argument("--clang", default="clang-22")
-    parser.add_argument("--gcc", default="gcc-12")
+    parser.add_argument("--gcc", default="gcc")
     parser.add_argument("--checks", metavar="GLOBS", help="the checks that rowmap runs")
     parser.add_argument("--only", choices=VARIANTS, nargs="+", help="what to run")
     parser.add_argument("--once", action="store_true", help="don't run rowmap on its output")

@@ -14,8 +14,9 @@ import unittest
 from itertools import product
 from pathlib import Path
 
+from toolchains import FOR_GCC_DEVICE, HAS_LLVM_DEVICE, LLVM, NO_LLVM_DEVICE
+
 HERE = Path(__file__).resolve().parent
-LLVM = Path(os.environ["ROWMAP_LLVM_BIN"])
 CLANG = LLVM / "clang"
 WARNINGS = [
     "-Wall",
@@ -31,7 +32,7 @@ OFFLOAD = [
     f"-Wl,-rpath,{LLVM.parent / 'lib'}",
 ]
 
-GCC = ["-foffload=disable", "-Wno-unknown-pragmas"]
+GCC = [*FOR_GCC_DEVICE, "-Wno-unknown-pragmas"]
 # The compiler and the flags for each runtime.
 RUNTIMES = {
     "LLVM": (CLANG, OFFLOAD),
@@ -47,12 +48,23 @@ class HeaderTest(unittest.TestCase):
         self.folder = Path(folder.name)
 
     def build(self, source, *flags, compiler=CLANG, output="program"):
+        if OFFLOAD[1] in flags and not HAS_LLVM_DEVICE:
+            self.skipTest(NO_LLVM_DEVICE)
         program = self.folder / output
         command = [compiler, *WARNINGS, f"-I{HERE.parent.parent}", *flags]
         command += [HERE / source, "-o", program]
         result = subprocess.run(command, capture_output=True, text=True, check=False)
         self.assertEqual(result.returncode, 0, result.stderr)
         return program
+
+    def each_runtime(self):
+        """Yields the name, the compiler and the flags of those that are here."""
+        for runtime, (compiler, offload) in RUNTIMES.items():
+            if runtime == "LLVM" and not HAS_LLVM_DEVICE:
+                with self.subTest(runtime):
+                    self.skipTest(NO_LLVM_DEVICE)
+            else:
+                yield runtime, compiler, offload
 
     def execute(self, *command, **environment):
         return subprocess.run(
@@ -143,7 +155,7 @@ class Behaviour(HeaderTest):
 
 class Lifecycle(HeaderTest):
     def test_each_is_right_or_stops(self):
-        for runtime, (compiler, offload) in RUNTIMES.items():
+        for runtime, compiler, offload in self.each_runtime():
             program = self.build("lifecycle.c", *offload, compiler=compiler)
             with self.subTest(runtime):
                 self.assertGreater(self.passes_guarded(program, "right_programs")["kernels"], 0)
@@ -161,7 +173,7 @@ class Lifecycle(HeaderTest):
                     self.stops([program, scenario], "lifecycle.c", message)
 
     def test_the_host_as_the_device(self):
-        for runtime, (compiler, offload) in RUNTIMES.items():
+        for runtime, compiler, offload in self.each_runtime():
             program = self.build("lifecycle.c", *offload, compiler=compiler)
             with self.subTest(runtime):
                 # Without the guard, libgomp has no device. LLVM has four, and 4 is the host.
@@ -183,7 +195,7 @@ class Objects(HeaderTest):
                 self.stops([program, scenario], source, message)
 
     def test_structs(self):
-        for runtime, (compiler, offload) in RUNTIMES.items():
+        for runtime, compiler, offload in self.each_runtime():
             with self.subTest(runtime):
                 self.check(self.build("objects.c", *offload, compiler=compiler), "objects.c", {
                     "repointed_then_sent": "was re-pointed",
@@ -201,15 +213,16 @@ class Objects(HeaderTest):
                 })
 
     def test_random_histories(self):
-        for runtime, (compiler, offload) in RUNTIMES.items():
+        for runtime, compiler, offload in self.each_runtime():
             with self.subTest(runtime):
                 compiler = "g++" if compiler == "gcc" else f"{compiler}++"
                 program = self.build("histories.cpp", *offload, compiler=compiler)
                 self.assertGreater(self.passes_guarded(program)["kernels"], 100)
 
     def test_containers(self):
-        builds = {name: (compiler, *flags) for name, (compiler, flags) in RUNTIMES.items()}
-        builds["libc++"] = (*builds["LLVM"], "-stdlib=libc++")
+        builds = {name: (compiler, *flags) for name, compiler, flags in self.each_runtime()}
+        if "LLVM" in builds:
+            builds["libc++"] = (*builds["LLVM"], "-stdlib=libc++")
         for name, (compiler, *flags) in builds.items():
             with self.subTest(name):
                 compiler = "g++" if compiler == "gcc" else f"{compiler}++"
@@ -297,7 +310,7 @@ class Batches(HeaderTest):
     """Copies don't grow in number with the rows."""
 
     def test_with_kernels(self):
-        for runtime, (compiler, offload) in RUNTIMES.items():
+        for runtime, compiler, offload in self.each_runtime():
             program = self.build("batches.c", *offload, "-DROWMAP_KERNELS", compiler=compiler)
             for scenario in ("jagged", "structs", "halos", "faces"):
                 with self.subTest(runtime, scenario=scenario):
@@ -309,7 +322,7 @@ class Batches(HeaderTest):
         flags = ["-shared", "-fPIC", "-Wl,-soname,libcuda.so.1"]
         driver = self.build("driver.c", *flags, output="libcuda.so.1")
         link = ["-Wl,--no-as-needed", driver, f"-Wl,-rpath,{self.folder}"]
-        for runtime, (compiler, offload) in RUNTIMES.items():
+        for runtime, compiler, offload in self.each_runtime():
             program = self.build("batches.c", *offload, "-DWITH_DRIVER", *link, compiler=compiler)
             for scenario in ("jagged", "structs", "halos", "faces"):
                 with self.subTest(runtime, scenario=scenario):

@@ -1,9 +1,8 @@
 # One GoogleTest binary for all of rowmap. Add your file to the list.
 find_package(GTest CONFIG QUIET)
 if(NOT GTest_FOUND)
-  message(STATUS "The unit tests will be skipped: apt-get install libgtest-dev libgmock-dev")
-  add_test(NAME unit COMMAND sh -c "echo 'skipped: GoogleTest is missing'; exit 77")
-  set_tests_properties(unit PROPERTIES SKIP_RETURN_CODE 77)
+  rowmap_left_out("the unit tests" "They need GoogleTest (libgtest-dev, libgmock-dev)")
+  rowmap_skipped_test(unit "GoogleTest is missing")
   return()
 endif()
 

@@ -3,6 +3,7 @@
 import harness
 import support
 from support import COULD_NOT_TELL, NOT_VERIFIED, flat_program, program
+from toolchains import needs_llvm_device
 
 # The fix takes a directive's place, so only the rewritten program has more lines.
 ONLY_FIXED = "if (__LINE__ > 14) "
@@ -14,16 +15,19 @@ def writing(body, mode="w", name='"result"'):
 
 
 class Leaks(support.Case):
+    @needs_llvm_device
     def test_rejects_a_leak_that_the_original_lacks(self):
         self.write("p.c", program(ONLY_FIXED + "omp_target_alloc(8, 0);"))
         self.assertIn("and the original doesn't", self.verify("p.c", status=NOT_VERIFIED)["reason"])
 
+    @needs_llvm_device
     def test_accepts_what_the_original_leaves_too(self):
         self.write("flat.c", program("omp_target_alloc(8, 0);"))
         self.write("table.c", program(before=ENTER, after="return 0;", clauses=""))
         for source in ("flat.c", "table.c"):
             self.assertGreater(self.verify(source)["programs"][-1]["leaked_blocks"], 0)
 
+    @needs_llvm_device
     def test_cannot_tell_whose_leak_it_is(self):
         self.write("more.c", program(f"omp_target_alloc(8, 0); {ONLY_FIXED} omp_target_alloc(8, 0);"))
         self.write("unbuilt.c", program("omp_target_alloc(8, 0);", clauses="map(a[0:3][0:3])"))
@@ -106,6 +110,7 @@ class Doubts(support.Case):
         self.write("p.c", program('printf("at %d\\n%d\\n", __LINE__, __LINE__ > 14);'))
         self.assertIn("line 2", self.verify("p.c", status=NOT_VERIFIED)["programs"][-1]["failure"])
 
+    @needs_llvm_device
     def test_only_another_kernel_runs_on_the_device(self):
         self.assertIn("may never have run", self.doubt(program(
             before="\n#pragma omp target map(n)\nn = 3;", clauses="map(to: a[0:n][0:n]) if(argc > 5)")))

@@ -4,6 +4,12 @@ import json
 
 import harness
 import support
+from toolchains import (
+    FOR_GCC_DEVICE,
+    GCC_HAS_OFFLOAD,
+    NO_GCC_OFFLOAD,
+    needs_llvm_device,
+)
 
 FENCES = {"keys, if the processor has them": {}, "no keys": {"ROWMAP_GUARD_NO_KEYS": "1"}}
 PRELOAD = {"LD_PRELOAD": str(harness.BUILD / "lib/librowmap-guard.so"),
@@ -80,6 +86,8 @@ class EitherDevice:
                 self.assertRegex(self.kernel_of(report), r"overrun\.c:12$")
 
     def test_the_device_has_its_own_copy_of_a_declared_variable(self):
+        if isinstance(self, GccDevice) and not GCC_HAS_OFFLOAD:
+            self.skipTest(NO_GCC_OFFLOAD)
         self.build(support.PROGRAMS / "globals.c")
         for _, report in self.guarded():
             self.assertNotIn("blind_spot", report)
@@ -100,6 +108,7 @@ class EitherDevice:
             self.assertEqual(errors, "")
 
 
+@needs_llvm_device
 class LlvmDevice(EitherDevice, harness.Case):
     def build(self, source):
         driver = "clang++" if source.suffix == ".cpp" else "clang"
@@ -119,7 +128,7 @@ class LlvmDevice(EitherDevice, harness.Case):
 class GccDevice(EitherDevice, harness.Case):
     def build(self, source):
         driver = {".c": "gcc", ".cpp": "g++", ".f90": "gfortran"}[source.suffix]
-        self.run_program(driver, "-g", "-fopenmp", "-fopenacc", "-foffload=disable", source,
+        self.run_program(driver, "-g", "-fopenmp", "-fopenacc", *FOR_GCC_DEVICE, source,
                          "-o", "program")
 
     def test_counts_openacc_and_its_routines(self):

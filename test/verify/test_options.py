@@ -3,6 +3,7 @@
 import harness
 import support
 from support import DEFAULT, NOT_VERIFIED, flat_program, program
+from toolchains import needs_llvm_device
 
 
 class Options(support.Case):
@@ -24,6 +25,7 @@ class Options(support.Case):
             self.assertIn(f"has '{line}", report["original"]["failure"])
         self.verify("--tolerance=1e-3", "--ignore-lines=^took", "p.c")
 
+    @needs_llvm_device
     def test_fixes_a_header_and_builds_c_with_cxx_and_a_library(self):
         self.write("include/kernel.h", "static " + harness.kernel("inner"))
         self.write("src/outer.cpp", '#include <kernel.h>\nextern "C" int zero(void);\n'
@@ -67,6 +69,7 @@ class Options(support.Case):
         self.write("p.c", program(clauses="map(a[0:n][0:n + 0 * '\xe9'])").encode("latin-1"))
         self.assertIn(DEFAULT, self.verify("p.c"))
 
+    @needs_llvm_device
     def test_takes_the_flags_of_nvc(self):
         self.write("p.c", program(before="int typeof = OWN;\n#pragma acc serial\n;"))
         flags = ["-fast", "-Minfo=all", "-gpu=cc80", "-tp", "zen3", "-Kieee", "--c11", "-DOWN=1", "-lm"]
@@ -76,6 +79,7 @@ class Options(support.Case):
         self.assertRegex(report["compiler"], "^gcc")
         self.assertIn("may never have run", report["reason"])
 
+    @needs_llvm_device
     def test_managed_memory_is_open_to_kernels(self):
         self.write("p.c", program(clauses="map(a[0:n])"))
         self.verify("--checks=rowmap-cuda-*", "p.c", "--", "-mp=gpu", "-gpu=cc80,managed")
@@ -117,6 +121,7 @@ class Options(support.Case):
                     "mine", "-Wp,-MMD,mine", "-Xlinker", "-o", "-Xlinker", "mine", "@flags")
         self.assertEqual(self.snapshot(), before)
 
+    @needs_llvm_device
     def test_a_bundle_runs_elsewhere_and_takes_more_programs(self):
         self.write("good.c", program("return argc != 2 || getchar() != 'Q';"))
         self.write("bad.c", flat_program("return device;"))

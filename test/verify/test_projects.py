@@ -6,6 +6,7 @@ import unittest
 import harness
 import support
 from support import COULD_NOT_TELL, NOT_VERIFIED, program
+from toolchains import needs_llvm_device
 
 MAKEFILE = """CFLAGS = -Iinc -Igen -DWITH_KERNEL -Werror -fopenmp --offload-arch=sm_90
 solve: main.o
@@ -18,6 +19,7 @@ gen/config.h:
 
 class Projects(support.Case):
     @unittest.skipUnless(shutil.which("make"), "make is not installed")
+    @needs_llvm_device
     def test_is_built_afresh_and_read_with_the_flags_of_its_build(self):
         self.write("a project/inc/kernel.h", f"#ifdef WITH_KERNEL\n{harness.kernel('f')}#endif\n")
         self.write("a project/main.c",
@@ -32,6 +34,7 @@ class Projects(support.Case):
         self.assertIn("inc/kernel.h:3 touched host memory", report["original"]["failure"])
         self.assertEqual(self.snapshot(), before)
 
+    @needs_llvm_device
     def test_only_what_the_build_compiles_chooses_the_device(self):
         self.write("p.c", "#ifdef WITH_CUDA\n#include <cuda_runtime.h>\n#endif\n" + program())
         self.assertRegex(self.verify("p.c")["compiler"], "^clang")

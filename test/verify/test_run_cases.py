@@ -4,6 +4,7 @@ import sys
 
 import harness
 from support import flat_program, program
+from toolchains import needs_llvm_device
 
 FIX = "// expect: fix rowmap-pointer-section\n"
 ONLY_CLANG = "\n#ifndef __clang__\nreturn device;\n#endif"
@@ -35,6 +36,7 @@ class Runner(harness.Case):
         self.write("topic/p.c.table.diff", self.read("topic/p.c.rows.diff"))
         self.assertIn("not the expected one", self.run_cases("--text-only", status=1))
 
+    @needs_llvm_device
     def test_each_broken_promise_is_a_failure(self):
         cases = {
             "a clean case is reported|exited with 1, not 0": "// expect: clean\n" + program(),
@@ -61,6 +63,7 @@ class Runner(harness.Case):
             (self.dir / "lib").symlink_to(harness.BUILD / "lib")
         return self.run_cases("--update", status=status, rowmap=mock)
 
+    @needs_llvm_device
     def test_rows_may_decline_if_it_names_table(self):
         self.write("decline", "no")
         self.assertIn("no note names 'table'", self.with_mock("// expect: fix\n", "return 9;", 1))
@@ -69,6 +72,7 @@ class Runner(harness.Case):
         self.assertEqual(sorted(file.name for file in self.dir.glob("topic/p.c.*")),
                          ["p.c.diag", "p.c.rows.diag", "p.c.table.diff"])
 
+    @needs_llvm_device
     def test_a_fix_may_not_bring_a_warning(self):
         # Only with the mark that the mock leaves is the rest of the line code.
         for code, warning in (("device = 1U * argc;", "-conversion"),
@@ -77,6 +81,7 @@ class Runner(harness.Case):
                                      f"/* return 9; {code} // */", 1)
             self.assertRegex(printed, f"(?s)has new warnings.*{warning}]")
 
+    @needs_llvm_device
     def test_a_program_may_stop_only_if_the_case_says_so(self):
         body = "return 9;" + STOP
         self.with_mock("// expect: fix-or-stop\n", body, 0)

@@ -4,11 +4,18 @@ import os
 import signal
 import subprocess
 import time
+import unittest
 from pathlib import Path
 
 import harness
 import support
 from support import COULD_NOT_TELL, DEFAULT, NOT_VERIFIED, flat_program, program
+from toolchains import (
+    GCC_HAS_OFFLOAD,
+    HAS_LLVM_DEVICE,
+    NO_GCC_OFFLOAD,
+    needs_llvm_device,
+)
 
 HANG = 'if (device) { if (!fork()) fprintf(fopen(argv[1], "w"), "%d\\n", getpid()), fflush(0); ' \
        "for (;;) pause(); }"
@@ -29,6 +36,7 @@ def has_ended(pid):
 
 
 class Verdicts(support.Case):
+    @needs_llvm_device
     def test_verifies_the_example_with_both_strategies_and_edits_nothing(self):
         self.write("add.c", harness.EXAMPLE)
         before = self.snapshot()
@@ -42,6 +50,7 @@ class Verdicts(support.Case):
                              (0, True, 0))
             self.assertGreater(min(fixed["kernels"], fixed["bytes_to"], fixed["bytes_from"]), 0)
 
+    @needs_llvm_device
     def test_prints_a_table_and_names_the_lines_of_a_fault(self):
         self.write("p.c", program())
         text = self.rowmap("verify", "--device=cpu", "p.c").stdout
@@ -71,6 +80,7 @@ class Verdicts(support.Case):
         report = self.verify("p.c", status=NOT_VERIFIED)
         self.assertEqual(report[DEFAULT]["failure"], "exited with status 3: wrong sum")
 
+    @needs_llvm_device
     def test_explains_a_fault_that_rowmap_cannot_fix(self):
         self.write("p.c", program(before='#define RUN _Pragma("omp target map(a[0:n][0:n])")')
                    .replace("#pragma omp target map(tofrom: a[0:n][0:n])", "RUN"))
@@ -147,6 +157,26 @@ class Verdicts(support.Case):
         self.assertRegex(report["original"]["failure"], "^the kernel at p.c:9 touched host "
                          "memory: a block of 24 bytes allocated at p.c:[67]$")
 
+    def test_cannot_tell_with_a_gcc_that_lists_no_variables_for_the_device(self):
+        self.write("gcc", '#!/bin/sh\n[ "$1" = "-###" ] && exec echo gcc version 16.2.0\n'
+                          'exec gcc "$@"\n').chmod(0o755)
+        self.verify("--cc=./gcc", self.write("p.c", program()))
+        self.write("p.c", "int g;\n#pragma omp declare target(g)\n" + program())
+        report = self.verify("--cc=./gcc", "p.c", status=COULD_NOT_TELL)
+        self.assertIn("was built without offload", " ".join(report["notes"]))
+
+    def test_gcc_stands_in_only_where_llvm_has_no_device(self):
+        report = self.verify(self.write("p.c", program()))
+        self.assertRegex(report["compiler"], "^clang" if HAS_LLVM_DEVICE else "^gcc")
+        self.assertEqual("has no CPU device" in " ".join(report["notes"]), not HAS_LLVM_DEVICE)
+
+    def test_fortran_asks_the_device_where_it_runs(self):
+        self.write("p.f90", "use omp_lib\nlogical :: on_host\n!$omp target map(from: on_host)\n"
+                            "on_host = omp_is_initial_device()\n!$omp end target\n"
+                            "print *, on_host, omp_get_num_devices()\nend\n")
+        self.verify("--expect-output", self.write("right.txt", "F 1\n"), "p.f90")
+
+    @unittest.skipUnless(GCC_HAS_OFFLOAD, NO_GCC_OFFLOAD)
     def test_cannot_tell_where_gccs_device_is_unlike_a_gpu(self):
         kernel = "#pragma omp target\n  g++;\n}\n"
         self.write("link.c", "int g;\n#pragma omp declare target link(g)\nint main() {\n" + kernel)
@@ -172,6 +202,7 @@ class Verdicts(support.Case):
         self.assertEqual(report["original"]["leaked_bytes"], 100)
         self.assertIn("original: ends with memory still on the device", report["notes"])
 
+    @needs_llvm_device
     def test_lets_a_program_with_unified_memory_use_the_heap(self):
         self.write("p.c", "#pragma omp requires unified_shared_memory\n" + program(clauses=""))
         self.assertEqual(self.verify("p.c")["original"]["kernels"], 1)

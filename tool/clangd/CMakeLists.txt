@@ -1,13 +1,15 @@
 # clangd loads no plugins, so this is clangd's own main() with the checks linked
-# in. Its packaged libraries need gRPC, for the remote index.
+# in. Its libraries need gRPC if they have the remote index, as Debian's do.
 find_library(ROWMAP_CLANGD_MAIN clangdMain HINTS ${LLVM_LIBRARY_DIR} NO_DEFAULT_PATH)
 # Not through pkg-config, which takes many seconds over gRPC's dependencies.
 set(grpc "")
-foreach(name grpc++ gpr protobuf absl_synchronization)
-  string(MAKE_C_IDENTIFIER ROWMAP_LIB_${name} variable)
-  find_library(${variable} ${name})
-  list(APPEND grpc ${${variable}})
-endforeach()
+if(EXISTS ${LLVM_LIBRARY_DIR}/libclangdRemoteIndexProto.a)
+  foreach(name grpc++ gpr protobuf absl_synchronization)
+    string(MAKE_C_IDENTIFIER ROWMAP_LIB_${name} variable)
+    find_library(${variable} ${name})
+    list(APPEND grpc ${${variable}})
+  endforeach()
+endif()
 if(ROWMAP_CLANGD_MAIN AND NOT grpc MATCHES NOTFOUND)
   set(found ON)
 else()
@@ -17,7 +19,7 @@ option(ROWMAP_CLANGD "Build rowmap-clangd" ${found})
 
 set(remedy "apt-get install libclang-22-dev libgrpc++-dev libprotobuf-dev")
 if(NOT ROWMAP_CLANGD)
-  message(STATUS "rowmap-clangd is off. It needs -DROWMAP_CLANGD=ON, after: ${remedy}")
+  rowmap_left_out(rowmap-clangd "It needs -DROWMAP_CLANGD=ON, after: ${remedy}")
   return()
 elseif(NOT found)
   message(FATAL_ERROR "rowmap-clangd needs clangd's libraries. On Debian: ${remedy}")

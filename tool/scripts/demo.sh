@@ -5,8 +5,8 @@ set -euo pipefail
 # shellcheck source=tool/scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-tool/scripts/install-deps.sh build
-configure --log-level=WARNING
+provide build
+configure --log-level=NOTICE
 build rowmap
 
 # usage: show STATUS ARGS. Runs rowmap, which must exit with STATUS.
@@ -18,5 +18,6 @@ show() {
   ((status == expected))
 }
 
-show 1 --diff docs/examples/add.c
+# The patch ends with the whole of rowmap.h, which is too long to show.
+show 1 --diff docs/examples/add.c | sed '/^@@ -0,0 /,$c [the new header]'
 show 0 verify docs/examples/add.c

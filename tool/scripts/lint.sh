@@ -5,7 +5,7 @@ set -euo pipefail
 # shellcheck source=tool/scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-tool/scripts/install-deps.sh build test lint
+provide build test lint
 # clang-tidy reads the precompiled and the generated headers of the build.
 configure -DBUILD_TESTING=ON >/dev/null
 build all rowmap-lint
@@ -14,11 +14,11 @@ build all rowmap-lint
 ruff_home=$(realpath "$build_dir")/ruff
 PATH=$ruff_home/bin:$PATH
 if ! command -v ruff >/dev/null; then
-  if ! command -v micromamba >/dev/null; then
-    echo "lint.sh: put ruff on PATH, or micromamba, which then installs it" >&2
+  if ! conda=$(find_conda); then
+    echo "lint.sh: put ruff on PATH, or conda, mamba or micromamba, which then installs it" >&2
     exit 2
   fi
-  micromamba create --quiet --yes --prefix "$ruff_home" --channel conda-forge ruff=0.16
+  "$conda" create --quiet --yes --prefix "$ruff_home" --override-channels --channel conda-forge ruff=0.16
 fi
 
 # The cases, the examples, released output and faulty code are input, in any style.

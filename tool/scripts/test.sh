@@ -5,7 +5,7 @@ set -euo pipefail
 # shellcheck source=tool/scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-tool/scripts/install-deps.sh build test
-configure -DBUILD_TESTING=ON -DROWMAP_CLANGD=ON -DROWMAP_FORTRAN=ON "$@"
+provide build test
+configure -DBUILD_TESTING=ON "$@"
 build all
 ctest --test-dir "$build_dir" --parallel "$(nproc)" --output-on-failure --no-tests=error

@@ -237,6 +237,25 @@ Error addCudaRuntime(Toolchain &T, const Features &Uses) {
   return Error::success();
 }
 
+/// In a conda environment, GCC finds LLVM's omp.h before its own, and that one
+/// tells each kernel that it runs on the host. This puts GCC's first.
+Error preferOwnOmpHeader(Toolchain &T, const std::string &Folder) {
+  if (!sys::fs::exists(sys::path::parent_path(T.Compiler) +
+                       "/../include/omp.h"))
+    return Error::success();
+  Expected<Transcript> Own =
+      capture({{T.Compiler, "-print-file-name=include/omp.h"}});
+  if (!Own)
+    return Own.takeError();
+  StringRef Header = StringRef(Own->Text).trim();
+  if (!sys::path::is_absolute(Header))
+    return Error::success();
+  std::string Headers = joinPath(Folder, "include");
+  for (Recipe &R : concat<Recipe>(T.ForReference, MutableArrayRef(T.ForDevice)))
+    R.Before.push_back("-isystem" + Headers);
+  return writeText(joinPath(Headers, "omp.h"), textOrEmpty(Header));
+}
+
 Expected<Toolchain> assemble(const Identity &Compiler, Device Target,
                              const Options &O, const Sources &S,
                              const std::string &Folder) {
@@ -267,6 +286,9 @@ Expected<Toolchain> assemble(const Identity &Compiler, Device Target,
     for (Recipe &R :
          concat<Recipe>(T.ForReference, MutableArrayRef(T.ForDevice)))
       R.Before.emplace_back("-fuse-ld=lld");
+  if (Compiler.Kind == Family::Gcc)
+    if (Error E = preferOwnOmpHeader(T, Folder))
+      return E;
   if (S.Uses.Cuda && Compiler.Kind != Family::Nvcc)
     if (Error E = addCudaRuntime(T, S.Uses))
       return E;
