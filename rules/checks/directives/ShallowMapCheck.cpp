@@ -211,25 +211,31 @@ bool hasRowsApart(const Gap &Open, Unit &File) {
   });
 }
 
-/// Whether the kernel has an item for the holder of \p Open.
-bool isNamed(const Gap &Open, Unit &File) {
-  return llvm::any_of(
-      File.get<ObjectMentions>().of(Open.Holder.Blocks),
-      [&](const Mention &Named) { return Named.On == Open.Run->Kernel; });
-}
-
-/// Whether the kernel maps the struct of \p Open in another way than \p Rows,
-/// those of a member, need; or a data directive maps it, at whatever time.
-bool isAtOdds(const Gap &Open, const RowUse &Rows, Unit &File) {
-  return llvm::any_of(
-      File.get<ObjectMentions>().of(Open.Holder.Blocks),
-      [&](const Mention &Named) {
-        const MapType Type = Named.Written.List->Type;
-        if (Named.On->Kind != DirectiveKind::Kernel)
-          return true;
-        return Named.On == Open.Run->Kernel && !Named.Written.List->Present &&
-               (!copiesIn(Type) || (Rows.Writes && !copiesOut(Type)));
-      });
+/// Whether the fix for a table can bring \p Rows, which lie behind \p Open. The
+/// rows of a member must move when, and as, their struct does.
+bool suitsTableFix(const Gap &Open, const RowUse &Rows, Unit &File) {
+  if (Open.IsRootPointer || Open.Links.front().Pointer.isElement())
+    return true;
+  if (Open.Holder.Copy == Presence::Mapped)
+    return false;
+  bool IsNamed = false;
+  for (const Mention &Named :
+       File.get<ObjectMentions>().of(Open.Holder.Blocks)) {
+    if (Named.On->Kind != DirectiveKind::Kernel)
+      return false;
+    if (Named.On != Open.Run->Kernel)
+      continue;
+    const Clause &List = *Named.Written.List;
+    if (!List.Present &&
+        (!copiesIn(List.Type) || (Rows.Writes && !copiesOut(List.Type))))
+      return false;
+    IsNamed = true;
+  }
+  // An item for a member of a struct that is mapped implicitly attaches nothing
+  // in GCC's OpenACC, and loses the other members in Clang 22.
+  return IsNamed || Open.Holder.Copy != Presence::Unmapped ||
+         (Open.Run->Kernel->Model == Model::OpenMP &&
+          isa<CXXThisExpr>(Open.Root));
 }
 
 /// Whether \p Open is a pointer that its kernel calls present, and whose target
@@ -272,24 +278,14 @@ std::vector<Repair> findGapsAndTables(Unit &File) {
     const auto IsFixed = [](const TableFault *Table) {
       return !Table->Made || !Table->Made->Rewrites.empty();
     };
-    // The rows of a member move when, and as, their struct does.
-    const bool IsMember =
-        !Open.IsRootPointer && !Open.Links.front().Pointer.isElement();
-    bool IsTable = !IsMember || Open.Holder.Copy != Presence::Mapped;
+    bool IsTable = true;
     bool IsDone = true;
     for (const Gap::Link &Missing : Open.Links) {
       const auto *Own = llvm::find_if(Near, [&](const TableFault *Table) {
         return Table->isBehind(Missing.Pointer, *Open.Run);
       });
-      IsTable &=
-          Own != Near.end() && isPlainTable(Missing.Pointer.type()) &&
-          !(IsMember && isAtOdds(Open, (*Own)->Use, File)) &&
-          // An item for a member of a struct that is mapped implicitly attaches
-          // nothing in GCC's OpenACC, and loses the other members in Clang 22.
-          (!IsMember || Open.Holder.Copy != Presence::Unmapped ||
-           isNamed(Open, File) ||
-           (Open.Run->Kernel->Model == Model::OpenMP &&
-            isa<CXXThisExpr>(Open.Root)));
+      IsTable &= Own != Near.end() && isPlainTable(Missing.Pointer.type()) &&
+                 suitsTableFix(Open, (*Own)->Use, File);
       IsDone &= IsTable && IsFixed(*Own);
     }
     if (IsDone || hasRowsApart(Open, File) || comesWithObject(Open, File))

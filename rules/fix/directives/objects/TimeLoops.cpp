@@ -35,9 +35,10 @@ public:
   const Stmt *HostUse = nullptr;
 
 private:
+  SmallVector<const ProgramPoint *> pointsIn(const Stmt &Loop) const;
   bool isPlain(const Stmt &Loop, const Stmt &Site) const;
   bool hidesUse(const Stmt &Loop) const;
-  const Stmt *findUseInClause(const Stmt &Loop, unsigned Block) const;
+  const Stmt *findUseInClause(unsigned Block) const;
   const Directive &regionFor(const Stmt &Loop);
   const Expr *nameAt(const Stmt &Loop, const Stmt &Site) const;
   bool isLeftAlone(const Stmt &Loop, unsigned Block, bool &IsWritten);
@@ -52,6 +53,8 @@ private:
   Unit &File;
   const DataFlow &Flow;
   const UseIndex &Index;
+  /// What runs in the loop that is being tried.
+  SmallVector<const ProgramPoint *> Inside;
 };
 
 } // namespace
@@ -66,6 +69,18 @@ SmallVector<LoopAround> loopsAround(const ProgramPoint &When,
          Above = Index.parent(*Above))
       if (isa<ForStmt, WhileStmt, DoStmt>(Above))
         Found.push_back({Above, Site});
+  return Found;
+}
+
+/// The points that run in \p Loop, and in the functions that it calls.
+SmallVector<const ProgramPoint *> Hoister::pointsIn(const Stmt &Loop) const {
+  const auto IsInside = [&](const Stmt *Node) {
+    return Index.contains(Loop, *Node);
+  };
+  SmallVector<const ProgramPoint *> Found;
+  for (const ProgramPoint &When : Flow.points())
+    if (IsInside(&When.node()) || llvm::any_of(When.callers(), IsInside))
+      Found.push_back(&When);
   return Found;
 }
 
@@ -92,15 +107,11 @@ bool Hoister::isPlain(const Stmt &Loop, const Stmt &Site) const {
       IsPlain &= !isa<CallExpr>(Node) && !(Set && Set->isAssignmentOp() &&
                                            !Set->getType()->isArithmeticType());
     });
-  const auto IsInside = [&](const Stmt *Node) {
-    return Index.contains(Loop, *Node);
-  };
-  return IsPlain && llvm::none_of(Flow.points(), [&](const ProgramPoint &When) {
-           const auto *Call = dyn_cast<CallExpr>(&When.node());
+  return IsPlain && llvm::none_of(Inside, [](const ProgramPoint *When) {
+           const auto *Call = dyn_cast<CallExpr>(&When->node());
            const Routine *Row =
                Call ? findRoutine(libraryName(*Call)) : nullptr;
-           return Row && Row->Kind == RoutineKind::SetDevice &&
-                  (IsInside(Call) || llvm::any_of(When.callers(), IsInside));
+           return Row && Row->Kind == RoutineKind::SetDevice;
          });
 }
 
@@ -125,8 +136,8 @@ bool Hoister::hidesUse(const Stmt &Loop) const {
       for (const Decl *Next : Declared->decls())
         Add(Next, Next->getLocation());
   });
-  const Span Inside = spanOf(Loop, Sources);
-  const auto Text = CharSourceRange::getTokenRange(Inside.Begin, Inside.End);
+  const Span Whole = spanOf(Loop, Sources);
+  const auto Text = CharSourceRange::getTokenRange(Whole.Begin, Whole.End);
   for (const PreprocessorLine &Line : preprocessorLines(Text, Context))
     for (const Token &Next : Line.Rest)
       Parsed.insert(Next.getLocation());
@@ -136,23 +147,20 @@ bool Hoister::hidesUse(const Stmt &Loop) const {
   });
 }
 
-/// Where a clause in \p Loop reads a number from \p Block, as the host does.
-const Stmt *Hoister::findUseInClause(const Stmt &Loop, unsigned Block) const {
+/// Where a clause in the loop reads a number from \p Block, as the host does.
+const Stmt *Hoister::findUseInClause(unsigned Block) const {
   const Stmt *Found = nullptr;
-  const auto IsInside = [&](const Stmt *Node) {
-    return Index.contains(Loop, *Node);
-  };
-  for (const ProgramPoint &When : Flow.points()) {
+  for (const ProgramPoint *When : Inside) {
+    const Directive *D = File.program().directive(&When->node());
+    if (!D)
+      continue;
     const auto Look = [&](const Stmt &Node, const Stmt *) {
       if (const auto *Load = dyn_cast<ImplicitCastExpr>(&Node);
           Load && Load->getCastKind() == CK_LValueToRValue &&
           Load->getType()->isArithmeticType() &&
-          llvm::is_contained(When.storage(*Load->getSubExpr()).Blocks, Block))
+          llvm::is_contained(When->storage(*Load->getSubExpr()).Blocks, Block))
         Found = Load;
     };
-    const Directive *D = File.program().directive(&When.node());
-    if (!D || (!IsInside(D->Node) && llvm::none_of(When.callers(), IsInside)))
-      continue;
     for (const Clause &List : D->Clauses) {
       walk(List.Argument.Source, Look);
       for (const Item &Named : List.Items)
@@ -238,7 +246,7 @@ bool Hoister::isLeftAlone(const Stmt &Loop, unsigned Block, bool &IsWritten) {
         return Index.contains(Loop, Node);
       });
   if (!HostUse && IsChanged)
-    HostUse = findUseInClause(Loop, Block);
+    HostUse = findUseInClause(Block);
   return !HostUse;
 }
 
@@ -275,6 +283,7 @@ bool Hoister::needsOwnFix(const Stmt &Loop, const Stmt &Site) const {
 }
 
 std::vector<Rewrite> Hoister::around(const Stmt &Loop, const Stmt &Site) {
+  Inside = pointsIn(Loop);
   const Expr *Name =
       isPlain(Loop, Site) && !hidesUse(Loop) ? nameAt(Loop, Site) : nullptr;
   if (!Name || !File.at(Loop.getBeginLoc()).owns(Kernel.location()) ||
