@@ -13,3 +13,12 @@
 #elif __GNUC__ == 12
 #define ROWMAP_LIBGOMP
 #endif
+
+/* Since version 14, GCC attaches the pointer of any section, such as the slot
+ * `a[i]` of `a[i][0:m]`, and gives it the host's value again at the end. */
+#if __GNUC__ >= 14 && !defined(__clang__) && !defined(__NVCOMPILER) &&         \
+    !defined(__INTEL_COMPILER) && !defined(__cray__)
+#define ROWMAP_ATTACHES_SLOTS 1
+#else
+#define ROWMAP_ATTACHES_SLOTS 0
+#endif

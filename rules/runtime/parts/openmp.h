@@ -115,13 +115,26 @@ ROWMAP_FN void rowmap_omp_retain(char *table, rowmap_int at, size_t size) {
 ROWMAP_FN void rowmap_omp_apply_through(rowmap_action action, void *holder,
                                         rowmap_int at, size_t size) {
   rowmap_holder *h = (rowmap_holder *)holder;
+  char **slot = (char **)holder;
   const int device = ROWMAP_DEVICE;
-  (void)h, (void)at, (void)size, (void)device;
+  (void)h, (void)slot, (void)at, (void)size, (void)device;
+#if ROWMAP_ATTACHES_SLOTS
+  /* With `h->table`, this GCC leaks a block if the member starts a mapped one.
+   * With `slot[0]` it attaches before it maps, so the bytes must be there. */
+  if (action == ROWMAP_DO_RETAIN) {
+    rowmap_omp_apply(ROWMAP_DO_RETAIN, h->table + at, size);
+#pragma omp target enter data map(alloc : slot[0][at : size]) device(device)
+    rowmap_omp_apply(ROWMAP_DO_RELEASE, h->table + at, size);
+  } else {
+#pragma omp target exit data map(release : slot[0][at : size]) device(device)
+  }
+#else
   if (action == ROWMAP_DO_RETAIN) {
 #pragma omp target enter data map(alloc : h->table[at : size]) device(device)
   } else {
 #pragma omp target exit data map(release : h->table[at : size]) device(device)
   }
+#endif
 }
 /* NOLINTEND(bugprone-branch-clone) */
 

@@ -61,6 +61,37 @@ ROWMAP_FN int rowmap_retain_table(const rowmap_section *section,
   return attaches;
 }
 
+/** The device's copy of `slot`, if that is in a table of a record; else 0. */
+ROWMAP_FN rowmap_int rowmap_recorded_slot(rowmap_int slot) {
+  const rowmap_list all =
+      rowmap_overlapping(ROWMAP_STATE.records, 0, ROWMAP_HUGE);
+  rowmap_int copy = 0, near, i;
+  int k;
+  for (i = 0; !copy && i < all.count; ++i) {
+    const rowmap_record *record = (const rowmap_record *)all.items[i];
+    for (k = 0; !copy && k < record->box.depth - 1; ++k) {
+      near = 0;
+      copy = rowmap_locate(&record->levels[k], slot, &near).copy;
+    }
+  }
+  rowmap_list_free(all);
+  return copy;
+}
+
+/** Releases the slots [begin, end) through the holder of `section`. If that is
+ *  itself a slot of an entered table, it keeps the device's address. */
+ROWMAP_FN void rowmap_detach_holder(const rowmap_section *section,
+                                    rowmap_int begin, rowmap_int end) {
+  const rowmap_int copy =
+      ROWMAP_ATTACHES_SLOTS ? rowmap_recorded_slot(section->holder) : 0;
+  rowmap_int value = 0;
+  if (copy)
+    rowmap_transfer_range(&value, copy, ROWMAP_SLOT, ROWMAP_FROM);
+  rowmap_apply_through(ROWMAP_DO_RELEASE, section, begin, end);
+  if (copy)
+    rowmap_transfer_range(&value, copy, ROWMAP_SLOT, ROWMAP_TO);
+}
+
 /** Drops one reference on the slots [begin, end) with `action`. */
 ROWMAP_FN void rowmap_release_table(const rowmap_section *section,
                                     rowmap_int begin, rowmap_int end,
@@ -68,7 +99,7 @@ ROWMAP_FN void rowmap_release_table(const rowmap_section *section,
   if (detaches && rowmap_has_device_holder(section)) {
     if (action != ROWMAP_DO_RELEASE)
       rowmap_apply(ROWMAP_DO_RETAIN, begin, end - begin);
-    rowmap_apply_through(ROWMAP_DO_RELEASE, section, begin, end);
+    rowmap_detach_holder(section, begin, end);
     if (action == ROWMAP_DO_RELEASE)
       return;
   }
