@@ -5,6 +5,7 @@ import argparse
 import collections
 import concurrent.futures
 import os
+import shlex
 import sys
 import tempfile
 from pathlib import Path
@@ -28,10 +29,21 @@ def parse_arguments():
     parser.add_argument("--all-twins", action="store_true",
                         help="check and execute the HIP twin of every CUDA case")
     parser.add_argument("-j", "--jobs", type=int, default=1)
-    parser.add_argument("--bundle", type=Path, metavar="FILE.tar.xz",
-                        help="build the executed cases for a GPU, and pack them")
-    parser.add_argument("--gpu-compilers", type=Path, metavar="DIR",
-                        help="what tool/scripts/setup-gpu-compilers.sh made")
+    parser.add_argument("--compile-with", type=shlex.split, metavar="COMMAND",
+                        help="only compile the fixed OpenMP cases, with a compiler that takes "
+                             "Clang's flags; COMMAND includes those that make it offload")
+    gpu = parser.add_argument_group("for a GPU")
+    gpu.add_argument("--bundle", type=Path, metavar="DIR",
+                     help="build the executed cases, and pack them into archives in DIR")
+    gpu.add_argument("--gpu-compilers", type=Path, metavar="DIR",
+                     help="what tool/scripts/setup-gpu-compilers.sh made")
+    gpu.add_argument("--only", action="append", metavar="COMPILER",
+                     help="use only the compilers with this in their name, such as gcc-16")
+    gpu.add_argument("-O", dest="optimize", default="0", metavar="LEVEL",
+                     help="the level of optimisation (default: 0)")
+    gpu.add_argument("--no-originals", action="store_true",
+                     help="don't check that the faulty programs fail")
+    gpu.add_argument("--no-skips", action="store_true", help="ignore the 'skip:' lines")
     options = parser.parse_args()
     if bool(options.bundle) != bool(options.gpu_compilers):
         parser.error("--bundle and --gpu-compilers go together")
@@ -58,7 +70,7 @@ def execute(case, result, guard):
         return ["built, but not executed: needs a GPU"]
     problems, omissions = [], []
     for compiler in ("gcc",) if case.is_fortran or case.is_openacc else ("clang", "gcc"):
-        if reason := case.reason_to_skip(compiler):
+        if reason := case.reason_to_skip(f"cpu-{compiler}"):
             omissions.append(f"not executed on cpu-{compiler}: {reason}")
         else:
             problems += run_on(compiler, case, result, guard)
@@ -120,6 +132,22 @@ def check(case, options, stand_ins):
     return []
 
 
+def compile_only(case, options):
+    """Holds another compiler's view of each complete fix to that of the original."""
+    case.validate()
+    if not case.is_openmp or case.is_fortran or case.is_openacc or case.kind in ("clean", "warn"):
+        raise CaseSkipped
+    with tempfile.TemporaryDirectory(prefix="rowmap-case-") as scratch:
+        copies = rewriting.copies_to_execute(case, options.rowmap, Path(scratch))
+        if not copies:
+            raise CaseSkipped
+        original = copies.pop("original")
+        for strategy, folder in copies.items():
+            comparison = compilers.Comparison(case, original, strategy, folder)
+            comparison.with_other_clang(options.compile_with)
+    return []
+
+
 def attempt(action, case):
     """The state that action(case) ends in, and its explanation."""
     try:
@@ -153,12 +181,14 @@ def main():
     cases = find_cases(options.cases.resolve(), options.filters)
     if not cases:
         sys.exit(f"no case in {options.cases} matches {options.filters}")
+    if options.compile_with:
+        return run_all(lambda case: compile_only(case, options), cases, options.jobs)
     if not options.bundle:
         with tempfile.TemporaryDirectory(prefix="rowmap-standin-") as scratch:
             headers = options.rowmap.parent.parent / "lib/rowmap/fallback"
             stand_ins = {"cuda": StandIn(scratch, headers), "hip": StandIn(scratch, headers, True)}
             return run_all(lambda case: check(case, options, stand_ins), cases, options.jobs)
-    packer = bundle.Packer(options.rowmap, options.gpu_compilers, options.bundle)
+    packer = bundle.Packer(options)
     status = run_all(packer.add, cases, options.jobs)
     packer.pack()
     return status

@@ -1,5 +1,6 @@
-"""Builds the executed cases for a GPU, into one bundle of 'rowmap verify'."""
+"""Builds the executed cases with each compiler for a GPU, and packs them for another machine."""
 
+import dataclasses
 import hashlib
 import json
 import os
@@ -9,122 +10,159 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import judge, rewriting
+from . import compilers, devices, judge, rewriting, toolkit
 from .cases import CaseFailure, CaseSkipped, run
 
 TOP = "rowmap-cases"
-END_OF_TAR = 1024
-# These halve the time of the build, and leave one compiler optimising.
-QUICK = {"gpu-clang": ["-O1", "-fuse-ld=lld"], "gpu-gcc": ["-O0"]}
-# A case checks its own result, so nothing that it prints is compared.
-NO_REFERENCE = ["--expect-output=/dev/null", "--ignore-lines=."]
+PROBES = {"ompt": "librowmap-count-ompt.so", "cuda": "librowmap-count-cuda.so"}
+
+
+@dataclasses.dataclass(frozen=True)
+class Toolchain:
+    """A compiler of setup-gpu-compilers.sh, and the folder there with its libraries; or nvcc."""
+
+    family: str
+    version: str = ""
+    libraries: str = "lib"
+
+    @property
+    def name(self):
+        return f"gpu-{self.family}-{self.version}" if self.version else self.family
+
+    def takes(self, case):
+        if case.is_fortran or case.is_openacc:
+            return self.family == "gcc"
+        return case.is_openmp == (self.family != "nvcc")
+
+    def command(self, case, home, level):
+        """What builds the case, but for the name of the output."""
+        if self.family == "nvcc":
+            return [toolkit.NVCC, *case.sources, *case.flags, f"-O{level}"]
+        # Clang can link a kernel that uses a vector or a string only if it inlines their members.
+        if self.family == "clang" and case.language == "c++" and level == "0":
+            level = "1"
+        driver = compilers.DRIVERS[self.family][case.language]
+        return [str(home / f"bin/gpu-{driver}-{self.version}"),
+                *compilers.with_languages(case.sources), *case.flags_for(self.family),
+                *devices.directive_flags(case), *["-fuse-ld=lld"] * (self.family == "clang"),
+                *(toolkit.include_flags() + toolkit.link_flags() if case.is_cuda else []),
+                "-lm", f"-O{level}"]
+
+    def probe(self, case):
+        return PROBES["ompt" if self.family == "clang" and not case.is_cuda else "cuda"]
+
+
+TOOLCHAINS = [Toolchain("clang", "19"), Toolchain("gcc", "12"), Toolchain("nvcc"),
+              Toolchain("clang", "21", "lib-recent"), Toolchain("gcc", "16", "lib-recent")]
 
 
 def digest(parts):
     return hashlib.sha256(repr(list(parts)).encode()).hexdigest()
 
 
-def toolchains_of(case):
-    if case.is_fortran or case.is_openacc:
-        return ["gpu-gcc"]
-    return ["gpu-clang", "gpu-gcc"] if case.is_openmp else ["nvcc"]
+def texts_in(root):
+    """The sources in a copy of a case, without the modules that gfortran leaves there."""
+    return [(file.relative_to(root).as_posix(), file.read_bytes())
+            for file in sorted(root.rglob("*")) if file.is_file() and file.suffix != ".mod"]
 
 
 class Packer:
-    """Keeps its work in ARCHIVE.d, and builds again only what has changed."""
+    """Keeps its work in the folder of the archives, and builds again only what has changed."""
 
-    def __init__(self, rowmap, compilers, archive):
-        self.rowmap, self.archive = rowmap, archive.resolve()
-        self.compilers = compilers.resolve() / "bin"
-        self.work = Path(f"{self.archive}.d")
-        self.bundle = self.work / TOP
-        self.entries = {}
-        for folder in ("stamps", "pieces"):
-            (self.work / folder).mkdir(parents=True, exist_ok=True)
-        self.support = rowmap.parent.parent / "lib"
+    def __init__(self, options):
+        self.options = options
+        self.home = options.gpu_compilers.resolve()
+        self.folder = options.bundle.resolve()
+        self.bundle = self.folder / TOP
+        self.built = self.folder / "built"
+        self.toolchains = [
+            each for each in TOOLCHAINS
+            if (toolkit.NVCC if each.family == "nvcc" else (self.home / "bin" / each.name).exists())
+            and any(word in each.name for word in options.only or [""])]
+        shutil.rmtree(self.bundle, ignore_errors=True)
+        for folder in (self.bundle, self.built):
+            folder.mkdir(parents=True, exist_ok=True)
 
     def add(self, case):
         """Returns what was left out."""
         case.validate()
-        if case.kind == "warn":
-            return []
-        if case.is_hip:
+        if case.is_hip and case.kind != "warn":
             raise CaseSkipped("HIP needs an AMD GPU")
-        with tempfile.TemporaryDirectory(prefix="rowmap-case-") as scratch:
-            result = rewriting.rewrite(case, self.rowmap, Path(scratch))
-            texts = [file.read_bytes() for file in case.inputs()]
-            for output in result.outputs.values():
-                texts += [output.diff, *(h.read_bytes() for h in output.folder.rglob("rowmap.h"))]
-        wanted = toolchains_of(case) if result.complete or case.kind == "clean" else []
-        # A compiler may refuse the sections that 'rows' leaves.
-        strategy = "table" if "rows" in result.outputs.keys() - result.complete else "both"
+        wanted = [each for each in self.toolchains if each.takes(case) and case.kind != "warn"]
+        skips = {each: reason for each in wanted if not self.options.no_skips
+                 and (reason := case.reason_to_skip(each.name))}
+        if len(skips) < len(wanted):
+            with tempfile.TemporaryDirectory(prefix="rowmap-case-") as scratch:
+                copies = rewriting.copies_to_execute(case, self.options.rowmap, Path(scratch))
+                if self.options.no_originals and case.kind != "clean":
+                    copies.pop("original", None)
+                failures = [failure for each in wanted if copies and each not in skips
+                            for failure in self.add_entry(case, each, copies, Path(scratch))]
+            if failures:
+                raise CaseFailure("\n".join(failures))
+        return [f"{each.name}: {reason}" for each, reason in skips.items()]
+
+    def add_entry(self, case, toolchain, copies, scratch):
+        """Returns the compiler's complaints."""
+        entry = self.bundle / toolchain.name / case.name.replace("/", "+")
+        entry.mkdir(parents=True)
+        command = toolchain.command(case, self.home, self.options.optimize)
         failures = []
-        for toolchain in wanted:
-            if toolchain in case.skips:
-                continue
-            name = f"{case.name.replace('/', '+')}@{toolchain}"
-            try:
-                self.build(case, name, toolchain, digest(texts), strategy)
-                self.entries[name] = case.expectation(result.outputs, toolchain)
-            except CaseFailure as failure:
-                failures.append(f"{toolchain}: {failure}")
-        if failures:
-            raise CaseFailure("\n".join(failures))
-        return [f"{name}: {case.skips[name]}" for name in wanted if name in case.skips]
+        for name, folder in copies.items():
+            program = self.built / digest([command, *texts_in(scratch / name)])
+            complaint = self.build(command, folder, program)
+            if program.exists():
+                os.link(program, entry / name)
+            # To refuse the original is one way to show its fault.
+            elif name != "original" or case.kind == "clean":
+                failures.append(f"{toolchain.name}: {name}: {complaint}")
+        (entry / "entry.json").write_text(json.dumps({
+            **case.expectation(copies, toolchain.name), "programs": list(copies),
+            "overlaps": case.overlaps, "libraries": toolchain.libraries,
+            "probe": toolchain.probe(case)}))
+        return failures
 
-    def build(self, case, name, toolchain, version, strategy):
-        stamp = self.work / "stamps" / name
-        version += str(self.compilers)
-        if stamp.exists() and stamp.read_text() == version:
-            return
-        stamp.unlink(missing_ok=True)
-        arguments = ["--device=gpu", f"--strategy={strategy}", "--timeout=30", *NO_REFERENCE,
-                     f"--bundle={self.bundle}/", f"--name={name}"]
-        if toolchain != "nvcc":
-            arguments.append(f"--cc={self.compilers / toolchain}")
-        flags = QUICK.get(toolchain, []) + case.flags_for(toolchain.removeprefix("gpu-"))
-        done = run([self.rowmap, "verify", *arguments, *case.sources, "--", *flags], case.folder)
-        if "error: can't find" in done.stderr:
-            raise CaseSkipped(done.stderr.strip())
-        if done.returncode:
-            raise CaseFailure(done.stderr.strip())
-        stamp.write_text(version)
+    @staticmethod
+    def build(command, folder, program):
+        """Makes program, unless that was tried before. Returns what the compiler said."""
+        log = program.with_suffix(".log")
+        if not log.exists():
+            with tempfile.TemporaryDirectory(dir=program.parent) as scratch:
+                output = Path(scratch, "program")
+                done = run([*command, "-o", output], folder)
+                if not done.returncode:
+                    output.rename(program)
+            log.write_text(done.stderr.strip(), errors="replace")
+        return log.read_text()
 
-    def compress(self, members, name):
-        """A compressed piece of a tar file, without its end; made anew if members changed."""
-        files = sorted(file for member in members for file in [member, *member.rglob("*")])
-        version = digest((f, f.lstat().st_mtime_ns) for f in files if not f.is_dir())
-        piece, stamp = (self.work / "pieces" / f"{name}.{end}" for end in ("tar.xz", "stamp"))
-        if not (stamp.exists() and stamp.read_text() == version):
-            stamp.unlink(missing_ok=True)
-            plain = piece.with_suffix("")
-            listing = "\0".join(str(member.relative_to(self.work)) for member in members)
-            subprocess.run(["tar", "-b1", "--force-local", "-cf", plain, "--null", "-T-"],
-                           input=listing, text=True, cwd=self.work, check=True)
-            os.truncate(plain, plain.stat().st_size - END_OF_TAR)
-            subprocess.run(["xz", "--lzma2=preset=2,dict=16MiB", "-f", plain], check=True)
-            stamp.write_text(version)
-        return piece.read_bytes()
+    def archive(self, name, parent, members):
+        """Writes NAME.tar.xz, in which the members of parent are in TOP."""
+        path = self.folder / f"{name}.tar.xz"
+        partial = path.with_suffix(".partial")
+        subprocess.run(["tar", "--force-local", "-cJf", partial, f"--transform=s,^,{TOP}/,S",
+                        "--sort=name", "-C", parent, *members],
+                       env={**os.environ, "XZ_OPT": "--x86 --lzma2=preset=2,dict=16MiB"},
+                       check=True)
+        partial.rename(path)
 
     def pack(self):
-        if not self.entries:
+        """Writes an archive for each compiler, and one for each folder of libraries."""
+        used = [each for each in self.toolchains if (self.bundle / each.name).exists()]
+        if not used:
             sys.exit("no case to pack")
-        (self.bundle / "cases.json").write_text(json.dumps(dict(sorted(self.entries.items()))))
         shutil.copy(judge.__file__, self.bundle / "run-cases")
-        shutil.copy(self.support / "rowmap-run", self.bundle / "run")
-        probes = [Path(shutil.copy(probe, self.bundle / "lib"))
-                  for name in ("count-*", "file-log")
-                  for probe in self.support.glob(f"librowmap-{name}.so")]
-        # cuBLAS alone is ten times the size of the rest: the other machine must have it.
-        libraries = [file for file in sorted(self.bundle.glob("lib/*/*"))
-                     if not file.name.startswith("libcublas")]
-        # Like programs side by side compress best.
-        names = sorted(self.entries, key=judge.toolchain_of)
-        programs = [self.bundle / "programs" / name for name in names]
-        commands = [self.bundle / name for name in ("cases.json", "run-cases", "run")]
-        end = subprocess.run(["xz"], input=bytes(END_OF_TAR), capture_output=True, check=True)
-        pieces = [self.compress([file], f"{file.parent.name}-{file.name}") for file in libraries]
-        pieces.append(self.compress(commands + probes + programs, "programs"))
-        self.archive.write_bytes(b"".join(pieces) + end.stdout)
-        print(f"packed {len(names)} entries into {self.archive.stat().st_size / 2**20:.1f} MiB; "
-              f"to run them: tar -xf {self.archive.name} && {TOP}/run-cases")
+        for probe in PROBES.values():
+            shutil.copy(self.options.rowmap.parent.parent / "lib" / probe, self.bundle)
+        for each in TOOLCHAINS:
+            (self.folder / f"{each.name}.tar.xz").unlink(missing_ok=True)
+        for each in used:
+            self.archive(each.name, self.bundle, ["run-cases", *PROBES.values(), each.name])
+        for name in {each.libraries for each in used}:
+            old = self.folder / f"{name}.tar.xz"
+            if not old.exists() or any(file.stat().st_mtime > old.stat().st_mtime
+                                       for file in (self.home / name).iterdir()):
+                self.archive(name, self.home, [name])
+        for each in used:
+            count = len(list((self.bundle / each.name).iterdir()))
+            print(f"packed {count} cases into {each.name}.tar.xz, "
+                  f"which needs {each.libraries}.tar.xz")

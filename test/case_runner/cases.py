@@ -11,7 +11,10 @@ KERNEL_FILES = {".cu", ".hip"}
 SOURCES = {".c", ".cc", ".cpp", ".cxx"} | KERNEL_FILES | FORTRAN
 EXPECTED = {".diag", ".diff"}
 KINDS = ("fix", "fix-or-warn", "fix-or-stop", "warn", "clean")
-TOOLCHAINS = ("cpu-clang", "cpu-gcc", "cpu", "gpu-clang", "gpu-gcc", "nvcc")
+TOOLCHAINS = ("cpu", "cpu-clang", "cpu-gcc", "gpu-clang", "gpu-clang-19", "gpu-clang-21",
+              "gpu-gcc", "gpu-gcc-12", "gpu-gcc-16", "nvcc")
+# The GCC that checks warnings and builds for the CPU device has the limits of this one.
+SYSTEM_GCC = "gpu-gcc-12"
 HEADER_LINE = re.compile(
     r"^\ufeff?(?://|/\*| \*|[!cC*])\s*(expect|flags|skip|original|rows):(.*?)(?:\*/)?\s*$",
     re.MULTILINE)
@@ -33,6 +36,12 @@ def run(command, folder, environment=None, timeout=600):
             env={**os.environ, **(environment or {})})
     except subprocess.TimeoutExpired as error:
         raise CaseFailure(str(error)) from error
+
+
+def line_about(toolchain, lines):
+    """The reason that lines gives for a toolchain or its family, such as 'gpu-gcc'; or None."""
+    return next((reason for name, reason in lines.items()
+                 if f"{toolchain}-".startswith(f"{name}-")), None)
 
 
 class Case:
@@ -106,13 +115,18 @@ class Case:
     @property
     def compilers(self):
         """Those that take the case's directives: 'gcc', 'clang', both or neither."""
-        return (["gcc"] * ("gpu-gcc" not in self.skips)
+        return (["gcc"] * (not self.reason_to_skip(SYSTEM_GCC))
                 + ["clang"] * (not self.is_fortran and not self.is_openacc))
 
-    def reason_to_skip(self, compiler):
-        """Why the case isn't executed on the CPU device of a compiler, or None."""
-        names = ["cpu", f"cpu-{compiler}"] + ["gpu-gcc"] * (compiler == "gcc")
-        return next((self.skips[name] for name in names if name in self.skips), None)
+    @property
+    def language(self):
+        is_c = all(source.endswith(".c") for source in self.sources)
+        return "fortran" if self.is_fortran else "c" if is_c else "c++"
+
+    def reason_to_skip(self, toolchain):
+        """Why the case isn't executed there, or None."""
+        reason = line_about(toolchain, self.skips)
+        return reason or (self.reason_to_skip(SYSTEM_GCC) if toolchain == "cpu-gcc" else None)
 
     def flags_for(self, compiler):
         """The case's flags, which are Clang's, as 'clang' or 'gcc' takes them."""
@@ -122,16 +136,12 @@ class Case:
         return [spellings.get(flag, flag) for flag in self.flags
                 if not flag.startswith("-fopenmp-version")]
 
-    def expectation(self, outputs, toolchain):
-        """What judge.problems() holds a run of the case to, given rewriting's outputs."""
-        places = {toolchain} | ({"cpu"} if toolchain.startswith("cpu") else set())
+    def expectation(self, programs, toolchain):
+        """What judge.problems() holds the runs of the named programs to."""
         return {
-            "fixed": bool(outputs),
-            "incomplete": [name for name, output in outputs.items() if output.left],
-            "may_stop": [name for name in outputs if self.kind == "fix-or-stop"
+            "may_stop": [name for name in programs if self.kind == "fix-or-stop"
                          or (name == "rows" and self.rows_stops)],
-            "original_passes": bool(places & self.original_passes.keys()),
-            "overlaps": self.overlaps}
+            "original_passes": bool(line_about(toolchain, self.original_passes))}
 
     def inputs(self):
         """The case's files, and the headers that cases share."""

@@ -10,7 +10,7 @@ from .cases import CaseFailure, CaseSkipped, run
 
 WARNING = re.compile(r"(?:: warning(?: #\S+)?|^Warning): (.*)", re.MULTILINE)
 DRIVERS = {
-    "clang": {"c": "clang-22", "c++": "clang++-22"},
+    "clang": {"c": "clang", "c++": "clang++"},
     "gcc": {"c": "gcc", "c++": "g++", "fortran": "gfortran"},
 }
 
@@ -27,12 +27,8 @@ def with_languages(sources):
     return ["-xc", *in_c, "-xc++", *others] if in_c and others else sources
 
 
-def command_for(case, compiler):
-    """The compiler, its warnings and the case's flags, but none for directives."""
-    is_c = all(source.endswith(".c") for source in case.sources)
-    driver = DRIVERS[compiler]["fortran" if case.is_fortran else "c" if is_c else "c++"]
-    if not shutil.which(driver):
-        raise CaseSkipped(f"{driver} is not installed")
+def arguments_for(case, compiler):
+    """The compiler's warnings and the case's files and flags, but none for directives."""
     warnings = ["-Wall", "-Wextra"]
     if not case.is_fortran:
         warnings += ["-Wshadow", "-Wconversion", "-Wcast-qual", "-Wno-unknown-pragmas"]
@@ -41,8 +37,15 @@ def command_for(case, compiler):
     flags = [flag for flag in case.flags_for(compiler) if flag not in ("-fopenmp", "-fopenacc")]
     if case.is_cuda:
         require_toolkit()
-        flags += ["-isystem", str(toolkit.root() / "include")]
-    return [driver, *warnings, *with_languages(case.sources), *flags]
+        flags += toolkit.include_flags()
+    return [*warnings, *with_languages(case.sources), *flags]
+
+
+def command_for(case, compiler):
+    driver = DRIVERS[compiler][case.language] + "-22" * (compiler == "clang")
+    if not shutil.which(driver):
+        raise CaseSkipped(f"{driver} is not installed")
+    return [driver, *arguments_for(case, compiler)]
 
 
 def device_command(case, compiler):
@@ -82,14 +85,21 @@ class Comparison:
         if new:
             self.fail(command, "has new warnings", done.stderr)
 
-    def with_directives(self, compiler):
-        """Leaves the program for the compiler's CPU device."""
-        serial = [*command_for(self.case, compiler), "-c"]
-        command = device_command(self.case, compiler)
+    def must_build(self, command, serial=None):
         done = run(command, self.rewritten)
         if done.returncode:
             self.fail(command, "fails", done.stderr)
-        self.check_warnings(command, done, serial)
+        self.check_warnings(command, done, serial or command)
+
+    def with_directives(self, compiler):
+        """Leaves the program for the compiler's CPU device."""
+        self.must_build(device_command(self.case, compiler),
+                        [*command_for(self.case, compiler), "-c"])
+
+    def with_other_clang(self, words):
+        """words are a compiler that takes Clang's flags, and those that make it offload."""
+        arguments = ["-c", *arguments_for(self.case, "clang")]
+        self.must_build([*words, *arguments], [words[0], *arguments])
 
     def without_directives(self, compiler, mode):
         """Returns whether it builds. It must, if the original does."""
@@ -103,23 +113,16 @@ class Comparison:
 
     def with_nvcc(self):
         require_toolkit()
-        self.with_command([toolkit.NVCC, "-c", "-Xcompiler=-Wall,-Wextra,-Wshadow",
-                           *self.case.sources, *self.case.flags])
+        self.must_build([toolkit.NVCC, "-c", "-Xcompiler=-Wall,-Wextra,-Wshadow",
+                         *self.case.sources, *self.case.flags])
 
     def with_hip_headers(self):
         """Clang goes through both sides, but has no libraries to make the device's code with."""
         if not toolkit.HAS_HIP:
             raise CaseSkipped("HIP's headers are not installed")
         flags = [flag for flag in self.case.flags if flag != "--extended-lambda"]
-        self.with_command(["clang-22", "-fsyntax-only", "-Wall", "-Wextra", "-Wshadow",
-                           "-Qunused-arguments", *toolkit.HIP_FLAGS,
-                           *self.case.sources, *flags])
-
-    def with_command(self, command):
-        done = run(command, self.rewritten)
-        if done.returncode:
-            self.fail(command, "fails", done.stderr)
-        self.check_warnings(command, done, command)
+        self.must_build(["clang-22", "-fsyntax-only", "-Wall", "-Wextra", "-Wshadow",
+                         "-Qunused-arguments", *toolkit.HIP_FLAGS, *self.case.sources, *flags])
 
     def run_without_directives(self, compiler):
         mode = ["-o", "serial", "-lm"]

@@ -118,6 +118,20 @@ def rewrite(case, rowmap, scratch):
     return result
 
 
+def copies_to_execute(case, rowmap, scratch):
+    """The folders of the original and each complete fix, by name. Unlike rewrite(), it checks
+    nothing. Each is below scratch / NAME. There are none if the case has nothing to execute."""
+    copies, diffs = {"original": case.copy_to(scratch / "original")}, {b""}
+    for strategy, arguments in case.strategies.items() if case.kind != "clean" else ():
+        folder = case.copy_to(scratch / strategy)
+        done = call(case, rowmap, folder, ["--fix", *arguments], (0, 1))
+        diff = changes(case, scratch / strategy)
+        if not done.returncode and diff not in diffs:
+            copies[strategy] = folder
+            diffs.add(diff)
+    return copies if len(copies) > 1 or case.kind == "clean" else {}
+
+
 def expected_files(case, result):
     """What each file beside the case should hold; None for one that shouldn't exist."""
     files = {file: None for file in case.folder.glob(glob.escape(case.main.name) + ".*")

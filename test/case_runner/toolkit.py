@@ -19,3 +19,11 @@ def root():
     steps = subprocess.run([NVCC, "--dryrun", "-E", "-x", "cu", "/dev/null"],
                            capture_output=True, text=True, check=True).stderr
     return Path(re.search(r"^#\$ _HERE_=(.*)", steps, re.MULTILINE)[1]).resolve().parent
+
+
+def include_flags():
+    return ["-isystem", str(root() / "include")]
+
+
+def link_flags():
+    return [f"-L{root() / 'lib64'}", "-lcudart", "-lstdc++"]

@@ -1,5 +1,6 @@
 """The case runner fails when it should."""
 
+import re
 import sys
 
 import harness
@@ -20,6 +21,13 @@ case $* in
 esac
 echo 'p.c:1:1: warning: wrong [rowmap-any]'
 exit 1
+"""
+
+# Stands in for a compiler for a GPU, and counts its calls.
+COMPILER = """#!/bin/sh
+echo >>"${0%/*}/calls"
+while [ "$1" != -o ]; do shift; done
+touch "$2"
 """
 
 
@@ -89,6 +97,30 @@ class Runner(harness.Case):
         printed = self.with_mock("// expect: fix\n// rows: stops -- it must\n", body, 1)
         self.assertIn("table: exited with status 1: p.c:1: rowmap: error: no", printed)
         self.assertNotIn("rows: exited", printed)
+
+    def test_another_compiler_must_take_the_fix_without_a_new_warning(self):
+        self.write("topic/p.c", FIX + program())
+        self.write("topic/clean.c", "// expect: clean\n" + flat_program(""))
+        clang = f"--compile-with={harness.LLVM / 'clang'} -fopenmp -fsyntax-only"
+        self.assertEqual(self.run_cases(clang, status=0), "1 passed, 1 skipped\n")
+        self.assertRegex(self.run_cases(f"{clang} -Wdeclaration-after-statement", status=1),
+                         "(?s)topic/p.c: .* has new warnings.*declaration-after-statement")
+
+    def test_a_bundle_keeps_to_the_skips_and_builds_nothing_twice(self):
+        for version in (12, 16):
+            self.write(f"gpu/bin/gpu-gcc-{version}", COMPILER).chmod(0o755)
+        for folder in ("lib", "lib-recent"):
+            self.write(f"gpu/{folder}/libgomp.so.1", "")
+        self.write("topic/p.c", FIX + "// skip: gpu-gcc-12 -- too old\n" + program())
+        self.write("topic/q.c", "// expect: clean\n" + flat_program(""))
+        pack = ("--gpu-compilers=gpu", "--bundle=gpu/out", "--only=gcc")
+        for more, builds in ((["--no-originals"], 4), ([], 5), ([], 5)):
+            self.assertIn("p.c: gpu-gcc-12: too old", self.run_cases(*pack, *more, status=0))
+            self.assertEqual(len(self.read("gpu/bin/calls").splitlines()), builds)
+        for version, expected in ((12, ["q.c/original"]),
+                                  (16, ["p.c/original", "p.c/rows", "p.c/table", "q.c/original"])):
+            listing = self.run_program("tar", "-tf", f"gpu/out/gpu-gcc-{version}.tar.xz").stdout
+            self.assertEqual(re.findall(r"topic\+(.*/\w+)$", listing, re.MULTILINE), expected)
 
 
 if __name__ == "__main__":
