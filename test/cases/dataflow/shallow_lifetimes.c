@@ -1,6 +1,5 @@
 // expect: fix rowmap-shallow-map
 // why: the table is mapped by a region, by enter data in another function, and in a time loop that swaps two
-// skip: gpu-clang -- Clang 19 never frees its copy of a global pointer, even to a flat array
 #include "matrix.h"
 
 static int **field;

@@ -1,6 +1,6 @@
 // expect: clean
 // flags: -fopenacc
-// skip: gpu-gcc -- GCC 12 has no sections in 'firstprivate'
+// skip: gpu-gcc -- GCC has no sections in 'firstprivate'
 // why: a section in 'firstprivate' gives the kernel a copy of the elements
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 // expect: fix rowmap-shallow-map
 // why: private and inherited members, a template, strings, arrays, and vectors that are built in many ways
-// skip: gpu-gcc -- GCC 12 can't build a vector's iterator for a GPU
+// skip: gpu-gcc-12 -- GCC 12 can't build a vector's iterator for a GPU
 #include <array>
 #include <cstddef>
 #include <memory>

@@ -1,5 +1,5 @@
 // expect: clean
-// skip: gpu-gcc -- GCC 12 has no mappers
+// skip: gpu-gcc -- GCC 12 has no mappers, and 16 applies none to an array's elements
 // why: the default mapper of the element type maps each element's member
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 ! expect: fix rowmap-lost-copy-back
 ! why: the data is a component of a derived type
-! skip: gpu-gcc -- gfortran 12's runtime can't enter or exit a component
+! skip: gpu-gcc-12 -- gfortran 12's runtime can't enter or exit a component
 program component
   implicit none
   type mesh

@@ -1,6 +1,7 @@
 // expect: fix rowmap-pointer-section
 // why: a global table, and one that is on the device, for a function that the kernel calls
-// skip: gpu-clang -- Clang 19 never frees its copy of a global pointer, even to a flat array
+// skip: gpu-gcc-16 -- GCC 16 crashes on 'shared[0:n]' if the kernel doesn't name it, even without rowmap
+// skip: gpu-clang -- Clang never frees its copy of a global pointer, even to a flat array
 #include "../tables.h"
 
 static double **plain;

@@ -1,6 +1,6 @@
 // expect: fix rowmap-pointer-section
 // why: references, and lambdas that capture by reference, capture 'this', or are generic
-// skip: gpu-gcc -- with GCC 12 a kernel in a lambda faults, even on a flat array
+// skip: gpu-gcc -- a kernel in a lambda faults with GCC 12, and can crash GCC 16, even on a flat array
 // flags: -std=c++17
 #include "../tables.h"
 

@@ -1,6 +1,6 @@
 // expect: fix rowmap-pointer-section
 // why: the struct is on the device and is copied back, so its pointer must be attached, then detached
-// skip: gpu-gcc -- GCC 12 crashes on 'target data map(p->v[0:p->n])', even for a flat array
+// skip: gpu-gcc-12 -- GCC 12 crashes on 'target data map(p->v[0:p->n])', even for a flat array
 #include "../tables.h"
 
 struct grid {

@@ -1,7 +1,7 @@
 // expect: fix-or-warn rowmap-pointer-section
 // why: the elements have a default mapper, which 'rows' applies and 'table' must refuse
 // skip: cpu gpu-clang -- Clang never frees an array that has a mapper, table or not
-// skip: gpu-gcc -- GCC 12 has no mappers
+// skip: gpu-gcc -- GCC 12 has no mappers, and 16 applies none to an array's elements
 #include <stdlib.h>
 
 typedef struct {

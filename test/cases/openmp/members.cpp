@@ -1,6 +1,6 @@
 // expect: fix rowmap-pointer-section
 // why: a table that is an array in an object, members that are swapped in a region, and an array of objects
-// skip: gpu-clang -- Clang 19 never frees its copy of the slot all[k], even for a flat array
+// skip: gpu-clang -- Clang never frees its copy of the slot all[k], even for a flat array
 #include "../tables.h"
 
 struct Small {

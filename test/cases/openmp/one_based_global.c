@@ -1,5 +1,6 @@
 // expect: fix rowmap-pointer-section
 // why: a global that is declared twice and mapped from row 1, and a kernel that doesn't name it
+// skip: gpu-clang -- Clang never frees its copy of a global pointer, even to a flat array
 // skip: gpu-gcc -- GCC finds no array from a pointer that is before its mapped part
 #include "../tables.h"
 

@@ -1,6 +1,6 @@
 // expect: fix rowmap-pointer-section
-// skip: gpu-clang -- Clang 19 never frees its copy of a slot such as u[1], even for a flat array
-// skip: gpu-gcc -- GCC 12 takes no two sections of one array on a construct
+// skip: gpu-clang -- Clang never frees its copy of a slot such as u[1], even for a flat array
+// skip: gpu-gcc-12 -- GCC 12 takes no two sections of one array on a construct
 // why: a construct names two planes of a cube that a region has mapped whole
 #include "../tables.h"
 

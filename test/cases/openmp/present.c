@@ -1,6 +1,6 @@
 // expect: fix rowmap-pointer-section
 // why: 'present' on a kernel, a region, an update and an exit
-// skip: gpu-gcc -- GCC 12 has no 'present' modifier
+// skip: gpu-gcc-12 -- GCC 12 has no 'present' modifier
 #include "../tables.h"
 
 int main(void) {

@@ -1,5 +1,6 @@
 // expect: fix rowmap-pointer-section
 // why: a callee takes the table off the device before it frees the rows; main frees them at the end
+// skip: gpu-gcc-16 -- GCC 16 leaks a block for 'enter data' of a member, even for a flat array
 #include "../tables.h"
 
 struct mesh {

@@ -1,6 +1,6 @@
 // expect: fix rowmap-pointer-section
 // why: a directive inside the region names one row, which the runtime must know
-// skip: gpu-clang gpu-gcc -- Clang 19 and GCC 12 get a[r][0:m] wrong
+// skip: gpu-clang gpu-gcc -- Clang 19 and 21 and GCC get a[r][0:m] wrong
 #include "../tables.h"
 
 int main(void) {

@@ -1,7 +1,6 @@
 // expect: fix-or-warn rowmap-pointer-section
 // rows: stops -- the rows are one block
 // why: the rows are also used as one block, which 'table' keeps and 'rows' must refuse
-// skip: gpu-clang -- Clang 19 crashes on an update of a[0][0:k], even without rowmap
 #include "../tables.h"
 
 int main(void) {

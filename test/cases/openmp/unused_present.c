@@ -1,6 +1,6 @@
 // expect: fix rowmap-pointer-section
 // why: a bound that only a 'present' map names must not become unused
-// skip: gpu-gcc -- GCC 12 has no 'present' modifier
+// skip: gpu-gcc-12 -- GCC 12 has no 'present' modifier
 #include "../tables.h"
 
 int main(void) {

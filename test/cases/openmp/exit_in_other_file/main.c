@@ -1,5 +1,4 @@
 // expect: fix rowmap-pointer-section
-// skip: gpu-clang -- Clang 19 never frees its copy of a global pointer, even to a flat array
 // why: the exit of a global is in another file than its entry, and names only the table
 #include <stdlib.h>
 

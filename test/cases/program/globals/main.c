@@ -1,5 +1,4 @@
 // expect: fix rowmap-shallow-map
-// skip: gpu-clang -- Clang 19 never frees its copy of a global pointer, even to a flat array
 // why: one file defines the globals, a second maps the table alone, and a third has the kernel
 #include "model.h"
 
