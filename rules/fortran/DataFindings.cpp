@@ -27,7 +27,8 @@ Expected<Edit> retype(const Node &Tree, const Retyping &Wanted, Sources &Read) {
   if (!Tree.directiveName())
     return refuse("a call does this, and not a directive");
   const Directive D = readDirective(Tree);
-  const Layout Style(startOf(Tree, Read), startOf(Tree, Read), D.IsOpenACC, Read);
+  const Layout Style(startOf(Tree, Read), startOf(Tree, Read), D.IsOpenACC,
+                     Read);
   std::set<const Node *> Removed;
   std::vector<std::string> Added;
   for (const ListItem &Item : D.Items) {
@@ -44,12 +45,14 @@ Expected<Edit> retype(const Node &Tree, const Retyping &Wanted, Sources &Read) {
         combine(Item.Type, Change->second.In ? MapType::To : MapType::Alloc),
         Change->second.Out ? MapType::From : MapType::Alloc);
     Removed.insert(Item.Designator);
-    Added.push_back(Style.cased(timeline::openingOf(Type, D.IsOpenACC)) + Text + ")");
+    Added.push_back(Style.cased(timeline::openingOf(Type, D.IsOpenACC)) + Text +
+                    ")");
   }
   Edit Result;
   if (Error Why = linesOf(Tree, Read).moveInto(Result))
     return Why;
-  if (Error Why = editClauses(D, Removed, Added, Style, Read).moveInto(Result.Text))
+  if (Error Why =
+          editClauses(D, Removed, Added, Style, Read).moveInto(Result.Text))
     return Why;
   return Result;
 }
@@ -87,7 +90,8 @@ Error Reporter::plan(const Fault &Wrong, const Chronicle &Run) {
     if (!At.IsAtTop)
       return refuse("other callers may need it as it is");
     Retyping &Own =
-        With.try_emplace(At.Directive, Retyping{{}, Result.Findings.size()}).first->second;
+        With.try_emplace(At.Directive, Retyping{{}, Result.Findings.size()})
+            .first->second;
     Own.Items[At.Item] |= Change;
     if (Error Why = retype(*At.Directive, Own, Read).takeError())
       return Why;
@@ -104,9 +108,11 @@ bool Reporter::report(const Fault &Wrong, const Chronicle &Run) {
   if (Wrong.Is == Fault::Dropped
           ? any_of(Found.Losses,
                    [&](const Loss &L) { return L.Dropped.Item == At.Item; })
-          : Wrong.Is == Fault::Absent && At.Item->find(Kind::StructureComponent))
+          : Wrong.Is == Fault::Absent &&
+                At.Item->find(Kind::StructureComponent))
     return false;
-  const Node &Named = *siteOf(Wrong.Entry ? Wrong.Entry : Wrong.At, Run).Directive;
+  const Node &Named =
+      *siteOf(Wrong.Entry ? Wrong.Entry : Wrong.At, Run).Directive;
   const timeline::Wording Words =
       describe(Wrong, Run.Line, isOpenACC(Named), [&](EventId Id) {
         return shown(siteOf(Id, Run).Item->fullText(), Read);
@@ -129,7 +135,8 @@ bool Reporter::report(const Fault &Wrong, const Chronicle &Run) {
 
 void Reporter::run() {
   for (const Chronicle &Run : Found.Chronicles)
-    findFaults(Run.Line, [&](const Fault &Wrong) { return report(Wrong, Run); });
+    findFaults(Run.Line,
+               [&](const Fault &Wrong) { return report(Wrong, Run); });
   for (const auto &[Tree, Wanted] : Retyped)
     Result.Findings[Wanted.Owner].Edits.push_back(
         cantFail(retype(*Tree, Wanted, Read)));

@@ -115,16 +115,66 @@ private:
   /// The items of each map type.
   using Lists = MapVector<int, std::vector<std::string>>;
 
-  /// The parts behind a slot go to \p Far, and the others to \p Near.
-  void listParts(const Part &Holder, const std::string &Text, Lists &Near,
-                 Lists &Far) {
+  struct Levels {
+    /// The pointers that lead to other parts, those parts, and all else.
+    Lists Pointers, Far, Near;
+  };
+
+  void listParts(const Part &Holder, const std::string &Text, bool IsFar,
+                 Levels &Into) {
     for (const Part &P : Holder.Inner) {
       std::string Own = Text + "%" + shown(P.Entity->Name, Read);
+      const bool Leads = P.Entity->isSlot() && !P.Inner.empty();
       if (P.Type)
-        Near[static_cast<int>(P.Attaches ? MapType::Alloc : *P.Type)].push_back(
-            Own);
-      listParts(P, Own, P.Entity->isSlot() ? Far : Near, Far);
+        (IsFar   ? Into.Far
+         : Leads ? Into.Pointers
+                 : Into.Near)[static_cast<int>(P.Attaches ? MapType::Alloc
+                                                          : *P.Type)]
+            .push_back(Own);
+      listParts(P, Own, IsFar || Leads, Into);
     }
+  }
+
+  std::vector<std::string> clausesFor(const Lists &Each) {
+    std::vector<std::string> Clauses;
+    for (const auto &[Type, Items] : Each)
+      Clauses.push_back(clauseFor(D.Is, /*IsOpenACC=*/false,
+                                  static_cast<MapType>(Type), join(Items, ", "),
+                                  Style));
+    return Clauses;
+  }
+
+  /// Lists the item of \p A, and the items that hold it, for an outer region.
+  void listHolders(const Amendment &A, Lists &Into) {
+    const std::string Name = nameOf(A);
+    for (const ListItem &Item : D.Items) {
+      if (Item.Does != ListItem::Maps || !Item.Designator)
+        continue;
+      const std::string Holder = repeat(*Item.Designator);
+      if (!StringRef(Name).starts_with_insensitive(Holder + "%"))
+        continue;
+      if (copiesOut(Item.Type))
+        fail("gfortran 12 would copy '" + Holder +
+             "' back with device addresses in it, unless it is mapped 'to'");
+      Into[static_cast<int>(Item.Type)].push_back(Holder);
+    }
+    Into[static_cast<int>(MapType::To)].push_back(Name);
+  }
+
+  /// gfortran 16 drops a pointer component from a directive that also names a
+  /// component of its target, so a region around the directive maps \p Outer.
+  void addOuterRegion(const Lists &Outer) {
+    std::string Text =
+        Style.cased("target data ") + join(clausesFor(Outer), " ");
+    if (D.Condition)
+      Text += Style.cased(" if(") + repeat(*D.Condition) + ")";
+    for (const Node &Clause : clausesOf(Tree))
+      if (Clause.first().is(Kind::OmpClauseDevice))
+        Text += " " + repeat(Clause);
+    if (Tree.find(Kind::OmpClauseDepend) ||
+        At.Construct->find(Kind::OmpClauseNowait))
+      fail("a pointer component needs a region, which the kernel may outlive");
+    nest({{Line::Directive, Text}}, Before, AfterEnd);
   }
 
   void addClauses() {
@@ -139,7 +189,8 @@ private:
           !Clause.Text.contains("scalar") &&
           any_of(All, [](const Amendment *A) { return A->At->IsImplicit; }))
         fail("'defaultmap' decides how the object is mapped");
-    Lists Near, Far;
+    Levels Parts;
+    auto &[Pointers, Far, Near] = Parts;
     for (const Amendment *A : All)
       if (A->Does == Amendment::AddHolder || A->At->IsImplicit ||
           A->At->Type != MapType::To) {
@@ -147,16 +198,23 @@ private:
           Removed.insert(A->At->Item);
         Near[static_cast<int>(MapType::To)].push_back(nameOf(*A));
       }
-    for (const Amendment *A : All)
-      listParts(A->Object, nameOf(*A), Near, Far);
+    Lists Outer;
+    for (const Amendment *A : All) {
+      listParts(A->Object, nameOf(*A), /*IsFar=*/false, Parts);
+      if (!Pointers.empty() ||
+          (A->Does == Amendment::Follow && isSlot(*A->At->Item) &&
+           StringRef(nameOf(*A)).contains('%')))
+        listHolders(*A, Outer);
+      for (auto &[Type, Items] : std::exchange(Pointers, {}))
+        append_range(Outer[Type], Items);
+    }
     if (Far.size() > 1 || (!Far.empty() && Far.front().second.size() > 1))
       fail("gfortran 12 takes only one component of a pointer component in a "
            "directive, as its last item");
+    if (!Outer.empty())
+      addOuterRegion(Outer);
     for (const Lists &Each : {Near, Far})
-      for (const auto &[Type, Items] : Each)
-        Added.push_back(clauseFor(D.Is, /*IsOpenACC=*/false,
-                                  static_cast<MapType>(Type), join(Items, ", "),
-                                  Style));
+      append_range(Added, clausesFor(Each));
   }
 
   /// Appends \p Begins to \p Start, and their ends to \p End.
@@ -164,7 +222,8 @@ private:
             std::vector<Line> &End) {
     append_range(Start, Begins);
     End.insert(End.end(), Begins.size(),
-               {Line::Directive, Style.cased("end data")});
+               {Line::Directive,
+                Style.cased(isOpenACC(Tree) ? "end data" : "end target data")});
   }
 
   /// Nested regions where they can do it, and else entries and exits around the

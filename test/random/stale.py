@@ -24,12 +24,12 @@ LAYOUTS = {
     "flat": ("$T *", "{0}[i * m + j]", "{0}[{1} * m:{2} * m]",
              "{0} = ($T *)malloc((size_t)(n * m) * sizeof($T));\n"),
     "table": ("$T **", "{0}[i][j]", "{0}[{1}:{2}][0:m]",
-              "{0} = ($T **)malloc((size_t)n * sizeof($T *));\nfor (int i = 0; i < n; i++)\n"
-              "{0}[i] = ($T *)malloc((size_t)m * sizeof($T));\n"),
+              ("{0} = ($T **)malloc((size_t)n * sizeof($T *));\nfor (int i = 0; i < n; i++)\n"
+               "{0}[i] = ($T *)malloc((size_t)m * sizeof($T));\n")),
     "slab": ("$T **", "{0}[i][j]", "{0}[{1}:{2}][0:m]",
-             "{0} = ($T **)malloc((size_t)n * sizeof($T *));\n"
-             "$T *{0}_all = ($T *)malloc((size_t)(n * m) * sizeof($T));\n"
-             "for (int i = 0; i < n; i++)\n{0}[i] = {0}_all + i * m;\n"),
+             ("{0} = ($T **)malloc((size_t)n * sizeof($T *));\n"
+              "$T *{0}_all = ($T *)malloc((size_t)(n * m) * sizeof($T));\n"
+              "for (int i = 0; i < n; i++)\n{0}[i] = {0}_all + i * m;\n")),
 }  # fmt: skip
 
 

@@ -38,11 +38,13 @@ bool isSame(const Diagnostic &A, const Diagnostic &B) {
 
 } // namespace
 
-std::vector<Diagnostic> findFollowers(const Report &R, ArrayRef<Diagnostic> After) {
+std::vector<Diagnostic> findFollowers(const Report &R,
+                                      ArrayRef<Diagnostic> After) {
   std::vector<Diagnostic> New;
   for (const Diagnostic &F : After)
     if ((F.Check == timeline::StaleCheck || F.Check == timeline::BoundsCheck) &&
-        none_of(R.Findings, [&](const Diagnostic &Old) { return isSame(Old, F); }))
+        none_of(R.Findings,
+                [&](const Diagnostic &Old) { return isSame(Old, F); }))
       New.push_back(F);
   return New;
 }
@@ -55,19 +57,23 @@ void addFollowers(Report &R, std::vector<Diagnostic> Followers) {
   for (Diagnostic &F : Followers) {
     if (!Seen.emplace(F.Warning.File, F.Warning.Offset, F.Warning.Text).second)
       continue;
-    const auto IsUnread = [&](const Message &M) { return !R.Texts.contains(M.File); };
+    const auto IsUnread = [&](const Message &M) {
+      return !R.Texts.contains(M.File);
+    };
     if (IsUnread(F.Warning))
       continue;
     erase_if(F.Notes, IsUnread);
     erase_if(F.FixNotes, IsUnread);
-    for (Message &M : concat<Message>(MutableArrayRef(F.Warning), F.Notes, F.FixNotes)) {
+    for (Message &M :
+         concat<Message>(MutableArrayRef(F.Warning), F.Notes, F.FixNotes)) {
       M.Offset = originOf(M.Offset, Made[M.File]).Offset;
       M.Ranges.clear();
     }
     for (Edit &Next : std::exchange(F.Edits, {})) {
       const Origin At = originOf(Next.Old.Offset, Made[Next.File]);
       const unsigned Last = Next.Old.end() - (Next.Old.Length > 0);
-      if (At.Inside != originOf(Last, Made[Next.File]).Inside || !R.Texts.contains(Next.File)) {
+      if (At.Inside != originOf(Last, Made[Next.File]).Inside ||
+          !R.Texts.contains(Next.File)) {
         F.refuse({"it shows only once the other fixes are made",
                   "make those, and run rowmap again"});
         break;

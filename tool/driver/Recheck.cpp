@@ -72,13 +72,13 @@ void recheck(Report &R, const Overlay &Headers, const Reanalysis &Project) {
     for (const auto &[File, Text] : Fixed)
       Files.Edited[File] = Text;
     std::vector<Diagnostic> Followers;
-    Project.analyzeAgain(Due, Files,
-                         [&](unsigned Index, const Analysis &After) {
-                           auto &[Edited, V] = Verdicts.at(Index);
-                           V = judge(After, Edited, Unfixed);
-                           if (IsFirst && !V.empty())
-                             append_range(Followers, findFollowers(R, After.Findings));
-                         });
+    Project.analyzeAgain(
+        Due, Files, [&](unsigned Index, const Analysis &After) {
+          auto &[Edited, V] = Verdicts.at(Index);
+          V = judge(After, Edited, Unfixed);
+          if (IsFirst && !V.empty())
+            append_range(Followers, findFollowers(R, After.Findings));
+        });
     if (!Followers.empty()) {
       addFollowers(R, std::move(Followers));
       Verdicts.clear();

@@ -38,7 +38,8 @@ bool isMappedByHand(const TableUse &Use, const DataFlow &Flow) {
   return !Points.empty() && llvm::all_of(Points, [&](const ProgramPoint &When) {
     const Memory Table = When.pointee(*Use.item().Base.Source);
     return Table.Copy == Presence::Mapped && Table.MappedBy &&
-           !Table.HasEscaped && !Table.HasRows && Flow.comesOnlyFromHere(Table, When);
+           !Table.HasEscaped && !Table.HasRows &&
+           Flow.comesOnlyFromHere(Table, When);
   });
 }
 

@@ -63,7 +63,8 @@ std::vector<Finding> findLostCopyBacks(Unit &File, NoLintTest) {
   // A place may be reached by many calls, and defeat many fetches.
   llvm::MapVector<const Expr *, SmallVector<const LostResults *, 1>> ByPlace;
   for (const LostResults &Lost : Flow.lostResults())
-    if (File.owns(Lost.Dropped.Node->getBeginLoc()) && isReported(Lost) && !File.get<RuntimeTests>().contains(Lost.Mapped))
+    if (File.owns(Lost.Dropped.Node->getBeginLoc()) && isReported(Lost) &&
+        !File.get<RuntimeTests>().contains(Lost.Mapped))
       ByPlace[&subjectOf(Lost.Dropped)].push_back(&Lost);
 
   std::vector<Finding> All;

@@ -16,7 +16,8 @@ findRowUses(const DataFlow &Flow,
   llvm::DenseSet<BlockInKernel> Reached;
   for (const Access &Next : Flow.accesses()) {
     if (!Next.Depth || !Next.Root || Next.Accessed.Where != Space::Host ||
-        Next.Accessed.HasEscaped || Next.Table.HasEscaped || Next.Table.HasRows || !IsWanted(Next))
+        Next.Accessed.HasEscaped || Next.Table.HasEscaped ||
+        Next.Table.HasRows || !IsWanted(Next))
       continue;
     const ProgramPoint *Start = startOfKernel(Next.When, Flow);
     if (!Start)

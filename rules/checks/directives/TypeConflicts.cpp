@@ -82,7 +82,8 @@ Finding describe(const Directive &D, const DataItem &First,
   else
     Found.Fix = Fix{editClauses(
         D,
-        {{First, First.Entry->Whole.Text, timeline::openingOf(Both, false)}, {Second}},
+        {{First, First.Entry->Whole.Text, timeline::openingOf(Both, false)},
+         {Second}},
         {}, Context)};
   return Found;
 }

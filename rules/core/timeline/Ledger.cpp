@@ -235,15 +235,12 @@ void Ledger::apply(const Visit &Now) {
     return;
   }
   const bool ConcernsDevice = What.Kernel || What.Is >= Event::Enter;
-  if (IsLost || What.Is <= Event::Lose ||
+  const bool IsUnknown =
+      IsLost || What.Is <= Event::Lose ||
       (ConcernsDevice && isMapped() && What.Device != OnDevice) ||
-      (!Now.IsSure && (What.Is == Event::Enter || What.Is == Event::Exit))) {
-    lose();
-  } else if (What.NeedsCopy && Now.IsSure && !isMapped()) {
-    Now.report({.Is = Fault::Absent, .At = Now.Id});
-    lose();
-  } else if (checkAllocation(Now) || checkBounds(Now) ||
-             (Mapped.size() > 1 && What.Is == Event::Exit)) {
+      (!Now.IsSure && (What.Is == Event::Enter || What.Is == Event::Exit));
+  if (IsUnknown || checkPresence(Now) || checkAllocation(Now) ||
+      checkBounds(Now) || (Mapped.size() > 1 && What.Is == Event::Exit)) {
     lose();
   } else if (What.Is == Event::Enter) {
     enter(Now);

@@ -138,6 +138,7 @@ private:
   void exit(const Visit &Now);
   void update(Side To, const Visit &Now);
   /// Each returns whether it has reported a fault.
+  bool checkPresence(const Visit &Now) const;
   static bool checkAllocation(const Visit &Now);
   bool checkBounds(const Visit &Now) const;
 

@@ -100,6 +100,13 @@ static bool areExchanged(const Axis &A, const Axis &B) {
          areEqual(B.Length * A.Unit, A.Size * B.Unit);
 }
 
+bool Ledger::checkPresence(const Visit &Now) const {
+  if (!Now.What.NeedsCopy || !Now.IsSure || isMapped())
+    return false;
+  Now.report({.Is = Fault::Absent, .At = Now.Id});
+  return true;
+}
+
 bool Ledger::checkAllocation(const Visit &Now) {
   if (Now.What.Is < Event::Enter || !Now.IsSure || !Now.Named.IsExact)
     return false;

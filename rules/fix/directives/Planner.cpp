@@ -125,7 +125,8 @@ void Planner::shorten(const Request &Wanted) {
 void Planner::addPlain(const Request &Wanted) {
   ItemChange Change{Wanted.Written, Wanted.Section.Whole.Text};
   if (!Wanted.Written.List || Wanted.HasNewType)
-    Change.Opening = timeline::openingOf(Wanted.Type, D.Model == Model::OpenACC);
+    Change.Opening =
+        timeline::openingOf(Wanted.Type, D.Model == Model::OpenACC);
   Changes.push_back(std::move(Change));
 }
 

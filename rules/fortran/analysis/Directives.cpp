@@ -247,7 +247,8 @@ void Interpreter::executeRegion(const Node &Construct, const Directive &D) {
     addItems(D, /*Ends=*/true);
   };
   auto RunOnHost = [&] {
-    SaveAndRestore InKernel(IsFallback, IsFallback || D.Is == Directive::Kernel);
+    SaveAndRestore InKernel(IsFallback,
+                            IsFallback || D.Is == Directive::Kernel);
     for (const Node &Part : drop_begin(Construct.Children))
       if (!Part.directiveName())
         execute(Part);

@@ -111,7 +111,8 @@ Reference Memory::whole(Block *Of, const Symbol &Declared) {
   return {{Of},
           Bound(Declared.Shape.back().Lower, "lower"),
           Bound(Declared.Shape.back().Upper, "upper"),
-          static_cast<unsigned>(Declared.Shape.size()), /*IsArray=*/true};
+          static_cast<unsigned>(Declared.Shape.size()),
+          /*IsArray=*/true};
 }
 
 void Memory::change(Block *Of) {

@@ -62,7 +62,8 @@ Runs interpret(const Node &Program, const std::vector<const Node *> &Units) {
   for (const Summary::Procedure &Start : Starts)
     if (!Called.contains(Start.Tree))
       Result.Chronicles.push_back(
-          Interpreter(Known, {}, {StepsOfLongRun, StepsOfLongRun}).chronicle(Start));
+          Interpreter(Known, {}, {StepsOfLongRun, StepsOfLongRun})
+              .chronicle(Start));
   return Result;
 }
 

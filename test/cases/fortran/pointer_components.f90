@@ -1,6 +1,5 @@
 ! expect: fix rowmap-shallow-map
 ! why: OpenMP maps no pointer's target by itself, and a parent must not come back with a device address
-! skip: gpu-gcc-16 -- gfortran 16 loses 'both%right' if the same directive names 'both%right%v'
 program pointer_components
   implicit none
   type :: vector

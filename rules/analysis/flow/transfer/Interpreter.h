@@ -218,7 +218,8 @@ private:
   std::optional<Value> startOf(const Directive &D, const DataItem &Named);
   Value select(Value Array, const Dimension &Wanted);
   bool hasRows(const Value &Table) const;
-  void addLevels(Mapping Asked, clang::QualType Element, llvm::ArrayRef<Dimension> Inner, Mappings &All);
+  void addLevels(Mapping Asked, clang::QualType Element,
+                 llvm::ArrayRef<Dimension> Inner, Mappings &All);
   void addObjects(Mapping Asked, const MacroCall &Macro, Mappings &All);
 
   // Directives.cpp
