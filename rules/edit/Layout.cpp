@@ -7,6 +7,7 @@
 #include "clang/AST/StmtOpenMP.h"
 #include "clang/Lex/Lexer.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Regex.h"
 
 using namespace clang;
 
@@ -194,6 +195,19 @@ std::optional<StringRef> findIndentStep(StringRef Text) {
 
 } // namespace
 
+/// How much of the end of \p Text is pragmas for the loop that follows, such as
+/// `GCC ivdep`, which Clang passes over.
+static size_t lengthOfHints(StringRef Text) {
+  static const llvm::Regex Pragma("^[ \t]*#[ \t]*pragma[ \t]+([A-Za-z_]+)");
+  size_t Length = 0;
+  for (SmallVector<StringRef, 2> Words;;) {
+    const StringRef Line = lastLine(Text.drop_back(Length).rtrim());
+    if (!Pragma.match(Line, &Words) || Words[1] == "omp" || Words[1] == "acc")
+      return Length;
+    Length = Text.end() - Line.ltrim().begin();
+  }
+}
+
 Expected<Layout> Layout::of(const Stmt &Node, const Stmt *Parent,
                             const Program &In) {
   const SourceManager &Sources = In.sources();
@@ -241,6 +255,11 @@ Expected<Layout> Layout::of(const Stmt &Node, const Stmt *Parent,
   Result.IndentsPragmas = isPragma(Node) && !Own.empty();
   for (const Directive *D = In.directive(&Node); D; D = D->Enclosing)
     ++Result.Nesting;
+  if (isa<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt>(Node)) {
+    const size_t Hints = lengthOfHints(Result.Preceding);
+    Result.Begin = Result.Begin.getLocWithOffset(-int(Hints));
+    Result.Preceding = Result.Preceding.drop_back(Hints);
+  }
   return Result;
 }
 

@@ -105,7 +105,8 @@ void Ledger::read(const Visit &Now) {
     MayBeNewer[!Own] = false;
   }
   if (Own == Device) {
-    WasInput |= Results.empty() && !MayBeUnset && HostHasValues;
+    WasInput |= Results.empty() && !MayBeUnset && HostHasValues &&
+                !Now.Shape.isCopiedBack(Entry);
     for (Lack &Result : Lacks[Host])
       Result.MayBeScratch |=
           WasInput && !Result.Carrier &&
@@ -141,9 +142,31 @@ void Ledger::read(const Visit &Now) {
   }
 }
 
+/// Returns whether the other side holds the constant that \p Now stores.
+bool Ledger::storeConstant(Side Own, const Visit &Now) {
+  const Region &Where = Now.Where.Hull;
+  forgetConstants(Own, Where, Now.space());
+  if (!Now.What.Constant || !Now.IsSure || !Now.Where.IsDense)
+    return false;
+  if (Constants[Own].size() < MaxPieces)
+    Constants[Own].push_back({Where, Now.What.Constant});
+  return llvm::any_of(Constants[!Own], [&](const Stored &Next) {
+    return Next.Constant == Now.What.Constant &&
+           Now.space().covers(Next.Where, Where);
+  });
+}
+
+void Ledger::forgetConstants(Side Own, const Region &Where,
+                             const Geometry &Space) {
+  llvm::erase_if(Constants[Own], [&](const Stored &Next) {
+    return !Space.areApart(Next.Where, Where);
+  });
+}
+
 void Ledger::write(const Visit &Now) {
   // A kernel copies an array that nothing has mapped in and out by itself.
   const Side Own = isMapped() ? sideOf(Now.What) : Host;
+  const bool Agrees = storeConstant(Own, Now);
   cut(Own, Now.Where.Hull, Now.space());
   HostHasValues |= Own == Host;
   if (!isMapped())
@@ -154,9 +177,12 @@ void Ledger::write(const Visit &Now) {
   Suspects[!Own].clear();
   if (!Now.IsSure)
     return;
-  add(Side(!Own), {Now.Id, Entry, 0, piecesOf(Now.Where)});
-  if (Own == Device && Now.Where.IsDense &&
-      Now.space().covers(Now.Where.Hull, Mapped.front()))
+  if (Agrees)
+    cut(Side(!Own), Now.Where.Hull, Now.space());
+  else
+    add(Side(!Own), {Now.Id, Entry, 0, piecesOf(Now.Where)});
+  if (Own == Device && Now.Where.IsDense && Now.Where.RepeatedBy < Entry &&
+      Now.Where.Hull.fills(Mapped.front()))
     MayBeUnset = false;
 }
 
@@ -166,7 +192,7 @@ void Ledger::checkCure(Side To, const Visit &Now) const {
     Now.Seen.Hazard =
         To == Host ? "a copy back may overwrite what the host has changed"
                    : "a copy to the device may overwrite a kernel's results";
-  if (To == Host && MayBeUnset)
+  if (To == Host && MayBeUnset && HostHasValues)
     Now.Seen.MustCopyIn = Entry;
 }
 
@@ -199,6 +225,10 @@ void Ledger::transfer(Side To, const Visit &Now) {
   const Region &Where = Now.Where.Hull;
   const bool IsSure = Now.IsSure && Now.Where.IsDense;
   cut(To, Where, Space);
+  forgetConstants(To, Where, Space);
+  for (const Stored &Next : Constants[!To])
+    if (IsSure && Space.covers(Where, Next.Where))
+      Constants[To].push_back(Next);
   for (Lack &Wrong : Lacks[!To]) {
     // Wrong values are copied like any others.
     Lack Copy = Wrong;
@@ -231,6 +261,7 @@ void Ledger::apply(const Visit &Now) {
   const Event &What = Now.What;
   if (What.Is == Event::Allocate && !IsLost && !isMapped()) {
     cut(Host, {}, Now.space());
+    Constants[Host].clear();
     HostHasValues = What.Copies;
     return;
   }
@@ -316,6 +347,9 @@ void Ledger::join(const Ledger &Other, EventId At, const Geometry &Space) {
     for (const Suspect &Next : Other.Suspects[Own])
       if (!llvm::is_contained(Suspects[Own], Next))
         Suspects[Own].push_back(Next);
+    llvm::erase_if(Constants[Own], [&](const Stored &Next) {
+      return !llvm::is_contained(Other.Constants[Own], Next);
+    });
     MayBeNewer[Own] |= Other.MayBeNewer[Own];
   }
   HostHasValues |= Other.HostHasValues;

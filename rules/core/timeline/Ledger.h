@@ -40,6 +40,7 @@ constexpr llvm::StringRef Unfollowed =
 
 /// One event, for one of its blocks.
 struct Visit {
+  const Outline &Shape;
   const Timeline &Line;
   EventId Id;
   const Event &What;
@@ -112,6 +113,12 @@ private:
     Region Where;
     bool operator==(const Suspect &) const = default;
   };
+  /// Elements that all hold one Event::Constant.
+  struct Stored {
+    Region Where;
+    size_t Constant;
+    bool operator==(const Stored &) const = default;
+  };
 
   bool isMapped() const { return Counted + Held > 0; }
   static Side sideOf(const Event &Access) {
@@ -126,6 +133,8 @@ private:
   void addResult(const Region &Where);
   void read(const Visit &Now);
   std::optional<Fault> judge(const Lack &Missed, const Visit &Now) const;
+  bool storeConstant(Side Own, const Visit &Now);
+  void forgetConstants(Side Own, const Region &Where, const Geometry &Space);
   void write(const Visit &Now);
   llvm::SmallVector<Piece, 0> carried(const Lack &Wrong, Side To,
                                       const Visit &Now) const;
@@ -152,8 +161,11 @@ private:
 
   llvm::SmallVector<Lack, 0> Lacks[2];
   llvm::SmallVector<Suspect, 0> Suspects[2];
+  llvm::SmallVector<Stored, 0> Constants[2];
   bool HostHasValues = true;
-  /// Whether kernels have read what was copied in.
+  /// Whether a cure has changed the bounds of the entry.
+  bool WasResized = false;
+  /// Whether kernels have read what was copied in, and won't be copied back.
   bool WasInput = false;
   /// All that they may have written.
   llvm::SmallVector<Region, 0> Results;

@@ -20,6 +20,7 @@ void Ledger::enter(const Visit &Now) {
   Results.clear();
   WasInput = MayBeNewer[Host] = MayBeNewer[Device] = false;
   MayBeUnset = true;
+  WasResized = Now.Cure && Now.Cure->WholeAxes;
   if (Now.What.Copies || (Now.Cure && Now.Cure->In))
     transfer(Device, Now);
   else
@@ -78,6 +79,7 @@ void Ledger::exit(const Visit &Now) {
       Result.Carrier = Now.Id;
   cut(Device, {}, Now.space());
   Suspects[Host] = Suspects[Device] = {};
+  Constants[Device].clear();
   Mapped.clear();
   Entry = 0;
 }
@@ -136,6 +138,14 @@ bool Ledger::checkBounds(const Visit &Now) const {
   const Geometry &Space = Now.space();
   const bool IsEntry =
       Now.What.Is == Event::Enter || Now.What.Is == Event::Expect;
+  if (isMapped() && WasResized && Now.What.Kernel &&
+      llvm::any_of(llvm::zip(Now.Where.Hull.Ranges, Now.Named.Axes),
+                   [&](const auto &Both) {
+                     const auto &[Used, Named] = Both;
+                     return Space.exceeds(Used.End, Named.Size);
+                   }))
+    Now.Seen.Hazard =
+        "a kernel may reach beyond the allocation, which may be too small";
   if (!isMapped() || !Now.IsSure || Now.Where.Ends.empty() ||
       Now.Where.Hull.Table != Mapped.front().Table ||
       !(IsEntry || (Now.What.isAccess() && Now.What.Kernel)))

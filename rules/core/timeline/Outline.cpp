@@ -25,6 +25,8 @@ void Outline::markLive() {
     llvm::append_values(Pending, Next.After, Next.OrAfter);
     if (Next.Opens)
       Pending.push_back(Line.Loops[Next.Opens - 1].End);
+    if (Next.Is == Event::Exit && Next.Copies)
+      CopiesBack.insert(Next.Place);
     if (Next.Is >= Event::Enter || Next.NeedsCopy)
       for (const Part &Named : Next.Parts)
         MappedBlocks.insert(Named.Block);

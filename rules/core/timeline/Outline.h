@@ -20,6 +20,9 @@ struct Reach {
   llvm::SmallVector<Region, 0> Ends;
   /// If so, and it has one axis and isn't dense, where its elements start.
   Lattice Places;
+  /// The head of the innermost loop that merely repeats it, or 0. If that has
+  /// no round, nothing is touched, however large the data.
+  EventId RepeatedBy = 0;
 };
 
 class Outline {
@@ -44,7 +47,11 @@ public:
   bool isLive(EventId Id) const { return Facts[Id].IsLive; }
   /// The blocks that some directive names.
   const llvm::DenseSet<unsigned> &mappedBlocks() const { return MappedBlocks; }
-  /// Whether \p Id may concern one of those.
+  /// Whether the item of \p Entry copies back when its construct ends.
+  bool isCopiedBack(EventId Entry) const {
+    return CopiesBack.contains(Line.Events[Entry].Place);
+  }
+  /// Whether \p Id may concern a mapped block.
   bool matters(EventId Id) const;
   /// The innermost loop that \p Id is in, or is the head of; or null.
   const LoopFacts *loopOf(EventId Id) const { return Facts[Id].In; }
@@ -90,6 +97,8 @@ private:
   std::vector<EventFacts> Facts;
   std::deque<LoopFacts> Loops;
   llvm::DenseSet<unsigned> MappedBlocks;
+  /// By Event::Place.
+  llvm::DenseSet<uintptr_t> CopiesBack;
 };
 
 } // namespace rowmap::timeline

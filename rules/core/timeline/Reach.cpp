@@ -142,6 +142,10 @@ Reach Outline::reach(EventId Id, const Part &Named,
         IsKnown && (Next.IsAll || extreme(Length, Around, true) == Length);
     Result.IsDense &= Left.empty();
   }
+  for (const LoopFacts *In = loopOf(Id); In && !Result.RepeatedBy;
+       In = In->Outer)
+    if (!mentions(Id, In->Source->Counter))
+      Result.RepeatedBy = In->Source->Head;
   Result.IsDense &= HasEnds;
   if (HasEnds)
     Result.Ends = {Lowest, Highest};

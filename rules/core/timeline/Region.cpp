@@ -116,6 +116,14 @@ bool Geometry::covers(const Region &Outer, const Region &Inner) const {
           }));
 }
 
+bool Region::fills(const Region &Other) const {
+  return isWholeBlock(*this) ||
+         (Table == Other.Table &&
+          llvm::all_of(axesOf(*this, Other), [&](size_t I) {
+            return range(I).IsWhole || range(I) == Other.range(I);
+          }));
+}
+
 bool Geometry::areApart(const Region &A, const Region &B) const {
   return A.Table == B.Table &&
          llvm::any_of(llvm::zip(A.Ranges, B.Ranges), [&](const auto &Both) {

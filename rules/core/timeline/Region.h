@@ -29,6 +29,8 @@ struct Region {
   Range range(size_t Axis) const {
     return Axis < Ranges.size() ? Ranges[Axis] : Range();
   }
+  /// Whether it has all of \p Other, however small the sizes are.
+  bool fills(const Region &Other) const;
   bool operator==(const Region &) const = default;
 };
 

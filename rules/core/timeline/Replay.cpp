@@ -128,7 +128,8 @@ void Replay::visitPart(EventId Id, Part Named, bool IsSure, World &Now,
     if (Cure && Cure->WholeAxes >> I & 1)
       std::tie(Next.First, Next.Length) = std::pair(Formula(0), Next.Size);
   Observations Seen;
-  Visit Step{Line,
+  Visit Step{Shape,
+             Line,
              Id,
              What,
              Named,

@@ -67,6 +67,8 @@ struct Event {
   uintptr_t Place = 0;
   /// For an access, the kernel that makes it; null on the host.
   const void *Kernel = nullptr;
+  /// For a write, a hash of its value if that is a constant, and else 0.
+  size_t Constant = 0;
   /// Equal for the events of one device.
   unsigned Device = 0;
 

@@ -178,6 +178,7 @@ private:
   bool callC(const clang::CallExpr &Call, llvm::StringRef Name);
   bool callRuntime(const clang::CallExpr &Call, const Routine &Row);
   void mapByCall(const clang::CallExpr &Call, RoutineKind Kind);
+  bool recordRange(const clang::CallExpr &Call);
   void recordLibraryCall(const clang::CallExpr &Call);
   Value newBlock(const clang::Expr &Call, Space Where, const Term *Bytes,
                  bool HasValues = true);

@@ -3,6 +3,7 @@
 #include "rules/analysis/flow/transfer/Interpreter.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/ExprCXX.h"
+#include "llvm/ADT/StringSwitch.h"
 
 using namespace clang;
 
@@ -29,13 +30,39 @@ static bool usesNoData(const CallExpr &Call) {
                             Name);
 }
 
-/// Whether the algorithm \p Name reads the range that starts at its first
-/// argument, and writes none.
-static bool readsRange(StringRef Name) {
-  return llvm::is_contained({"accumulate", "reduce", "inner_product", "equal",
-                             "count", "max_element", "min_element",
-                             "minmax_element"},
-                            Name);
+/// What the algorithm \p Name does to the range of its first two arguments.
+static SmallVector<Recorder::Use, 2> usesOfRange(StringRef Name) {
+  return llvm::StringSwitch<SmallVector<Recorder::Use, 2>>(Name)
+      .Cases({"accumulate", "reduce", "inner_product", "equal", "count",
+              "max_element", "min_element", "minmax_element"},
+             {Recorder::Read})
+      .Cases({"fill", "iota", "generate"}, {Recorder::Write})
+      .Cases({"sort", "stable_sort", "reverse"},
+             {Recorder::Read, Recorder::Write})
+      .Default({});
+}
+
+/// Records what an algorithm does to its range. Returns whether \p Call is one.
+bool Interpreter::recordRange(const CallExpr &Call) {
+  const auto Uses = usesOfRange(libraryName(Call));
+  if (Uses.empty() || Call.getNumArgs() < 2 || isa<CXXMemberCallExpr>(Call))
+    return false;
+  const QualType Type = Call.getArg(0)->getType();
+  if (!Type->isPointerType() && !isIterator(Type))
+    return false;
+  const auto EndAt = [&](unsigned I) {
+    const Value Given = eval().value(*Call.getArg(I));
+    return isIterator(Type) ? Heap.loadPointer(Now, Given) : Given;
+  };
+  const Value First = EndAt(0), Last = EndAt(1);
+  const Term *Bytes = nullptr;
+  if (First.Targets.size() == 1 && Last.Targets.size() == 1 &&
+      Type->isPointerType() && Type->getPointeeType()->isArithmeticType())
+    Bytes =
+        Pool.binary(BO_Sub, Last.Targets[0].Offset, First.Targets[0].Offset);
+  for (const Recorder::Use How : Uses)
+    Log.accessBytes(*Call.getArg(0), First, Bytes, How, Bytes != nullptr);
+  return true;
 }
 
 void Interpreter::recordLibraryCall(const CallExpr &Call) {
@@ -51,14 +78,8 @@ void Interpreter::recordLibraryCall(const CallExpr &Call) {
         isa<CUDAKernelCallExpr>(Call) || Name.ends_with("scanf")) ||
       usesNoData(Call))
     return;
-  if (readsRange(Name) && Call.getNumArgs() >= 2) {
-    const Expr &First = *Call.getArg(0);
-    const Value Given = eval().value(First);
-    return Log.accessBytes(
-        First,
-        isIterator(First.getType()) ? Heap.loadPointer(Now, Given) : Given,
-        nullptr, Recorder::Read, false);
-  }
+  if (recordRange(Call))
+    return;
   if (const auto *Member = dyn_cast<CXXMemberCallExpr>(&Call);
       Member && Member->getImplicitObjectArgument() &&
       !cast<CXXMethodDecl>(Callee)->isConst())

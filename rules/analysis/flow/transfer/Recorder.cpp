@@ -117,7 +117,25 @@ Recorder::Sharing Recorder::sharingOf(const VarDecl &Scalar) const {
   return IsFirstprivate ? Sharing::Private : Sharing::Unknown;
 }
 
-void Recorder::access(const Expr &Object, const Value &Place, Use How) {
+/// The Event::Constant of a literal, or of a constant that one initialises.
+static size_t constantOf(const Expr &Given) {
+  const Expr *Plain = Given.IgnoreParenCasts();
+  if (const auto *Sign = dyn_cast<UnaryOperator>(Plain);
+      Sign && Sign->getOpcode() == UO_Minus)
+    return -constantOf(*Sign->getSubExpr());
+  if (const auto *Variable = dyn_cast_or_null<VarDecl>(namedBy(Plain));
+      Variable && !isa<ParmVarDecl>(Variable) && Variable->getInit() &&
+      Variable->getType().isConstQualified())
+    Plain = Variable->getInit()->IgnoreParenCasts();
+  if (const auto *Whole = dyn_cast<IntegerLiteral>(Plain))
+    return hash_value(llvm::APFloat(Whole->getValue().roundToDouble()));
+  if (const auto *Real = dyn_cast<FloatingLiteral>(Plain))
+    return hash_value(llvm::APFloat(Real->getValueAsApproximateDouble()));
+  return 0;
+}
+
+void Recorder::access(const Expr &Object, const Value &Place, Use How,
+                      const Expr *By) {
   const QualType Type = Object.getType();
   if (!IsOn || Type->isPointerType())
     return;
@@ -133,6 +151,9 @@ void Recorder::access(const Expr &Object, const Value &Place, Use How) {
       return Is == Sharing::Private ? void() : lose(Place);
   }
   Event Next = accessBy(&Object, How);
+  if (const auto *Set = dyn_cast_or_null<BinaryOperator>(By);
+      Set && Set->getOpcode() == BO_Assign)
+    Next.Constant = constantOf(*Set->getRHS());
   // A struct may be copied before all its members are set.
   Next.IsSure = How == Write || !Type->isRecordType();
   add(std::move(Next), Place, Heap.sizeOf(Type));

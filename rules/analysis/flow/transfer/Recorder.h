@@ -31,8 +31,10 @@ public:
   void allocate(BlockId Id, bool HasValues);
   void lose(const Value &Pointer);
   void loseAll() { add({timeline::Event::Lose}); }
-  /// \p Object lies at \p Place.
-  void access(const clang::Expr &Object, const Value &Place, Use How);
+  /// \p Object lies at \p Place. \p By is the expression that writes it, if
+  /// any.
+  void access(const clang::Expr &Object, const Value &Place, Use How,
+              const clang::Expr *By = nullptr);
   /// A routine reads or writes \p Bytes at \p Pointer, which \p Given names.
   void accessBytes(const clang::Expr &Given, const Value &Pointer,
                    const Term *Bytes, Use How, bool IsExact);

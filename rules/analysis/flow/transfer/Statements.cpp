@@ -238,7 +238,7 @@ void Interpreter::store(const Value &Place, QualType Type, Value New,
 void Interpreter::assign(const Expr &Target, Value New, const Expr &By) {
   const Value Place = eval().place(Target);
   access(Target, Place, true);
-  Log.access(Target, Place, Recorder::Write);
+  Log.access(Target, Place, Recorder::Write, &By);
   const QualType Type = Target.getType();
   const auto *Plain = dyn_cast<BinaryOperator>(&By);
   const Expr *Given =
@@ -298,7 +298,7 @@ void Interpreter::assignment(const BinaryOperator &Node) {
       Log.access(Target, Place, Recorder::Read);
     }
     access(Target, Place, true);
-    Log.access(Target, Place, Recorder::Write);
+    Log.access(Target, Place, Recorder::Write, &Node);
   } else if (Node.isCompoundAssignmentOp()) {
     update(Target, BinaryOperator::getOpForCompoundAssignment(Node.getOpcode()),
            eval().number(*Node.getRHS()), Node);
