@@ -44,6 +44,9 @@ requirements:
     - gxx 16.*
     - libgomp 16.*
     - _openmp_mutex * *_gnu
+  # That package asks to take libgomp's place, and only its headers are needed.
+  ignore_run_exports:
+    from_package: [llvm-openmp]
 
 tests:
   - files:
