@@ -146,6 +146,7 @@ class Messages(support.Case):
             self.assertEqual(report["programs"][-1]["failure"],
                              f"stopped: {self.dir}/p.c:13: rowmap: error: why")
 
+    @needs_llvm_device
     def test_lines_are_those_of_the_users_file(self):
         self.write("p.c", program('double **b = malloc(8); *b = malloc(8);\n'
                                   '#define RUN _Pragma("omp target map(b[0:n/3][0:n/3])")\n'
