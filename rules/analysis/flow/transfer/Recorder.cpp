@@ -120,17 +120,21 @@ Recorder::Sharing Recorder::sharingOf(const VarDecl &Scalar) const {
 /// The Event::Constant of a literal, or of a constant that one initialises.
 static size_t constantOf(const Expr &Given) {
   const Expr *Plain = Given.IgnoreParenCasts();
-  if (const auto *Sign = dyn_cast<UnaryOperator>(Plain);
-      Sign && Sign->getOpcode() == UO_Minus)
-    return -constantOf(*Sign->getSubExpr());
   if (const auto *Variable = dyn_cast_or_null<VarDecl>(namedBy(Plain));
       Variable && !isa<ParmVarDecl>(Variable) && Variable->getInit() &&
       Variable->getType().isConstQualified())
     Plain = Variable->getInit()->IgnoreParenCasts();
+  double Sign = 1;
+  if (const auto *Minus = dyn_cast<UnaryOperator>(Plain);
+      Minus && Minus->getOpcode() == UO_Minus) {
+    Sign = -1;
+    Plain = Minus->getSubExpr()->IgnoreParenCasts();
+  }
   if (const auto *Whole = dyn_cast<IntegerLiteral>(Plain))
-    return hash_value(llvm::APFloat(Whole->getValue().roundToDouble()));
+    return hash_value(llvm::APFloat(Sign * Whole->getValue().roundToDouble()));
   if (const auto *Real = dyn_cast<FloatingLiteral>(Plain))
-    return hash_value(llvm::APFloat(Real->getValueAsApproximateDouble()));
+    return hash_value(
+        llvm::APFloat(Sign * Real->getValueAsApproximateDouble()));
   return 0;
 }
 
