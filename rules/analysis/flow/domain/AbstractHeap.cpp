@@ -161,6 +161,16 @@ BlockId AbstractHeap::heap(const Expr &Allocation, ContextId Context,
   return Id;
 }
 
+BlockId AbstractHeap::ownRows(BlockId Table) {
+  bool IsNew = false;
+  const BlockId Id = add({int(BlockKind::Heap), this, Table}, IsNew);
+  Blocks[Id].Allocation = Blocks[Table].Allocation;
+  Blocks[Id].Context = Blocks[Table].Context;
+  Blocks[Id].Where = Blocks[Table].Where;
+  Blocks[Table].OwnRows = Id;
+  return Id;
+}
+
 BlockId AbstractHeap::foreign(const Term *Name, unsigned Distance,
                               bool IsSummary) {
   bool IsNew = false;

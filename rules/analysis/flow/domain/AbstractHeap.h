@@ -40,6 +40,8 @@ struct Block {
   bool IsSummary = false;
   /// For a Foreign block, how many others it was reached through.
   unsigned Distance = 0;
+  /// The result of AbstractHeap::ownRows(), once that has been asked for.
+  BlockId OwnRows = 0;
   llvm::SmallVector<CellId, 1> Cells;
 };
 
@@ -110,6 +112,8 @@ public:
   BlockId findHeap(const clang::Expr &Allocation, ContextId Context) const {
     return BlockIds.lookup({int(BlockKind::Heap), &Allocation, Context});
   }
+  /// The rows of \p Table that lie in its own allocation, behind its slots.
+  BlockId ownRows(BlockId Table);
   BlockId foreign(const Term *Name, unsigned Distance = 0,
                   bool IsSummary = false);
   /// The Opaque block with the name \p Name.

@@ -387,6 +387,8 @@ void AbstractHeap::reset(State &Now, BlockId Id) {
     Now.Exposed.erase(Cell);
   }
   Now.Blocks.erase(Id);
+  if (Blocks[Id].OwnRows)
+    reset(Now, Blocks[Id].OwnRows);
 }
 
 void AbstractHeap::clobber(State &Now, const Value &Place) {

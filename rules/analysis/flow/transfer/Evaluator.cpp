@@ -138,6 +138,47 @@ const Term *Evaluator::condition(const Expr &E) {
   return IsAllocated ? Pool.number(1) : nullptr;
 }
 
+/// Whether the \p Size of \p Whole is a sum, or was before it became a
+/// constant.
+static bool hasTwoParts(const Block &Whole, const Term *Size) {
+  const auto *Call = dyn_cast_or_null<CallExpr>(Whole.Allocation);
+  return (Size && Size->Plain->isOperator(BO_Add)) ||
+         (Call && llvm::any_of(Call->arguments(), [](const Expr *Given) {
+            const auto *Sum =
+                dyn_cast<BinaryOperator>(Given->IgnoreParenCasts());
+            return Sum && Sum->getOpcode() == BO_Add;
+          }));
+}
+
+/// In `a[i] = (double *)(a + n) + i * m`, one allocation holds a table and its
+/// rows. The cast leads from the one to the other, so each is a block of its
+/// own.
+Value Evaluator::reinterpret(const CastExpr &E) {
+  Value Result = value(*E.getSubExpr());
+  const Target *Table = Result.only();
+  const QualType Element = E.getType()->getPointeeType();
+  // A pointer to bytes may still mean the table.
+  if (!Table || Element.isNull() || Element->isVoidType() ||
+      Element->isCharType())
+    return Result;
+  const Block &Whole = Heap.block(Table->Block);
+  if (Whole.Kind != BlockKind::Heap || Whole.Where != Space::Host ||
+      !hasTwoParts(Whole, Table->Size) || Table->Path || Table->IsCopy ||
+      Heap.isSummary(Now, Table->Block) || Heap.isExposed(Now, Table->Block))
+    return Result;
+  BlockId Rows = Table->Block;
+  for (QualType Slot = E.getSubExpr()->getType()->getPointeeType();
+       !Slot.isNull() && Slot->isPointerType(); Slot = Slot->getPointeeType()) {
+    Rows = Heap.ownRows(Rows);
+    if (!ASTContext::hasSameUnqualifiedType(Slot, E.getType()))
+      continue;
+    Value Moved = Value::to({Rows, 0, Table->Offset, Table->Size});
+    Moved.MayBeNull = Result.MayBeNull;
+    return Moved;
+  }
+  return Result;
+}
+
 Value Evaluator::convert(const CastExpr &E) {
   const Expr &Operand = *E.getSubExpr();
   switch (E.getCastKind()) {
@@ -150,11 +191,12 @@ Value Evaluator::convert(const CastExpr &E) {
     return Value::of(Pool.binary(BO_NE, condition(Operand), Pool.number(0)));
   case CK_NullToPointer:
     return {};
+  case CK_BitCast:
+    return reinterpret(E);
   case CK_LValueToRValue:
   case CK_ArrayToPointerDecay:
   case CK_FunctionToPointerDecay:
   case CK_NoOp:
-  case CK_BitCast:
   case CK_DerivedToBase:
   case CK_UncheckedDerivedToBase:
   case CK_BaseToDerived:

@@ -62,6 +62,7 @@ public:
 private:
   Value compute(const clang::Expr &E);
   Value locate(const clang::Expr &E);
+  Value reinterpret(const clang::CastExpr &E);
   Value convert(const clang::CastExpr &E);
   Value unary(const clang::UnaryOperator &E);
   Value binary(const clang::BinaryOperator &E);
