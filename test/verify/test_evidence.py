@@ -39,7 +39,8 @@ class Leaks(support.Case):
                                        "for (int i = 0; i <= 8; i++) v[i] += 1;"))
         for compiler in ([], ["--cc=gcc"]):
             self.assertIn("the kernel at p.c:10 ran past the end of a device block",
-                          self.verify(*compiler, "p.c", status=NOT_VERIFIED)["original"]["failure"])
+                          self.verify(*compiler, "--checks=-rowmap-section-bounds", "p.c",
+                                      status=NOT_VERIFIED)["original"]["failure"])
 
 
 class WrittenFiles(support.Case):

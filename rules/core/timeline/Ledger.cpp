@@ -65,6 +65,17 @@ void Ledger::addResult(const Region &Where) {
     Results.push_back(Where);
 }
 
+/// Whether \p Now must be after the results of \p Write, a write to swapped
+/// buffers: it follows the swaps, or the host reads none of the other buffers.
+static bool wantsResults(const Visit &Now, EventId Write) {
+  const Event &Cause = Now.Line.Events[Write];
+  return Now.IsSwapped ||
+         (Cause.Pointer && llvm::none_of(Cause.Parts, [&](const Part &Other) {
+            return Other.Block != Now.Named.Block &&
+                   Now.Shape.isReadLater(Other.Block, Write);
+          }));
+}
+
 /// The fault that it is to read \p Missed, unless that may be meant.
 std::optional<Fault> Ledger::judge(const Lack &Missed, const Visit &Now) const {
   const Event &Cause = Now.Line.Events[Missed.Cause];
@@ -73,7 +84,7 @@ std::optional<Fault> Ledger::judge(const Lack &Missed, const Visit &Now) const {
               .Entry = Missed.Entry};
   if (Cause.Kernel) {
     // A kernel that is run again on the same input starts afresh on purpose.
-    if ((Missed.MayBeScratch && !Now.IsSwapped) ||
+    if ((Missed.MayBeScratch && !wantsResults(Now, Missed.Cause)) ||
         Cause.Kernel == Now.What.Kernel)
       return std::nullopt;
     Found.Is = Missed.Carrier ? Fault::Dropped : Fault::NotFetched;

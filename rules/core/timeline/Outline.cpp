@@ -25,6 +25,10 @@ void Outline::markLive() {
     llvm::append_values(Pending, Next.After, Next.OrAfter);
     if (Next.Opens)
       Pending.push_back(Line.Loops[Next.Opens - 1].End);
+    if (Next.Is == Event::Read && !Next.Kernel)
+      for (const Part &Named : Next.Parts)
+        LastHostReads[Named.Block] =
+            std::max(LastHostReads.lookup(Named.Block), Id);
     if (Next.Is == Event::Exit && Next.Copies)
       CopiesBack.insert(Next.Place);
     if (Next.Is >= Event::Enter || Next.NeedsCopy)

@@ -51,6 +51,10 @@ public:
   bool isCopiedBack(EventId Entry) const {
     return CopiesBack.contains(Line.Events[Entry].Place);
   }
+  /// Whether the host may read \p Block after \p Id.
+  bool isReadLater(unsigned Block, EventId Id) const {
+    return LastHostReads.lookup(Block) > Id;
+  }
   /// Whether \p Id may concern a mapped block.
   bool matters(EventId Id) const;
   /// The innermost loop that \p Id is in, or is the head of; or null.
@@ -91,12 +95,14 @@ private:
   llvm::SmallVector<Sweep, 3> sweepsAround(EventId Id, const Part &Named,
                                            const Counters &Known) const;
   bool isRegular(EventId Id, llvm::ArrayRef<Sweep> Around) const;
+  bool spansSlab(EventId Id, const Part &Named, const Counters &Known) const;
   Formula extreme(Formula Sum, llvm::ArrayRef<Sweep> Around,
                   bool Greatest) const;
 
   std::vector<EventFacts> Facts;
   std::deque<LoopFacts> Loops;
   llvm::DenseSet<unsigned> MappedBlocks;
+  llvm::DenseMap<unsigned, EventId> LastHostReads;
   /// By Event::Place.
   llvm::DenseSet<uintptr_t> CopiesBack;
 };

@@ -84,8 +84,25 @@ Formula Outline::extreme(Formula Sum, llvm::ArrayRef<Sweep> Around,
   return Sum;
 }
 
+/// Whether the access \p Id runs through all rows from the first, as in
+/// `fwrite(a[0], size, n * m, file)`.
+bool Outline::spansSlab(EventId Id, const Part &Named,
+                        const Counters &Known) const {
+  if (!Named.Slab || Named.Axes.empty() || !Line.Events[Id].isAccess() ||
+      llvm::any_of(llvm::drop_end(Named.Axes),
+                   [](const Axis &Next) { return !areEqual(Next.First, 0); }))
+    return false;
+  Part Flat{Named.Block, 0, {Named.Axes.back()}, Named.IsExact};
+  Flat.Axes[0].Size = Named.Slab;
+  Flat.Axes[0].MayRunOn = Flat.Axes[0].IsAll = false;
+  const Reach Whole = reach(Id, Flat, Known);
+  return Whole.IsDense && Whole.Hull.range(0).IsWhole;
+}
+
 Reach Outline::reach(EventId Id, const Part &Named,
                      const Counters &Known) const {
+  if (spansSlab(Id, Named, Known))
+    return {{Named.Table}, true};
   const llvm::SmallVector<Sweep, 3> Around = sweepsAround(Id, Named, Known);
   const Geometry &Space = Line.Space;
   Reach Result{{Named.Table}, true};

@@ -38,6 +38,8 @@ struct Part {
   llvm::SmallVector<Axis, 1> Axes;
   /// False if only some of what the axes name may be meant.
   bool IsExact = true;
+  /// Where the last axis may run on, the size of the slab that has all rows.
+  Formula Slab;
 };
 
 struct Event {

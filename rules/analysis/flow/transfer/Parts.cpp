@@ -72,6 +72,8 @@ timeline::Part Recorder::partOf(const Value &Place, const Target &T,
     if (Step->Before && Step->Before->Member && constant(Size) <= Own.Unit)
       Own.Size = {};
   }
+  if (Result.Axes.front().MayRunOn)
+    Result.Slab = formula(T.Size);
   std::ranges::reverse(Result.Axes);
   return Result;
 }

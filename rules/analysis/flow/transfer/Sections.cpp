@@ -136,8 +136,13 @@ void Interpreter::addLevels(Mapping Asked, QualType Element,
     return IsMacro(Heap.site(Asked.Step.Site).Node) ||
            !IsMacro(Heap.describe(Now, Heap.loadSlot(Now, Slots)).MappedBy);
   };
-  if (Inner.empty() && (Asked.Step.IsStructured || !HoldsSlots ||
-                        !hasRows(Asked.Start) || !AreAlike())) {
+  const bool MeansRows =
+      !Asked.Step.IsStructured && HoldsSlots && hasRows(Asked.Start);
+  if (Inner.empty() && !(MeansRows && AreAlike())) {
+    // Another check makes a macro of this directive, which then moves the rows.
+    if (MeansRows && Asked.What != Mapping::Enter)
+      for (const BlockId Id : Heap.reachable(Now, Asked.Start))
+        Log.lose(Value::to({Id}));
     All.push_back(std::move(Asked));
     return;
   }
