@@ -72,7 +72,7 @@ class Verdicts(support.Case):
     def test_rejects_a_program_that_is_still_wrong(self):
         self.write("p.c", program('printf("%g\\n", a[1][1]); return 0;',
                                   clauses="map(to: a[0:n][0:n])"))
-        report = self.verify("p.c", status=NOT_VERIFIED)
+        report = self.verify("--checks=-rowmap-stale-data", "p.c", status=NOT_VERIFIED)
         self.assertEqual(report[DEFAULT]["failure"], "line 1 has '0' where the reference has '1'")
 
     def test_rejects_a_program_that_fails_its_own_check(self):

@@ -33,12 +33,15 @@ void addSlotsInUse(Item &Section, const Directive &Kernel, FileFacts &File) {
 }
 
 /// Whether each table that reaches \p Use was surely entered without its rows.
-bool isMappedByHand(const TableUse &Use, const DataFlow &Flow) {
+bool isMappedByHand(const TableUse &Use, Unit &File) {
+  const DataFlow &Flow = File.get<DataFlow>();
   const ArrayRef<ProgramPoint> Points = Flow.at(*Use.On->Node);
   return !Points.empty() && llvm::all_of(Points, [&](const ProgramPoint &When) {
     const Memory Table = When.pointee(*Use.item().Base.Source);
+    const Directive *Entry = File.program().directive(Table.MappedBy);
     return Table.Copy == Presence::Mapped && Table.MappedBy &&
            !Table.HasEscaped && !Table.HasRows &&
+           !(Entry && Entry->IsRewritten) &&
            Flow.comesOnlyFromHere(Table, When);
   });
 }
@@ -117,7 +120,7 @@ const LocatedFact *ItemFinder::untracedEntry(const TableUse &Use,
     return nullptr;
   const LocatedFact *Entry =
       Known.find(Subject, std::mem_fn(&TableFact::entersRows));
-  return Entry && !isMappedByHand(Use, Owner.get<DataFlow>()) ? Entry : nullptr;
+  return Entry && !isMappedByHand(Use, Owner) ? Entry : nullptr;
 }
 
 /// The entry whose rows \p Use means, although it stops short of them.

@@ -70,6 +70,10 @@ bool Geometry::exceeds(const Formula &A, const Formula &B) const {
     return false;
   // Sizes start at 1. Counted from 0, no coefficient may be negative.
   Formula Excess = inQuotients(A - B);
+  // But what is only added to a size, as in `n + pad`, may be nothing.
+  if (Excess.terms().size() == 1 && !areEqual(B, 0) && Excess == A - B &&
+      Excess.mentions([&](unsigned Id) { return !B.mentions(Id); }))
+    return false;
   for (const unsigned Id : variablesOf(Excess))
     Excess = Excess.with(Id, Formula::variable(Id) + 1);
   return Excess && llvm::all_of(llvm::make_second_range(Excess.terms()),

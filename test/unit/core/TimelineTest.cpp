@@ -33,6 +33,8 @@ TEST(Geometry, OrdersSizesButNoOtherVariables) {
   EXPECT_FALSE(Space.isBelow(N, N + Formula::variable(3)));
   EXPECT_TRUE(Space.exceeds(N * M, N));
   EXPECT_FALSE(Space.exceeds(N, 100));
+  EXPECT_FALSE(Space.exceeds(N + M, N));
+  EXPECT_TRUE(Space.exceeds(N * M + M, N * M));
 }
 
 TEST(Geometry, KnowsAQuotientButNotItsRemainder) {
