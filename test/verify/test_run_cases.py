@@ -50,7 +50,7 @@ class Runner(harness.Case):
             "a clean case is reported|exited with 1, not 0": "// expect: clean\n" + program(),
             "--fix .* exited with 0, not 1": FIX.replace("fix", "warn") + program(),
             "rowmap-other reports nothing": "// expect: fix rowmap-other\n" + program(),
-            "cpu-clang: table: exited with status 1": FIX + program(clauses="map(to: a[0:n][0:n])"),
+            "cpu-clang: table: exited with status 1": FIX + program("a[2][2] = 0;"),
             "cpu-clang: table: leaves 1 blocks": FIX + program("omp_target_alloc(8, 0);"),
             "cpu-gcc: original: exited with status 1": "// expect: clean\n" + flat_program(ONLY_CLANG),
             "the only line about rows": FIX + "// rows: stops\n" + program(),
