@@ -47,6 +47,7 @@ add_library(rowmap_fortran STATIC
   PlanComponents.cpp
   PlanHolder.cpp
   PlanUpdate.cpp
+  RuntimeTests.cpp
   Sequence.cpp
   ShallowFindings.cpp
   Sources.cpp

@@ -3,6 +3,7 @@
 #include "rules/core/timeline/Faults.h"
 #include "rules/fortran/ClauseEdit.h"
 #include "rules/fortran/Findings.h"
+#include "rules/fortran/RuntimeTests.h"
 #include "llvm/ADT/MapVector.h"
 
 using namespace llvm;
@@ -60,7 +61,8 @@ Expected<Edit> retype(const Node &Tree, const Retyping &Wanted, Sources &Read) {
 class Reporter {
 public:
   Reporter(const Runs &Found, Sources &Read, Analysis &Result)
-      : Found(Found), Read(Read), Result(Result) {}
+      : Found(Found), Read(Read), Result(Result),
+        Tests(Read.Program, Found.Chronicles) {}
 
   void run();
 
@@ -72,19 +74,16 @@ private:
   const Runs &Found;
   Sources &Read;
   Analysis &Result;
+  const RuntimeTests Tests;
   MapVector<const Node *, Retyping> Retyped;
 };
-
-const Chronicle::Site &siteOf(EventId Id, const Chronicle &Run) {
-  return Run.Sites[Run.Line.Events[Id].Site];
-}
 
 Error Reporter::plan(const Fault &Wrong, const Chronicle &Run) {
   if (!Wrong.Obstacle.empty())
     return refuse(Wrong.Obstacle);
   MapVector<const Node *, Retyping> With = Retyped;
   for (const auto &[Id, Change] : Wrong.Cure) {
-    const Chronicle::Site &At = siteOf(Id, Run);
+    const Chronicle::Site &At = Run.siteOf(Id);
     if (Change.WholeAxes || Wrong.NeedsUpdate)
       break;
     if (!At.IsAtTop)
@@ -103,7 +102,7 @@ Error Reporter::plan(const Fault &Wrong, const Chronicle &Run) {
 }
 
 bool Reporter::report(const Fault &Wrong, const Chronicle &Run) {
-  const Chronicle::Site &At = siteOf(Wrong.At, Run);
+  const Chronicle::Site &At = Run.siteOf(Wrong.At);
   // The other checks report these, or have the fix that brings the data.
   if (Wrong.Is == Fault::Dropped
           ? any_of(Found.Losses,
@@ -112,21 +111,23 @@ bool Reporter::report(const Fault &Wrong, const Chronicle &Run) {
                 At.Item->find(Kind::StructureComponent))
     return false;
   const Node &Named =
-      *siteOf(Wrong.Entry ? Wrong.Entry : Wrong.At, Run).Directive;
+      *Run.siteOf(Wrong.Entry ? Wrong.Entry : Wrong.At).Directive;
+  if (!Wrong.isOfBounds() && Tests.contains(Named))
+    return false;
   const timeline::Wording Words =
       describe(Wrong, Run.Line, isOpenACC(Named), [&](EventId Id) {
-        return shown(siteOf(Id, Run).Item->fullText(), Read);
+        return shown(Run.siteOf(Id).Item->fullText(), Read);
       });
   Diagnostic F{Words.Check.str(), messageAt(*At.Item, Words.Message, Read)};
   for (const auto &[Id, Text] : Words.Notes)
-    F.Notes.push_back(messageAt(*siteOf(Id, Run).Item, Text, Read));
+    F.Notes.push_back(messageAt(*Run.siteOf(Id).Item, Text, Read));
   Result.Directives[F.Warning.File].insert(spanOf(*At.Directive, Read));
   if (Error Why = plan(Wrong, Run)) {
     F.refuse({toString(std::move(Why)), Words.Remedy});
   } else {
     F.Fix.Is = FixState::Fixed;
     for (EventId Id : make_first_range(Wrong.Cure))
-      if (size_t Owner = Retyped[siteOf(Id, Run).Directive].Owner;
+      if (size_t Owner = Retyped[Run.siteOf(Id).Directive].Owner;
           Owner < Result.Findings.size())
         shareFix(F, Result.Findings[Owner]);
   }

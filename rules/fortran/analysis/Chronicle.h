@@ -16,6 +16,10 @@ struct Chronicle {
     bool IsAtTop = false;
   };
 
+  const Site &siteOf(timeline::EventId Id) const {
+    return Sites[Line.Events[Id].Site];
+  }
+
   timeline::Timeline Line;
   /// By Event::Site.
   std::vector<Site> Sites{1};

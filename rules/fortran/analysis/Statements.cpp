@@ -333,9 +333,12 @@ void Interpreter::execute(const Node &N) {
     if (N.Value)
       arrive({.Label = *N.Value});
     Statement = &N;
-    if (const Node *Simple = N.child(Kind::ActionStmt);
-        Simple && Now.IsReachable)
+    if (!Now.IsReachable)
+      return;
+    if (const Node *Simple = N.child(Kind::ActionStmt))
       executeAction(Simple->first());
+    else if (const Node *Atomic = N.child(Kind::AssignmentStmt))
+      executeAction(*Atomic);
     return;
   }
   if (N.Children.empty())
