@@ -334,9 +334,15 @@ void Interpreter::executeDirective(const Node &Construct, const Node &Tree) {
   case Directive::Kernel:
   case Directive::Region:
     return executeRegion(Construct, D);
+  case Directive::Update:
+    // Who turns an update off means the old values to stay.
+    if (D.Condition && D.Condition->Value == 0)
+      for (const ListItem &Named : D.Items)
+        if (Named.Designator)
+          addEvent({timeline::Event::Lose}, locate(*Named.Designator), {});
+    [[fallthrough]];
   case Directive::Enter:
   case Directive::Exit:
-  case Directive::Update:
     return split(decide(D.Condition), [&] { executeStandalone(D); });
   case Directive::SetDevice:
     Now.DefaultDevice = Mem.fresh();

@@ -36,4 +36,18 @@ static int with_a_device(int n) {
   return apart && differs(a, n, 0);
 }
 
-int main(void) { return after_a_probe(6) + not_the_kernels_value() + with_a_device(6); }
+static int update_turned_off(int n) {
+  double *a = counting(n, 0);
+#pragma omp target data map(to: a[0:n])
+  {
+#pragma omp target
+    for (int i = 0; i < n; i++)
+      a[i] += 1;
+#pragma omp target update from(a[0:n]) if(0)
+  }
+  return a[1] > 2;
+}
+
+int main(void) {
+  return after_a_probe(6) + not_the_kernels_value() + with_a_device(6) + update_turned_off(6);
+}

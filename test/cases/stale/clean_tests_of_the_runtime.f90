@@ -31,6 +31,18 @@ contains
     end if
   end subroutine
 
+  subroutine turns_an_update_off()
+    real :: a(4)
+    a = 1
+    !$acc data copyin(a)
+    !$acc kernels
+    a(:) = 2
+    !$acc end kernels
+    !$acc update host(a) if(.false.)
+    !$acc end data
+    if (maxval(a) > 2) stop 3
+  end subroutine
+
   subroutine captures()
     integer :: tickets(8), next(1), i
     tickets = -1
@@ -50,5 +62,6 @@ program clean_tests_of_the_runtime
   use probes
   call expects_the_old_value()
   call looks_only_on_a_device()
+  call turns_an_update_off()
   call captures()
 end program

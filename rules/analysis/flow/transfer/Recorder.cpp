@@ -88,6 +88,11 @@ void Recorder::lose(const Value &Pointer) {
   add({Event::Lose}, Pointer, nullptr);
 }
 
+void Recorder::loseReachable(const Value &Pointer) {
+  for (const BlockId Id : Heap.reachable(Now, Pointer))
+    lose(Value::to({Id}));
+}
+
 Event Recorder::accessBy(const Expr *Object, Use How) {
   Event Next{How == Read ? Event::Read : Event::Write};
   if (Object) {

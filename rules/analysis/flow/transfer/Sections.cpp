@@ -141,8 +141,7 @@ void Interpreter::addLevels(Mapping Asked, QualType Element,
   if (Inner.empty() && !(MeansRows && AreAlike())) {
     // Another check makes a macro of this directive, which then moves the rows.
     if (MeansRows && Asked.What != Mapping::Enter)
-      for (const BlockId Id : Heap.reachable(Now, Asked.Start))
-        Log.lose(Value::to({Id}));
+      Log.loseReachable(Asked.Start);
     All.push_back(std::move(Asked));
     return;
   }
