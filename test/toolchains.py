@@ -19,6 +19,7 @@ def ask_gcc(flag):
     return (done.stdout + done.stderr).strip()
 
 
+GCC_VERSION = int(ask_gcc("-dumpversion").split(".")[0])
 GCC_HAS_OFFLOAD = "OFFLOAD_TARGET_NAMES=" in ask_gcc("-v")
 NO_GCC_OFFLOAD = "this GCC was built without offload, so it lists no variables for the device"
 

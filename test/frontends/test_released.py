@@ -1,6 +1,7 @@
 """Sources that the first release rewrote stay right, and take further fixes."""
 
 from harness import HEADER, SOURCE, Case, main
+from toolchains import GCC_VERSION
 
 RELEASED = SOURCE / "test/frontends/released"
 FURTHER = """static void twice(double **a, int n, int m) {
@@ -53,9 +54,11 @@ PEEK = "peek(a, b, 3, 4, 1); if (b[2][3] != 5 || c[1][2][3] != 5) return 1;"
 
 class Released(Case):
     def assert_runs(self, name, flag):
-        self.assert_works_with_gcc(flag, name)
         if flag == "-fopenmp":
             self.assert_works(name)
+            if GCC_VERSION >= 14:
+                self.skipTest("this GCC can't exit 'g->v[0:n]' without 'g', even for a flat array")
+        self.assert_works_with_gcc(flag, name)
 
     def test_output_is_clean_and_runs_with_todays_header(self):
         self.write("rowmap.h", HEADER)

@@ -59,7 +59,7 @@ class Plugin(Case):
             caller = f"void {name}(double **m, int n) {{ shared(m, n); }}\n"
             self.write(f"{name}.c", '#include "shared.h"\n' + caller)
         self.write("main.c", main_calling("a", "b"))
-        self.database(dict.fromkeys(("a.c", "b.c", "main.c"), "clang -fopenmp"))
+        self.database(dict.fromkeys(("a.c", "b.c", "main.c"), f"{LLVM}/clang -fopenmp"))
         self.run_program(
             LLVM / "run-clang-tidy", *TIDY[1:], "-p", "build", "-fix",
             "-clang-tidy-binary", TIDY[0],

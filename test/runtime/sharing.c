@@ -193,9 +193,8 @@ static void rows_attached_by_hand_stay_attached(void) {
   CHECK(grew(a, all, 1));
 }
 
-#pragma omp declare target
 double *global_table[N];
-#pragma omp end declare target
+#pragma omp declare target(global_table)
 
 static void a_declare_target_table_gets_its_pointers_back(void) {
   double **rows = scattered(N, M);

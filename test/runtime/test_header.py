@@ -14,7 +14,13 @@ import unittest
 from itertools import product
 from pathlib import Path
 
-from toolchains import FOR_GCC_DEVICE, HAS_LLVM_DEVICE, LLVM, NO_LLVM_DEVICE
+from toolchains import (
+    FOR_GCC_DEVICE,
+    GCC_VERSION,
+    HAS_LLVM_DEVICE,
+    LLVM,
+    NO_LLVM_DEVICE,
+)
 
 HERE = Path(__file__).resolve().parent
 CLANG = LLVM / "clang"
@@ -327,6 +333,8 @@ class Batches(HeaderTest):
             for scenario in ("jagged", "structs", "halos", "faces"):
                 with self.subTest(runtime, scenario=scenario):
                     counts = self.passes_guarded(program, scenario, "3000")
+                    if compiler == "gcc" and GCC_VERSION != 12 and scenario in ("halos", "faces"):
+                        self.skipTest("of the GCCs, the header uses the driver only with 12")
                     self.assertLessEqual(counts["copies_to"] + counts["copies_from"], 20)
 
 
@@ -405,6 +413,7 @@ class Dialects(HeaderTest):
         flags = ["-UROWMAP_SHOW_WARNINGS", "-Wold-style-cast", "-Wconversion"]
         self.build(source, "-fopenmp", "-c", *flags)
 
+    @unittest.skipUnless(Path("/usr/include/stdio.h").exists(), "the system has no C headers")
     def test_macos_needs_no_offload_library(self):
         source = self.folder / "mac.c"
         source.write_text(

@@ -50,7 +50,7 @@ class Projects(support.Case):
         self.write("p.c", program())
         report = self.verify("--build=gcc p.c", "--run=./a.out", status=NOT_VERIFIED)
         self.assertIn("ran no kernel", report["reason"])
-        self.assertIn("called none of $CC", report["notes"][0])
+        self.assertIn("called none of $CC", "\n".join(report["notes"]))
 
     def test_a_mistyped_command_says_nothing_about_the_fix(self):
         self.write("p.c", program())

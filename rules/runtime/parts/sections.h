@@ -1,21 +1,22 @@
 /*===-- Sections ----------------------------------------------------------===*/
 
 /* Few headers, since every name in them may collide with one of the user's. */
-#ifdef _OPENMP
-#if !defined(__cplusplus) && !defined(__STDC_VERSION__) && !defined(inline)
+#ifdef __cplusplus
+extern "C++" { /* since these have templates and overloads */
+#endif
+#if defined(_OPENMP) && !defined(__cplusplus) && !defined(__STDC_VERSION__) && \
+    !defined(inline)
 #define inline __inline__ /* which Clang's omp.h uses even in C89 */
 #include <omp.h>
 #undef inline
-#else
+#elif defined(_OPENMP)
 #include <omp.h>
 #endif
+#ifdef _OPENACC
+#include <openacc.h>
 #endif
-#if defined(_OPENACC) && defined(__cplusplus)
-extern "C++" { /* since it has overloads */
-#include <openacc.h>
+#ifdef __cplusplus
 }
-#elif defined(_OPENACC)
-#include <openacc.h>
 #endif
 #include <stdio.h>
 #include <stdlib.h>

@@ -33,6 +33,12 @@ struct Device {
   void *OpenACC[21];
 };
 
+/// The start of libgomp's 'gomp_task_icv', which each new thread copies.
+struct Controls {
+  unsigned long Threads;
+  int Schedule, ChunkSize, DefaultDevice;
+};
+
 // The plugin's functions, in the order of the slots. The empty names stand for
 // other members, and for functions that the guard has no use for.
 // clang-format off
@@ -154,8 +160,10 @@ __attribute__((constructor)) void listDevice() {
   *List = &Guard;
   *Count = *CountForOpenMP = 1;
   AddForOpenACC(&Guard);
-  if (next<int()>("omp_get_default_device")() == InvalidDevice)
-    next<void(int)>("omp_set_default_device")(0);
+  // Where offload is mandatory, an empty list has left no default device.
+  if (auto *Initial = static_cast<Controls *>(Libgomp.find("gomp_global_icv"));
+      Initial && Initial->DefaultDevice == InvalidDevice)
+    Initial->DefaultDevice = 0;
 }
 
 } // namespace
