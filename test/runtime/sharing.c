@@ -197,6 +197,7 @@ double *global_table[N];
 #pragma omp declare target(global_table)
 
 static void a_declare_target_table_gets_its_pointers_back(void) {
+#ifndef WITHOUT_DECLARE_TARGET
   double **rows = scattered(N, M);
   memcpy((void *)global_table, (void *)rows, sizeof global_table);
   enter(global_table, all, ROWMAP_TO);
@@ -205,6 +206,7 @@ static void a_declare_target_table_gets_its_pointers_back(void) {
   leave(global_table, all, ROWMAP_FROM);
 #pragma omp target update from(global_table)
   CHECK(global_table[3] == rows[3] && rows[3][4] == -1);
+#endif
 }
 
 MAIN(SCENARIO(a_declare_target_table_gets_its_pointers_back),

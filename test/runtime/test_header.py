@@ -16,9 +16,11 @@ from pathlib import Path
 
 from toolchains import (
     FOR_GCC_DEVICE,
+    GCC_HAS_OFFLOAD,
     GCC_VERSION,
     HAS_LLVM_DEVICE,
     LLVM,
+    NO_GCC_OFFLOAD,
     NO_LLVM_DEVICE,
 )
 
@@ -39,6 +41,8 @@ OFFLOAD = [
 ]
 
 GCC = [*FOR_GCC_DEVICE, "-Wno-unknown-pragmas"]
+if not GCC_HAS_OFFLOAD:
+    GCC.append("-DWITHOUT_DECLARE_TARGET")
 # The compiler and the flags for each runtime.
 RUNTIMES = {
     "LLVM": (CLANG, OFFLOAD),
@@ -128,6 +132,9 @@ class Behaviour(HeaderTest):
 
     def test_sharing(self):
         self.check("sharing.c")
+        if not GCC_HAS_OFFLOAD:
+            with self.subTest("declare target"):
+                self.skipTest(NO_GCC_OFFLOAD)
 
     def test_shapes(self):
         self.check("shapes.c")

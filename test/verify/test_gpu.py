@@ -15,7 +15,7 @@ class MockDriver(support.Case):
     def on_mock(self, kernels, grid, status):
         self.run_program("gcc", "-shared", "-fPIC", PROGRAMS / "mock_driver.c", "-o", "libcuda.so.1")
         # A compiler of no known family gets no offload flags.
-        self.write("cc", '#!/bin/sh\n[ "$1" = "-###" ] || exec gcc -std=gnu17 "$@"\n').chmod(0o755)
+        self.write("cc", '#!/bin/sh\n[ "$1" = "-###" ] || exec gcc -std=gnu17 "$@" -ldl\n').chmod(0o755)
         done = self.rowmap("verify", "--format=json", "--cc=./cc", f"--arg={kernels}",
                            f"--arg={grid}", PROGRAMS / "driver_client.c", status=status,
                            env={"LD_LIBRARY_PATH": str(self.dir)})
