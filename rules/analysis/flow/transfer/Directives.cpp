@@ -252,12 +252,6 @@ void Interpreter::open(const Directive &D) {
   const bool IsOff = isEnabled(D) == false;
   Mappings Entered = IsOff ? Mappings() : applyItems(D);
   Opened[{D.Node, Current->Context}] = std::move(Entered);
-  // Who turns an update off means the old values to stay.
-  if (IsOff && D.Kind == DirectiveKind::Update && D.find(ClauseKind::If))
-    for (const DataItem &Named : dataItems(D))
-      Log.loseReachable(Named.Entry->Dimensions.empty()
-                            ? eval().place(*Named.Entry->Base.Source)
-                            : eval().value(*Named.Entry->Base.Source));
   if (IsOff)
     return;
   for (const Clause &List : D.Clauses)

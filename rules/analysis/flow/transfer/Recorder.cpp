@@ -88,11 +88,6 @@ void Recorder::lose(const Value &Pointer) {
   add({Event::Lose}, Pointer, nullptr);
 }
 
-void Recorder::loseReachable(const Value &Pointer) {
-  for (const BlockId Id : Heap.reachable(Now, Pointer))
-    lose(Value::to({Id}));
-}
-
 Event Recorder::accessBy(const Expr *Object, Use How) {
   Event Next{How == Read ? Event::Read : Event::Write};
   if (Object) {
@@ -179,12 +174,16 @@ void Recorder::lend(const Value &Given, bool MayWrite) {
     return;
   if (llvm::any_of(Given.Targets, std::mem_fn(&Target::IsCopy)))
     return lose(Given);
-  for (const BlockId Id : Heap.reachable(Now, Given))
-    for (const Use How : ArrayRef({Read, Write}).take_front(1 + MayWrite)) {
-      Event Next = accessBy(nullptr, How);
-      Next.IsSure = false;
-      add(std::move(Next), Value::to({Id}), nullptr);
-    }
+  const auto MayUse = [&](BlockId Id, Use How) {
+    Event Next = accessBy(nullptr, How);
+    Next.IsSure = false;
+    add(std::move(Next), Value::to({Id}), nullptr);
+  };
+  for (const BlockId Id : Heap.reachable(Now, Given)) {
+    MayUse(Id, Read);
+    if (MayWrite)
+      MayUse(Id, Write);
+  }
 }
 
 void Recorder::addMap(Event::Kind What, const Mapping &Asked, bool IsRepeat) {

@@ -30,8 +30,6 @@ public:
 
   void allocate(BlockId Id, bool HasValues);
   void lose(const Value &Pointer);
-  /// The same for all that \p Pointer leads to.
-  void loseReachable(const Value &Pointer);
   void loseAll() { add({timeline::Event::Lose}); }
   /// \p Object lies at \p Place. \p By is the expression that writes it, if
   /// any.

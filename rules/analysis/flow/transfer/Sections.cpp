@@ -141,7 +141,8 @@ void Interpreter::addLevels(Mapping Asked, QualType Element,
   if (Inner.empty() && !(MeansRows && AreAlike())) {
     // Another check makes a macro of this directive, which then moves the rows.
     if (MeansRows && Asked.What != Mapping::Enter)
-      Log.loseReachable(Asked.Start);
+      for (const BlockId Id : Heap.reachable(Now, Asked.Start))
+        Log.lose(Value::to({Id}));
     All.push_back(std::move(Asked));
     return;
   }
