@@ -14,6 +14,7 @@ target_sources(rowmap_rules PRIVATE
   cuda/Slots.cpp
   cuda/Spaces.cpp
   cuda/TableGroup.cpp
+  directives/NamedParts.cpp
   directives/Operands.cpp
   directives/Partners.cpp
   directives/Planner.cpp

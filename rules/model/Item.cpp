@@ -167,6 +167,21 @@ Item makeItem(const Operand &Base, const Shape &Extents) {
   return Result;
 }
 
+std::optional<Item> withSlot(const Item &Section, const ASTContext &Context) {
+  const auto *Slot = dyn_cast<ArraySubscriptExpr>(Section.Base.Source);
+  if (!Slot)
+    return std::nullopt;
+  const Operand Base =
+      readOperand(Slot->getBase()->IgnoreParenImpCasts(), Context);
+  const Operand Index = readOperand(Slot->getIdx(), Context);
+  if (Base.Text.empty() || Index.Text.empty())
+    return std::nullopt;
+  Item Wider{.Whole = Section.Whole, .Base = Base, .Range = Section.Range};
+  appendDimension(Wider, {Index, {nullptr, "1"}});
+  llvm::append_range(Wider.Dimensions, Section.Dimensions);
+  return Wider;
+}
+
 static Shape readShape(QualType Type, bool IsMember) {
   if (Type->isArrayType())
     return Shape::of(Shape::Array, {}, readShape(elementOf(Type), IsMember));

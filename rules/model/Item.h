@@ -92,6 +92,11 @@ Item makeItem(const Operand &Base, const Shape &Extents);
 /// Appends \p Next to \p Section, and sets what it indexes.
 void appendDimension(Item &Section, Dimension Next);
 
+/// \p Section, whose base is a slot such as `a[r]`, as the section `a[r:1]...`.
+/// Nothing if the base is no slot, or can't be spelled.
+std::optional<Item> withSlot(const Item &Section,
+                             const clang::ASTContext &Context);
+
 /// \p Node, which may be null, if it is an operator of that \p Kind; else null.
 const clang::UnaryOperator *asOperator(const clang::Stmt *Node,
                                        clang::UnaryOperatorKind Kind);

@@ -12,23 +12,16 @@ namespace rowmap {
 namespace {
 
 /// A kernel that is given `u[p][0:m][0:k]`, and says `u[p][i][j]`, needs the
-/// slot `u[p]` too. Turns such subscripts of \p Section into `[p:1]`.
+/// slot `u[p]` too.
 void addSlotsInUse(Item &Section, const Directive &Kernel, FileFacts &File) {
   while (const Expr *Outer = tableAbove(Section, Kernel, File)) {
-    const ASTContext &Context = File.In.context();
-    const Operand Base = readOperand(Outer->IgnoreParenImpCasts(), Context);
-    const Operand Index = readOperand(
-        cast<ArraySubscriptExpr>(Section.Base.Source)->getIdx(), Context);
+    std::optional<Item> Wider = withSlot(Section, File.In.context());
     // Two sections of one table would be two blocks on the device.
-    if (Base.Text.empty() || Index.Text.empty() ||
-        llvm::count_if(dataItems(Kernel), [&](const DataItem &Other) {
-          return pathOf(Other.Entry->Base.Source) == pathOf(Outer);
-        }) > 1)
+    if (!Wider || llvm::count_if(dataItems(Kernel), [&](const DataItem &Other) {
+                    return pathOf(Other.Entry->Base.Source) == pathOf(Outer);
+                  }) > 1)
       return;
-    Item Wider{.Whole = Section.Whole, .Base = Base, .Range = Section.Range};
-    appendDimension(Wider, {Index, {nullptr, "1"}});
-    llvm::append_range(Wider.Dimensions, Section.Dimensions);
-    Section = std::move(Wider);
+    Section = std::move(*Wider);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include "rules/checks/directives/Repairs.h"
 #include "rules/analysis/tables/FileFacts.h"
+#include "rules/fix/directives/NamedParts.h"
 #include "rules/model/SourceText.h"
 #include "llvm/ADT/EquivalenceClasses.h"
 #include "llvm/ADT/MapVector.h"
@@ -17,20 +18,37 @@ void Repair::resolve(Expected<std::vector<Rewrite>> Result) {
     Found.resolve(Result.takeError());
 }
 
-/// Makes \p Into serve \p Other too, which is for the same item.
-static void merge(Request &Into, Request Other) {
+static int countSubscripts(const Expr *Base) {
+  const auto *Slot = dyn_cast_or_null<ArraySubscriptExpr>(Base);
+  return Slot ? 1 + countSubscripts(Slot->getBase()->IgnoreParenImpCasts()) : 0;
+}
+
+/// Whether \p Other has the section that both requests for one item need.
+static bool prevails(const Request &Other, const Request &Own) {
   const auto IsCorrection = [](const Request &R) {
     return R.HasNewType || R.HasNewBounds;
   };
-  if (IsCorrection(Into) != IsCorrection(Other)
-          ? IsCorrection(Into) && Into.IsPlain
-          : Other.Deep && !Into.Deep)
+  // `a[r:1][0:m]` says more than `a[r][0:m]`.
+  if (const int Fewer = countSubscripts(Own.Section.Base.Source) -
+                        countSubscripts(Other.Section.Base.Source))
+    return Fewer > 0;
+  if (IsCorrection(Own) != IsCorrection(Other))
+    return IsCorrection(Own) && Own.IsPlain;
+  return Other.Deep && !Own.Deep;
+}
+
+/// Makes \p Into serve \p Other too, which is for the same item.
+static void merge(Request &Into, Request Other) {
+  if (prevails(Other, Into))
     std::swap(Into, Other);
   if (Other.HasNewType || (!Into.HasNewType && copiesOut(Other.Type)))
     Into.Type = Other.Type;
-  if (Other.HasNewBounds &&
-      Other.Section.Dimensions.size() <= Into.Section.Dimensions.size()) {
-    llvm::copy(Other.Section.Dimensions, Into.Section.Dimensions.begin());
+  const size_t Slots = countSubscripts(Other.Section.Base.Source) -
+                       countSubscripts(Into.Section.Base.Source);
+  if (Other.HasNewBounds && Slots + Other.Section.Dimensions.size() <=
+                                Into.Section.Dimensions.size()) {
+    llvm::copy(Other.Section.Dimensions,
+               Into.Section.Dimensions.begin() + Slots);
     if (Into.IsPlain)
       Into.Section.Whole = Other.Section.Whole;
   }
@@ -93,6 +111,7 @@ std::vector<Finding> fixRepairs(std::vector<Repair> Repairs, Unit &File) {
   for (Repair &Next : Repairs) {
     const SourceLocation At = Next.Found.Range.getBegin();
     Together.insert(At);
+    llvm::append_range(Next.Rewrites, rewritesOfParts(Next.Rewrites, File));
     for (const Rewrite &Wanted : Next.Rewrites)
       Together.unionSets(At, Wanted.Target->location());
     // A refusal for one call of a function holds for the others too.
