@@ -29,7 +29,8 @@ REFUSALS = ("are reordered while they are mapped, and no update tells the device
             "after it is mapped, and no update sends that",
             "this update would overwrite a kernel's results")
 STOP = re.compile(r"^\S+:\d+: rowmap: error: (.*)", re.MULTILINE)
-GOOD_OUTCOMES = ("agrees", "fails as planted", "same", "reported", "refused", "declines", "stops")
+GOOD_OUTCOMES = ("agrees", "fails as planted", "same", "reported", "refused", "declines", "stops",
+                 "skipped")
 
 
 @dataclass(frozen=True)
@@ -118,6 +119,8 @@ class Bench:
         result = execute([self.folder / "program", *seeds], environment, timeout=60)
         if result.returncode and (stop := STOP.search(result.stderr)):
             return "stops" if variant == "rows" else "stops wrongly", in_general(stop[1])
+        if result.returncode and variant != "twin" and (why := self.toolchain.excuse(samples[0].source)):
+            return "skipped", why
         if result.returncode:
             return "crashes", f"status {result.returncode}: {result.stderr.strip()[:400]}"
         expected = "".join(sample.expected for sample in samples)

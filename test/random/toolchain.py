@@ -1,5 +1,7 @@
 """How the programs of each dialect are built, and run on a guarded device."""
 
+import re
+import subprocess
 from dataclasses import dataclass
 
 from program import Dialect
@@ -7,6 +9,7 @@ from program import Dialect
 WARNINGS = ("-Wall", "-Wextra", "-Wshadow", "-Wconversion", "-Wcast-qual")
 STANDARDS = {"c": "-std=c11", "c++": "-std=c++17"}
 LIBRARIES = {"c": [], "c++": ["-lstdc++"]}
+STRUCT_AND_MEMBER = re.compile(r"#pragma acc data \w+\((\w+), \1\.")
 
 
 @dataclass(frozen=True)
@@ -15,6 +18,15 @@ class Toolchain:
     # The flags that rowmap needs to read the directives.
     directive_flags: list[str]
     environment: dict[str, str]
+
+    def excuse(self, source):
+        """Why the compiler is to blame if the program with these files crashes, if it is."""
+        if not any(STRUCT_AND_MEMBER.search(text) for text in source.values()):
+            return None
+        version = subprocess.check_output([self.compiler[0], "-dumpversion"], text=True)
+        if version.strip().split(".")[0] != "14":
+            return None
+        return "GCC 14 can't run the program's own 'acc data copy(s, s.v[0:n])'"
 
 
 def toolchain(dialect, clang, gcc, guard):

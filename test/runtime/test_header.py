@@ -151,7 +151,8 @@ class Behaviour(HeaderTest):
                 first = self.build("library.cpp", *flags, compiler=compiler, output="a.so")
                 second = shutil.copy(first, self.folder / "b.so")
                 with self.subTest(runtime, portable=portable):
-                    if portable:
+                    # The header takes no shortcuts with a GCC that it isn't tested on.
+                    if portable or (compiler == "gcc" and GCC_VERSION != 12):
                         self.stops([user, first, second], "library.cpp", "by another library")
                     else:
                         self.passes_guarded(user, first, second)
@@ -428,6 +429,10 @@ class Dialects(HeaderTest):
             "void f(double **a) { ROWMAP_ENTER_DATA(to, a, 0, 1, 0, 1); ROWMAP_EXIT_DATA(from, a); }\n"
         )
         headers = ["-isystem/usr/include", f"-isystem/usr/include/{platform.machine()}-linux-gnu"]
+        # glibc's headers stand in for Apple's, less their types of 128 bits.
+        (self.folder / "bits").mkdir()
+        (self.folder / "bits/floatn.h").touch()
+        headers.insert(0, f"-isystem{self.folder}")
         flags = ["--target=x86_64-apple-macos13", "-U__nonnull", "-w", *headers, "-fopenmp", "-c"]
         needed = self.execute(LLVM / "llvm-nm", "-u", self.build(source, *flags))
         self.assertIn("_omp_get_num_devices", needed.stdout)
