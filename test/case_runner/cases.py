@@ -6,6 +6,8 @@ import shlex
 import shutil
 import subprocess
 
+from toolchains import GCC_VERSION
+
 FORTRAN = {".f", ".for", ".f90", ".f95", ".f03", ".f08"}
 KERNEL_FILES = {".cu", ".hip"}
 SOURCES = {".c", ".cc", ".cpp", ".cxx"} | KERNEL_FILES | FORTRAN
@@ -15,6 +17,8 @@ TOOLCHAINS = ("cpu", "cpu-clang", "cpu-gcc", "gpu-clang", "gpu-clang-19", "gpu-c
               "gpu-gcc", "gpu-gcc-12", "gpu-gcc-16", "nvcc")
 # The GCC that checks warnings and builds for the CPU device has the limits of this one.
 SYSTEM_GCC = "gpu-gcc-12"
+# Since version 14 it has those of the recent one too, when a program runs.
+CPU_GCC_LIMITS = (SYSTEM_GCC, "gpu-gcc-16") if GCC_VERSION >= 14 else (SYSTEM_GCC,)
 HEADER_LINE = re.compile(
     r"^\ufeff?(?://|/\*| \*|[!cC*])\s*(expect|flags|skip|original|rows):(.*?)(?:\*/)?\s*$",
     re.MULTILINE)
@@ -125,8 +129,8 @@ class Case:
 
     def reason_to_skip(self, toolchain):
         """Why the case isn't executed there, or None."""
-        reason = line_about(toolchain, self.skips)
-        return reason or (self.reason_to_skip(SYSTEM_GCC) if toolchain == "cpu-gcc" else None)
+        names = (toolchain, *CPU_GCC_LIMITS) if toolchain == "cpu-gcc" else (toolchain,)
+        return next(filter(None, (line_about(name, self.skips) for name in names)), None)
 
     def flags_for(self, compiler):
         """The case's flags, which are Clang's, as 'clang' or 'gcc' takes them."""
