@@ -167,13 +167,21 @@ Item makeItem(const Operand &Base, const Shape &Extents) {
   return Result;
 }
 
+const Expr *tableOfSlot(const Expr *Slot) {
+  if (const auto *Subscript = dyn_cast_or_null<ArraySubscriptExpr>(Slot))
+    return Subscript->getBase()->IgnoreParenImpCasts();
+  const UnaryOperator *First = asOperator(Slot, UO_Deref);
+  return First ? First->getSubExpr()->IgnoreParenImpCasts() : nullptr;
+}
+
 std::optional<Item> withSlot(const Item &Section, const ASTContext &Context) {
-  const auto *Slot = dyn_cast<ArraySubscriptExpr>(Section.Base.Source);
-  if (!Slot)
+  const Expr *Table = tableOfSlot(Section.Base.Source);
+  if (!Table)
     return std::nullopt;
-  const Operand Base =
-      readOperand(Slot->getBase()->IgnoreParenImpCasts(), Context);
-  const Operand Index = readOperand(Slot->getIdx(), Context);
+  const auto *Slot = dyn_cast<ArraySubscriptExpr>(Section.Base.Source);
+  const Operand Base = readOperand(Table, Context);
+  const Operand Index =
+      Slot ? readOperand(Slot->getIdx(), Context) : Operand{nullptr, "0"};
   if (Base.Text.empty() || Index.Text.empty())
     return std::nullopt;
   Item Wider{.Whole = Section.Whole, .Base = Base, .Range = Section.Range};

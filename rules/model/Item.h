@@ -92,6 +92,9 @@ Item makeItem(const Operand &Base, const Shape &Extents);
 /// Appends \p Next to \p Section, and sets what it indexes.
 void appendDimension(Item &Section, Dimension Next);
 
+/// The `a` of `a[r]` or `*a`; null if \p Slot, which may be null, is neither.
+const clang::Expr *tableOfSlot(const clang::Expr *Slot);
+
 /// \p Section, whose base is a slot such as `a[r]`, as the section `a[r:1]...`.
 /// Nothing if the base is no slot, or can't be spelled.
 std::optional<Item> withSlot(const Item &Section,

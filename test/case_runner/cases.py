@@ -15,10 +15,8 @@ EXPECTED = {".diag", ".diff"}
 KINDS = ("fix", "fix-or-warn", "fix-or-stop", "warn", "clean")
 TOOLCHAINS = ("cpu", "cpu-clang", "cpu-gcc", "gpu-clang", "gpu-clang-19", "gpu-clang-21",
               "gpu-gcc", "gpu-gcc-12", "gpu-gcc-16", "nvcc")
-# The GCC that checks warnings and builds for the CPU device has the limits of this one.
-SYSTEM_GCC = "gpu-gcc-12"
-# Since version 14 it has those of the recent one too, when a program runs.
-CPU_GCC_LIMITS = (SYSTEM_GCC, "gpu-gcc-16") if GCC_VERSION >= 14 else (SYSTEM_GCC,)
+# The GCC that checks warnings and builds for the CPU device has the limits of these.
+SYSTEM_GCC = ("gpu-gcc-12", "gpu-gcc-16") if GCC_VERSION >= 14 else ("gpu-gcc-12",)
 HEADER_LINE = re.compile(
     r"^\ufeff?(?://|/\*| \*|[!cC*])\s*(expect|flags|skip|original|rows):(.*?)(?:\*/)?\s*$",
     re.MULTILINE)
@@ -119,7 +117,7 @@ class Case:
     @property
     def compilers(self):
         """Those that take the case's directives: 'gcc', 'clang', both or neither."""
-        return (["gcc"] * (not self.reason_to_skip(SYSTEM_GCC))
+        return (["gcc"] * (not any(map(self.reason_to_skip, SYSTEM_GCC)))
                 + ["clang"] * (not self.is_fortran and not self.is_openacc))
 
     @property
@@ -129,7 +127,7 @@ class Case:
 
     def reason_to_skip(self, toolchain):
         """Why the case isn't executed there, or None."""
-        names = (toolchain, *CPU_GCC_LIMITS) if toolchain == "cpu-gcc" else (toolchain,)
+        names = (toolchain, *SYSTEM_GCC) if toolchain == "cpu-gcc" else (toolchain,)
         return next(filter(None, (line_about(name, self.skips) for name in names)), None)
 
     def flags_for(self, compiler):

@@ -60,9 +60,6 @@ public:
   }
   /// The family of a table; an empty one if no directive names it.
   const TableFamily &familyOf(const clang::Expr &Table);
-  bool mayBeSame(const clang::Expr &A, const clang::Expr &B) {
-    return Origins.mayBeSame(A, B);
-  }
 
   /// The entries with rows that may hold the table of \p Use while it runs:
   /// those in its own function, or if there are none, those of the file.

@@ -187,7 +187,7 @@ bool ItemFinder::needsHeader(const DataItem &Row, const TableUse &Entry) {
   const auto *Slot = dyn_cast<ArraySubscriptExpr>(Row.Entry->Base.Source);
   if (Slot &&
       &File.Tables.familyOf(*Slot->getBase()) == &File.Tables.familyOf(Table))
-    return Dialect == Model::OpenMP || Row.List->Type == MapType::To;
+    return true;
   // Code that can't be seen may have swapped the rows.
   return Row.List->Type == MapType::To &&
          File.rowSources().ofTable(Entry.item()).IsExposed &&

@@ -19,8 +19,8 @@ void Repair::resolve(Expected<std::vector<Rewrite>> Result) {
 }
 
 static int countSubscripts(const Expr *Base) {
-  const auto *Slot = dyn_cast_or_null<ArraySubscriptExpr>(Base);
-  return Slot ? 1 + countSubscripts(Slot->getBase()->IgnoreParenImpCasts()) : 0;
+  const Expr *Table = tableOfSlot(Base);
+  return Table ? 1 + countSubscripts(Table) : 0;
 }
 
 /// Whether \p Other has the section that both requests for one item need.
@@ -111,7 +111,7 @@ std::vector<Finding> fixRepairs(std::vector<Repair> Repairs, Unit &File) {
   for (Repair &Next : Repairs) {
     const SourceLocation At = Next.Found.Range.getBegin();
     Together.insert(At);
-    llvm::append_range(Next.Rewrites, rewritesOfParts(Next.Rewrites, File));
+    Next.resolve(withParts(std::exchange(Next.Rewrites, {}), File));
     for (const Rewrite &Wanted : Next.Rewrites)
       Together.unionSets(At, Wanted.Target->location());
     // A refusal for one call of a function holds for the others too.

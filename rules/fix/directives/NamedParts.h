@@ -13,10 +13,10 @@
 
 namespace rowmap {
 
-/// What must change with \p Rewrites: the maps of a row or a plane of a table
-/// that they enter, where that may be on the device.
-std::vector<Rewrite> rewritesOfParts(llvm::ArrayRef<Rewrite> Rewrites,
-                                     Unit &Any);
+/// \p Rewrites, and what must change with them: the maps of a row or a plane of
+/// a table that they enter, where that may be on the device.
+llvm::Expected<std::vector<Rewrite>> withParts(llvm::ArrayRef<Rewrite> Rewrites,
+                                               Unit &Any);
 
 } // namespace rowmap
 

@@ -53,6 +53,7 @@ public:
 
 private:
   bool isRows() const { return Result.Chosen == Strategy::Rows; }
+  bool isNamedApart(const Request &Wanted) const;
   void shorten(const Request &Wanted);
   void addPlain(const Request &Wanted);
   bool mergeWithEarlier(const Request &Wanted);
@@ -99,6 +100,27 @@ bool Planner::needsCode(const Request &Wanted) const {
               .empty();
 }
 
+/// Whether \p Wanted is for a part such as `a[r][0:m]`, and the construct keeps
+/// another item of that table. GCC takes only one.
+bool Planner::isNamedApart(const Request &Wanted) const {
+  const std::string &Table = Wanted.Section.Base.Text;
+  if (!D.isStructured() || !Wanted.Written.Entry ||
+      Wanted.Written.Entry->Base.Text == Table)
+    return false;
+  const auto Stays = [&](const DataItem &Other) {
+    return Other.Entry->Base.Text == Table &&
+           llvm::none_of(Requests, [&](const Request &R) {
+             return R.Written.Entry == Other.Entry && needsCode(R);
+           });
+  };
+  const auto ComesFirst = [&](const Request &Other) {
+    return Other.Section.Base.Text == Table &&
+           (needsCode(Other) || &Other < &Wanted);
+  };
+  return llvm::any_of(dataItems(D), Stays) ||
+         (!needsCode(Wanted) && llvm::any_of(Requests, ComesFirst));
+}
+
 /// Leaves the item its table alone. A copy back, or a second copy to the
 /// device, would overwrite row pointers with those of the other side.
 void Planner::shorten(const Request &Wanted) {
@@ -106,7 +128,7 @@ void Planner::shorten(const Request &Wanted) {
   ItemChange Change{Wanted.Written, tableAsWritten(Wanted.Section)};
   const bool IsExit = D.Kind == DirectiveKind::ExitData;
   const bool CopiesIn = copiesIn(Wanted.Type) && !List.Present;
-  if (D.Kind == DirectiveKind::Update)
+  if (D.Kind == DirectiveKind::Update || isNamedApart(Wanted))
     Change.Text.clear();
   else if (!copiesOut(Wanted.Type) && !List.Always)
     Change.Opening.clear();
@@ -251,9 +273,10 @@ void Planner::addLevels(TablePlan &Table, const Item &Section) {
 void Planner::replaceItem(const Request &Wanted, const TablePlan &Table) {
   const Item &Section = Wanted.Section;
   // The construct names each table once, and never beside its own object.
-  const bool IsNamed = llvm::any_of(Planned, [&](const Request *Earlier) {
-    return Earlier->Section.Base.Text == Section.Base.Text;
-  });
+  const bool IsNamed = isNamedApart(Wanted) ||
+                       llvm::any_of(Planned, [&](const Request *Earlier) {
+                         return Earlier->Section.Base.Text == Section.Base.Text;
+                       });
   const bool IsObject = Wanted.Deep && !Wanted.Deep->Object.empty();
   const bool HasOwner = D.Model == Model::OpenACC && D.isStructured() &&
                         !IsObject && mayNeedAttaching(Section, File) &&
