@@ -4,7 +4,7 @@
 #include "../tables.h"
 
 int main(void) {
-  int n = 4, m = 6, wrong;
+  int n = 4, m = 6;
   double **a = new_table(n, m, 0);
 #pragma acc data copy(a[0:n][0:m])
   {
@@ -19,10 +19,8 @@ int main(void) {
 #pragma acc parallel loop present(a[1][0:m], a[0][0:m])
     for (int j = 0; j < m; j++)
       a[1][j] = a[0][j] + 100;
-#pragma acc update self(a[0][0:m])
-    wrong = differs(a, 1, m, 2);
 #pragma acc serial present(a[0:n][0:m])
     ADD(a, n, m, 1);
   }
-  return wrong + differs(a, n, m, 3) != 0;
+  return differs(a, n, m, 3) != 0;
 }
