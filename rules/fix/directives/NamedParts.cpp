@@ -116,8 +116,10 @@ std::vector<Rewrite> PartFinder::findParts() const {
     if (D->Model != Entry.Model || D->IsRewritten ||
         D->Kind == DirectiveKind::Update || D->Range.isInvalid())
       continue;
-    FileFacts &Home = File.at(D->location()).get<FileFacts>();
     for (const DataItem &Written : dataItems(*D)) {
+      if (!tableOfSlot(Written.Entry->Base.Source))
+        continue;
+      FileFacts &Home = File.at(D->location()).get<FileFacts>();
       const std::optional<Item> Part = asSectionOfTable(
           *Written.Entry, Whole.Section.Dimensions.size(), Home.In.context());
       if (!Part || Written.Entry == Whole.Written.Entry ||
@@ -131,9 +133,10 @@ std::vector<Rewrite> PartFinder::findParts() const {
       Found.push_back({D, {{*Part, Written.List->Type, Written}}});
     }
   }
-  llvm::erase_if(Found, [&](const Rewrite &Part) {
-    return MayOutlast && !Part.Target->isStructured();
-  });
+  if (MayOutlast)
+    llvm::erase_if(Found, [](const Rewrite &Part) {
+      return !Part.Target->isStructured();
+    });
   return Found;
 }
 
