@@ -1,7 +1,7 @@
 # A fixed batch of each family of random programs.
 foreach(batch "sections;1-24" "openacc;1-12" "dataflow;1-41"
     "dataflow-split;1-41;--once" "nested;1-50;--once"
-    "stale;1-56;--only;original;table"
+    "stale;1-56"
     "nested-gcc;1-20;--once;--only;twin;table"
     "nested-openacc;1-20;--once;--only;twin;table")
   list(GET batch 0 family)

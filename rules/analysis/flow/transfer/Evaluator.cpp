@@ -1,6 +1,7 @@
 //===- Evaluator.cpp - The values of expressions in a state ---------------===//
 
 #include "rules/analysis/flow/transfer/Evaluator.h"
+#include "rules/analysis/flow/transfer/Graph.h"
 #include "clang/AST/DeclOpenMP.h"
 #include "clang/AST/ExprCXX.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -181,6 +182,8 @@ Value Evaluator::reinterpret(const CastExpr &E) {
 
 Value Evaluator::convert(const CastExpr &E) {
   const Expr &Operand = *E.getSubExpr();
+  if (const CastExpr *Undone = undoneCast(E))
+    return value(*Undone->getSubExpr());
   switch (E.getCastKind()) {
   case CK_IntegralCast:
     return Value::of(Operand.isKnownToHaveBooleanValue()

@@ -28,6 +28,15 @@ bool isVariable(const Expr &Object) {
   return Ref && !Ref->getDecl()->getType()->isReferenceType();
 }
 
+const CastExpr *undoneCast(const Stmt &Node) {
+  const auto *Back = dyn_cast<CastExpr>(&Node);
+  if (!Back || Back->getCastKind() != CK_IntegralToPointer)
+    return nullptr;
+  const auto *Forth = dyn_cast<CastExpr>(Back->getSubExpr()->IgnoreParens());
+  return Forth && Forth->getCastKind() == CK_PointerToIntegral ? Forth
+                                                               : nullptr;
+}
+
 bool hasContinue(const Stmt &Body) {
   bool Found = false;
   walk(&Body, [&](const Stmt &Node, const Stmt *) {
@@ -208,6 +217,8 @@ Nesting::Nesting(const FunctionDecl &Function, const Program &In,
         if (const auto *Variable = dyn_cast<VarDecl>(D))
           if (!Variable->getType()->isReferenceType())
             consume(Variable->getInit());
+    } else if (const CastExpr *Undone = undoneCast(*Node)) {
+      Consumed.insert(Undone);
     } else if (const auto *New = dyn_cast<CXXNewExpr>(Node)) {
       consume(New->getInitializer());
     } else if (const auto *Return = dyn_cast<ReturnStmt>(Node)) {

@@ -82,6 +82,10 @@ struct Graph {
 /// Whether \p Object is a variable itself, and not what a reference stands for.
 bool isVariable(const clang::Expr &Object);
 
+/// If \p Node makes a pointer of an integer that was just made of one, as
+/// `(void *)(size_t)p` does to drop a `const`, that first cast; else null.
+const clang::CastExpr *undoneCast(const clang::Stmt &Node);
+
 /// Whether a round of a loop may skip the rest of \p Body.
 bool hasContinue(const clang::Stmt &Body);
 
