@@ -31,6 +31,7 @@ target_sources(rowmap_rules PRIVATE
   flow/transfer/Places.cpp
   flow/transfer/Recorder.cpp
   flow/transfer/Sections.cpp
+  flow/transfer/Sketcher.cpp
   flow/transfer/Slabs.cpp
   flow/transfer/Statements.cpp
   objects/Gaps.cpp

@@ -16,6 +16,7 @@ add_library(rowmap_core STATIC
   timeline/Reach.cpp
   timeline/Region.cpp
   timeline/Replay.cpp
+  timeline/Stores.cpp
   timeline/Wording.cpp
 )
 target_link_libraries(rowmap_core PUBLIC rowmap_options)

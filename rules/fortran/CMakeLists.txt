@@ -65,6 +65,7 @@ add_library(rowmap_fortran STATIC
   analysis/Recorder.cpp
   analysis/Runs.cpp
   analysis/ShallowMaps.cpp
+  analysis/Sketches.cpp
   analysis/State.cpp
   analysis/Statements.cpp
   analysis/Summary.cpp

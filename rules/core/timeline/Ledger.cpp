@@ -153,31 +153,55 @@ void Ledger::read(const Visit &Now) {
   }
 }
 
-/// Returns whether the other side holds the constant that \p Now stores.
-bool Ledger::storeConstant(Side Own, const Visit &Now) {
+/// Returns whether the other side has made the same elements as \p Now does.
+bool Ledger::storeRecipe(Side Own, const Visit &Now) {
   const Region &Where = Now.Where.Hull;
-  forgetConstants(Own, Where, Now.space());
-  if (!Now.What.Constant || !Now.IsSure || !Now.Where.IsDense)
+  forgetRecipes(Own, Where, Now.space());
+  const Store &New = Now.What.Stores;
+  // Between the rounds of a time loop, what goes into a value is apt to change.
+  if (!New.Recipe || !Now.IsSure || !Now.Where.IsDense ||
+      (!New.IsConstant && Now.Shape.isInTimeLoop(Now.Id)))
     return false;
-  if (Constants[Own].size() < MaxPieces)
-    Constants[Own].push_back({Where, Now.What.Constant});
-  return llvm::any_of(Constants[!Own], [&](const Stored &Next) {
-    return Next.Constant == Now.What.Constant &&
-           Now.space().covers(Next.Where, Where);
+  if (Recipes[Own].size() < MaxPieces)
+    Recipes[Own].push_back({Where, New.Recipe, New.IsConstant});
+  return llvm::any_of(Recipes[!Own], [&](const Stored &Next) {
+    return Next.Recipe == New.Recipe && Now.space().covers(Next.Where, Where);
   });
 }
 
-void Ledger::forgetConstants(Side Own, const Region &Where,
-                             const Geometry &Space) {
-  llvm::erase_if(Constants[Own], [&](const Stored &Next) {
+void Ledger::forgetRecipes(Side Own, const Region &Where,
+                           const Geometry &Space) {
+  llvm::erase_if(Recipes[Own], [&](const Stored &Next) {
     return !Space.areApart(Next.Where, Where);
   });
+}
+
+static bool takesBack(const Event &Later, const Event &Earlier) {
+  const auto StartsAlike = [](const Axis &A, const Axis &B) {
+    return areEqual(A.First, B.First);
+  };
+  return Earlier.Stores.Undoer == Later.Stores.Undoer &&
+         !Earlier.Stores.Undoes &&
+         llvm::equal(Earlier.Parts, Later.Parts,
+                     [&](const Part &A, const Part &B) {
+                       return llvm::equal(A.Axes, B.Axes, StartsAlike);
+                     });
+}
+
+/// Returns whether \p Now takes back writes that the other side never got.
+bool Ledger::undo(Side Own, const Visit &Now) {
+  bool HasUndone = false;
+  for (Lack &Next : Lacks[!Own])
+    if (!Next.Carrier && !Next.IsCured &&
+        takesBack(Now.What, Now.Line.Events[Next.Cause]))
+      HasUndone |= !std::exchange(Next.Pieces, {}).empty();
+  return HasUndone;
 }
 
 void Ledger::write(const Visit &Now) {
   // A kernel copies an array that nothing has mapped in and out by itself.
   const Side Own = isMapped() ? sideOf(Now.What) : Host;
-  const bool Agrees = storeConstant(Own, Now);
+  const bool Agrees = storeRecipe(Own, Now);
   cut(Own, Now.Where.Hull, Now.space());
   HostHasValues |= Own == Host;
   if (!isMapped())
@@ -186,7 +210,7 @@ void Ledger::write(const Visit &Now) {
   if (Own == Device)
     addResult(Now.Where.Hull);
   Suspects[!Own].clear();
-  if (!Now.IsSure)
+  if ((Now.What.Stores.Undoes && undo(Own, Now)) || !Now.IsSure)
     return;
   if (Agrees)
     cut(Side(!Own), Now.Where.Hull, Now.space());
@@ -236,10 +260,11 @@ void Ledger::transfer(Side To, const Visit &Now) {
   const Region &Where = Now.Where.Hull;
   const bool IsSure = Now.IsSure && Now.Where.IsDense;
   cut(To, Where, Space);
-  forgetConstants(To, Where, Space);
-  for (const Stored &Next : Constants[!To])
-    if (IsSure && Space.covers(Where, Next.Where))
-      Constants[To].push_back(Next);
+  forgetRecipes(To, Where, Space);
+  // A side that computes again what it has sent expects other values.
+  for (const Stored &Next : Recipes[!To])
+    if (IsSure && Next.IsConstant && Space.covers(Where, Next.Where))
+      Recipes[To].push_back(Next);
   for (Lack &Wrong : Lacks[!To]) {
     // Wrong values are copied like any others.
     Lack Copy = Wrong;
@@ -272,7 +297,7 @@ void Ledger::apply(const Visit &Now) {
   const Event &What = Now.What;
   if (What.Is == Event::Allocate && !IsLost && !isMapped()) {
     cut(Host, {}, Now.space());
-    Constants[Host].clear();
+    Recipes[Host].clear();
     HostHasValues = What.Copies;
     return;
   }
@@ -358,8 +383,8 @@ void Ledger::join(const Ledger &Other, EventId At, const Geometry &Space) {
     for (const Suspect &Next : Other.Suspects[Own])
       if (!llvm::is_contained(Suspects[Own], Next))
         Suspects[Own].push_back(Next);
-    llvm::erase_if(Constants[Own], [&](const Stored &Next) {
-      return !llvm::is_contained(Other.Constants[Own], Next);
+    llvm::erase_if(Recipes[Own], [&](const Stored &Next) {
+      return !llvm::is_contained(Other.Recipes[Own], Next);
     });
     MayBeNewer[Own] |= Other.MayBeNewer[Own];
   }

@@ -113,10 +113,11 @@ private:
     Region Where;
     bool operator==(const Suspect &) const = default;
   };
-  /// Elements that all hold one Event::Constant.
+  /// Elements that were all made by one Store::Recipe.
   struct Stored {
     Region Where;
-    size_t Constant;
+    size_t Recipe;
+    bool IsConstant;
     bool operator==(const Stored &) const = default;
   };
 
@@ -133,8 +134,9 @@ private:
   void addResult(const Region &Where);
   void read(const Visit &Now);
   std::optional<Fault> judge(const Lack &Missed, const Visit &Now) const;
-  bool storeConstant(Side Own, const Visit &Now);
-  void forgetConstants(Side Own, const Region &Where, const Geometry &Space);
+  bool storeRecipe(Side Own, const Visit &Now);
+  void forgetRecipes(Side Own, const Region &Where, const Geometry &Space);
+  bool undo(Side Own, const Visit &Now);
   void write(const Visit &Now);
   llvm::SmallVector<Piece, 0> carried(const Lack &Wrong, Side To,
                                       const Visit &Now) const;
@@ -161,7 +163,7 @@ private:
 
   llvm::SmallVector<Lack, 0> Lacks[2];
   llvm::SmallVector<Suspect, 0> Suspects[2];
-  llvm::SmallVector<Stored, 0> Constants[2];
+  llvm::SmallVector<Stored, 0> Recipes[2];
   bool HostHasValues = true;
   /// Whether a cure has changed the bounds of the entry.
   bool WasResized = false;

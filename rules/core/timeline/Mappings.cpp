@@ -79,7 +79,7 @@ void Ledger::exit(const Visit &Now) {
       Result.Carrier = Now.Id;
   cut(Device, {}, Now.space());
   Suspects[Host] = Suspects[Device] = {};
-  Constants[Device].clear();
+  Recipes[Device].clear();
   Mapped.clear();
   Entry = 0;
 }

@@ -81,6 +81,13 @@ void Outline::findBypasses() {
   }
 }
 
+bool Outline::isInTimeLoop(EventId Id) const {
+  const LoopFacts *In = loopOf(Id);
+  while (In && !In->IsTimeLoop)
+    In = In->Outer;
+  return In;
+}
+
 bool Outline::matters(EventId Id) const {
   const Event &Own = Line.Events[Id];
   return isLive(Id) && Own.Is != Event::Pass &&

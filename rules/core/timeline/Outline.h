@@ -59,6 +59,7 @@ public:
   bool matters(EventId Id) const;
   /// The innermost loop that \p Id is in, or is the head of; or null.
   const LoopFacts *loopOf(EventId Id) const { return Facts[Id].In; }
+  bool isInTimeLoop(EventId Id) const;
   /// Whether a run that has passed \p Since surely comes to \p Id, unless it
   /// leaves the loops around that, or the program ends.
   bool surelyFollows(EventId Id, EventId Since) const {

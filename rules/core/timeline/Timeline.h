@@ -10,6 +10,7 @@
 #define ROWMAP_CORE_TIMELINE_TIMELINE_H
 
 #include "rules/core/timeline/Region.h"
+#include "rules/core/timeline/Stores.h"
 #include <deque>
 
 namespace rowmap::timeline {
@@ -69,8 +70,8 @@ struct Event {
   uintptr_t Place = 0;
   /// For an access, the kernel that makes it; null on the host.
   const void *Kernel = nullptr;
-  /// For a write, a hash of its value if that is a constant, and else 0.
-  size_t Constant = 0;
+  /// For a write, what is known of its values.
+  Store Stores;
   /// Equal for the events of one device.
   unsigned Device = 0;
 

@@ -195,6 +195,7 @@ void Interpreter::callUnseen(const Node &Call, const Symbol *Callee) {
 
 Reference Interpreter::bind(const Argument &Actual) {
   const Symbol &Dummy = *Actual.Dummy;
+  Actuals[&Dummy] = Actual.Tree;
   if (!Actual.Variable || Dummy.IsValue || Actual.Tree->Value) {
     evaluate(*Actual.Tree);
     Block *Temporary = Mem.addRoot({.CreatedAt = Mem.tick()});

@@ -63,10 +63,10 @@ void Interpreter::addEvent(Moment Next, const Node &Designator,
 }
 
 void Interpreter::addAccess(Moment::Kind How, const Node &Designator,
-                            bool IsSure) {
+                            bool IsSure, timeline::Store Stores) {
   if (!Mem.Line)
     return;
-  Moment Next{.Is = How, .IsSure = IsSure};
+  Moment Next{.Is = How, .IsSure = IsSure, .Stores = Stores};
   if (Kernel) {
     Next.Kernel = Kernel->Tree;
     Next.Device = numberOfDevice(KernelStart.first);

@@ -185,7 +185,7 @@ void Interpreter::assign(const Node &Assignment) {
       Assigned && Mem.Line) {
     if (!Kernel)
       noteReshaping(*Assigned, Source);
-    addAccess(timeline::Event::Write, *Assigned, true);
+    addAccess(timeline::Event::Write, *Assigned, true, storeOf(Assignment));
   }
   if (const Reference Scalar = Sum ? locate(Variable) : Reference();
       Scalar.Of && Scalar.isWhole() && !Scalar.Rank)

@@ -190,6 +190,8 @@ private:
     bool operator==(const Dimension &) const = default;
   };
   using Dimensions = llvm::SmallVector<Dimension, 3>;
+  /// Whether \p Scalar keeps its value through the loops under way.
+  bool isSteady(const Block &Scalar) const;
   Formula formulaOf(const Node &N);
   Formula formulaOfCall(const Node &Call);
   Formula formulaOfScalar(const Node &Designator);
@@ -203,14 +205,21 @@ private:
   /// An assignment may give an allocatable another shape.
   void noteReshaping(const Node &Variable, const Node &Source);
 
+  // Sketches.cpp
+  timeline::Store storeOf(const Node &Assignment);
+  timeline::Sketch sketch(const Node &N, unsigned Depth,
+                          unsigned Substitutions);
+  timeline::Sketch sketchName(const Node &Name, unsigned Depth,
+                              unsigned Substitutions);
+
   // Events.cpp. These do nothing unless the run writes a timeline.
   bool isFollowed(const Storage &Root) const;
   void addEvent(timeline::Event Next, const Reference &Data,
                 timeline::Part Named);
   void addEvent(timeline::Event Next, const Node &Designator,
                 const Node *Directive);
-  void addAccess(timeline::Event::Kind How, const Node &Designator,
-                 bool IsSure);
+  void addAccess(timeline::Event::Kind How, const Node &Designator, bool IsSure,
+                 timeline::Store Stores = {});
   void addUnsureWrite(const Reference &Data);
   void addItems(const Directive &D, bool Ends = false);
   void addKernel(const Node &Construct, const Directive &D, Action Body);
@@ -281,6 +290,11 @@ private:
   std::map<const Storage *, unsigned> Numbers;
   /// What the items of each open region named at its start.
   std::map<const Node *, std::vector<timeline::Event>> Entered;
+  /// What each dummy was given at the latest call.
+  llvm::DenseMap<const Symbol *, const Node *> Actuals;
+  /// The procedures whose assignments are in Undoers.
+  std::set<const Node *> Searched;
+  timeline::Undoers Undoers;
   /// The kernel under way, or null, with its device and its depth of calls.
   const Directive *Kernel = nullptr;
   std::pair<Value, size_t> KernelStart;

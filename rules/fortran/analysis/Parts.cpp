@@ -15,6 +15,11 @@ static bool counts(const Node &N, StringRef Name) {
                 });
 }
 
+bool Interpreter::isSteady(const Block &Scalar) const {
+  return !LoopStart ||
+         std::max(Scalar.ChangedAt, Scalar.Root->CreatedAt) <= LoopStart;
+}
+
 Formula Interpreter::formulaOfScalar(const Node &Designator) {
   const Reference Read = locate(Designator);
   const Symbol *Last = lastEntity(Designator);
@@ -30,8 +35,7 @@ Formula Interpreter::formulaOfScalar(const Node &Designator) {
   if (const auto Known = Now.Formulas.find(Read.Of);
       Known != Now.Formulas.end())
     return Known->second;
-  if (LoopStart &&
-      std::max(Read.Of->ChangedAt, Read.Of->Root->CreatedAt) > LoopStart)
+  if (!isSteady(*Read.Of))
     return {};
   const Value Held = Read.Of->Content;
   return Held.Base ? Formula::variable(Held.Base) + Held.Offset : Held.Offset;

@@ -49,12 +49,14 @@ void Interpreter::enter(const Invocation &Asked) {
   };
   if (Object)
     Heap.storePointer(Now, Bind(Heap.temporary(&Callee)), *Object, &Asked.Call);
-  for (const auto [Parameter, Value] : llvm::zip(Callee.parameters(), Given))
+  for (const auto [Parameter, Value] : llvm::zip(Callee.parameters(), Given)) {
+    Log.bind(*Parameter, *Value);
     if (!Parameter->getType()->isFloatingType())
       store(Bind(Heap.variable(*Parameter)), Parameter->getType(),
             Parameter->getType()->isReferenceType() ? eval().place(*Value)
                                                     : eval().value(*Value),
             Call);
+  }
   const size_t Since = Heap.Pointed.size();
   run(Next);
   if (IsLive)

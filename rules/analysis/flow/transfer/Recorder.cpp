@@ -117,27 +117,6 @@ Recorder::Sharing Recorder::sharingOf(const VarDecl &Scalar) const {
   return IsFirstprivate ? Sharing::Private : Sharing::Unknown;
 }
 
-/// The Event::Constant of a literal, or of a constant that one initialises.
-static size_t constantOf(const Expr &Given) {
-  const Expr *Plain = Given.IgnoreParenCasts();
-  if (const auto *Variable = dyn_cast_or_null<VarDecl>(namedBy(Plain));
-      Variable && !isa<ParmVarDecl>(Variable) && Variable->getInit() &&
-      Variable->getType().isConstQualified())
-    Plain = Variable->getInit()->IgnoreParenCasts();
-  double Sign = 1;
-  if (const auto *Minus = dyn_cast<UnaryOperator>(Plain);
-      Minus && Minus->getOpcode() == UO_Minus) {
-    Sign = -1;
-    Plain = Minus->getSubExpr()->IgnoreParenCasts();
-  }
-  if (const auto *Whole = dyn_cast<IntegerLiteral>(Plain))
-    return hash_value(llvm::APFloat(Sign * Whole->getValue().roundToDouble()));
-  if (const auto *Real = dyn_cast<FloatingLiteral>(Plain))
-    return hash_value(
-        llvm::APFloat(Sign * Real->getValueAsApproximateDouble()));
-  return 0;
-}
-
 void Recorder::access(const Expr &Object, const Value &Place, Use How,
                       const Expr *By) {
   const QualType Type = Object.getType();
@@ -155,9 +134,8 @@ void Recorder::access(const Expr &Object, const Value &Place, Use How,
       return Is == Sharing::Private ? void() : lose(Place);
   }
   Event Next = accessBy(&Object, How);
-  if (const auto *Set = dyn_cast_or_null<BinaryOperator>(By);
-      Set && Set->getOpcode() == BO_Assign)
-    Next.Constant = constantOf(*Set->getRHS());
+  if (By)
+    Next.Stores = Values.storeOf(*By, Heap.functionOf(Heap.Running));
   // A struct may be copied before all its members are set.
   Next.IsSure = How == Write || !Type->isRecordType();
   add(std::move(Next), Place, Heap.sizeOf(Type));

@@ -6,6 +6,7 @@
 #include "rules/analysis/flow/domain/AbstractHeap.h"
 #include "rules/analysis/flow/transfer/Graph.h"
 #include "rules/analysis/flow/transfer/Mapping.h"
+#include "rules/analysis/flow/transfer/Sketcher.h"
 
 namespace rowmap::flow {
 
@@ -27,6 +28,10 @@ public:
                const State &AtEntry);
   /// \p Device is null if the kernel may run on the host.
   void startKernel(const Directive &Kernel, const Term *Device);
+
+  void bind(const clang::ParmVarDecl &Parameter, const clang::Expr &Argument) {
+    Values.bind(Parameter, Argument);
+  }
 
   void allocate(BlockId Id, bool HasValues);
   void lose(const Value &Pointer);
@@ -69,6 +74,7 @@ private:
   /// False for a program without directives.
   bool IsOn;
   Declarations MappedScalars;
+  Sketcher Values{Heap.Link};
   const Term *KernelDevice = nullptr;
   llvm::DenseMap<const Term *, Formula> Formulas;
 };
