@@ -112,6 +112,14 @@ std::optional<Value> Interpreter::startOf(const Directive &D,
   return Start;
 }
 
+static bool isMacro(const Stmt *Node) { return isa_and_nonnull<Expr>(Node); }
+
+/// Whether \p Node is a directive that the `rows` strategy has written.
+static bool isInRowLoops(const Stmt *Node, const Linkage &Link) {
+  const Directive *D = isMacro(Node) ? nullptr : Link.directive(Node);
+  return D && D->IsRewritten;
+}
+
 /// Adds \p Asked, which names some \p Element, and the rows that the \p Inner
 /// dimensions of its item name. Beyond those, a directive of its own means the
 /// rows that were entered.
@@ -126,23 +134,26 @@ void Interpreter::addLevels(Mapping Asked, QualType Element,
   }
   const bool HoldsSlots =
       !Element.isNull() && Element->getBaseElementTypeUnsafe()->isPointerType();
+  const bool MayMeetRows = !Asked.Step.IsStructured && HoldsSlots;
+  Value Slots = Asked.Start;
+  Slots.IsElement = true;
+  const Stmt *Own = Heap.site(Asked.Step.Site).Node;
+  const Stmt *RowsBy =
+      MayMeetRows ? Heap.describe(Now, Heap.loadSlot(Now, Slots)).MappedBy
+                  : nullptr;
   // rowmap.h counts its own references to the rows, and no directive's.
-  const auto IsMacro = [&](const Stmt *Node) {
-    return isa_and_nonnull<Expr>(Node);
-  };
-  const auto AreAlike = [&] {
-    Value Slots = Asked.Start;
-    Slots.IsElement = true;
-    return IsMacro(Heap.site(Asked.Step.Site).Node) ||
-           !IsMacro(Heap.describe(Now, Heap.loadSlot(Now, Slots)).MappedBy);
-  };
-  const bool MeansRows =
-      !Asked.Step.IsStructured && HoldsSlots && hasRows(Asked.Start);
-  if (Inner.empty() && !(MeansRows && AreAlike())) {
-    // Another check makes a macro of this directive, which then moves the rows.
-    if (MeansRows && Asked.What != Mapping::Enter)
-      for (const BlockId Id : Heap.reachable(Now, Asked.Start))
-        Log.lose(Value::to({Id}));
+  const bool HasRows = MayMeetRows && hasRows(Asked.Start);
+  const bool AwaitsMacro =
+      Inner.empty() && HasRows && isMacro(RowsBy) && !isMacro(Own);
+  const bool LoopsAwaitMacro = isInRowLoops(RowsBy, Heap.Link) &&
+                               !isInRowLoops(Own, Heap.Link) &&
+                               (Inner.empty() || isMacro(Own));
+  // Another check makes a macro of one end or the other, which then moves the
+  // rows.
+  if ((AwaitsMacro || LoopsAwaitMacro) && Asked.What != Mapping::Enter)
+    for (const BlockId Id : Heap.reachable(Now, Asked.Start))
+      Log.lose(Value::to({Id}));
+  if (Inner.empty() && (!HasRows || AwaitsMacro)) {
     All.push_back(std::move(Asked));
     return;
   }
@@ -151,8 +162,6 @@ void Interpreter::addLevels(Mapping Asked, QualType Element,
     Table.HasRows = Table.IsTable = true;
     Table.Step.Fetches = false;
   }
-  Value Slots = Asked.Start;
-  Slots.IsElement = true;
   Slots.Subscript = nullptr;
   Value Rows = Heap.loadPointer(Now, Slots);
   for (Target &T : Rows.Targets)
