@@ -85,6 +85,30 @@ bool finalizesInRegion(const TableFamily &Family) {
          });
 }
 
+/// A reference to a part of an array keeps all of it on the device, but one to
+/// some rows keeps only those. Whether such an entry outlasts a region.
+bool partOutlastsRegion(const TableFamily &Family,
+                        const SourceManager &Sources) {
+  const auto AreAlike = [](const Dimension &A, const Dimension &B) {
+    return A.Lower.Text == B.Lower.Text && A.Length.Text == B.Length.Text;
+  };
+  return llvm::any_of(Family.DeepEntries, [&](const TableUse &Region) {
+    if (Region.On->Kind != DirectiveKind::DataRegion)
+      return false;
+    const Span Inside = spanOf(*Region.On->Node, Sources);
+    return llvm::any_of(Family.Uses, [&](const TableUse &Entry) {
+      const Span Rest{Entry.On->location(), Inside.End};
+      return Entry.On->Kind == DirectiveKind::EnterData && Entry.IsDeep &&
+             Inside.contains(Rest.Begin) &&
+             !llvm::equal(Entry.item().Dimensions, Region.item().Dimensions,
+                          AreAlike) &&
+             llvm::none_of(Family.Exits, [&](SourceLocation Exit) {
+               return Rest.contains(Exit);
+             });
+    });
+  });
+}
+
 /// Whether an OpenACC `declare` may have put the pointer on the device.
 bool mayBeDeclared(const Item &Section, const ASTContext &Context) {
   const auto *Variable =
@@ -125,6 +149,10 @@ Error checkShape(const Directive &D, const Request &Wanted, SourceLocation At,
     return needsRecord(At, "the default device may change in the region");
   if (finalizesInRegion(File.Tables.familyOf(*Section.Base.Source)))
     return needsRecord(At, "'finalize' may end a region's rows");
+  if (partOutlastsRegion(File.Tables.familyOf(*Section.Base.Source),
+                         File.In.sources()))
+    return needsRecord(At,
+                       "an entry of a part of " + Name + " outlasts a region");
   if (mayBeDeclared(Section, File.In.context()))
     return needsTable(
         At, "'rows' can't attach a pointer that 'declare' has mapped");

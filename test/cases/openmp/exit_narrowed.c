@@ -1,5 +1,4 @@
 // expect: fix rowmap-pointer-section
-// rows: stops -- an exit finds other rows than it names
 // why: a region maps all rows and an entry inside it holds them by one row; the exit names all, and must walk all
 #include "../tables.h"
 
