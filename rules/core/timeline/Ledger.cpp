@@ -159,13 +159,16 @@ bool Ledger::storeRecipe(Side Own, const Visit &Now) {
   forgetRecipes(Own, Where, Now.space());
   const Store &New = Now.What.Stores;
   // Between the rounds of a time loop, what goes into a value is apt to change.
-  if (!New.Recipe || !Now.IsSure || !Now.Where.IsDense ||
-      (!New.IsConstant && Now.Shape.isInTimeLoop(Now.Id)))
+  const size_t Recipe = Now.Shape.isInTimeLoop(Now.Id) ? 0 : New.Recipe;
+  const size_t Outcome = Now.Shape.keepsInputs(Now.Id) ? New.Outcome : 0;
+  if (!(Recipe || Outcome) || !Now.IsSure || !Now.Where.IsDense)
     return false;
   if (Recipes[Own].size() < MaxPieces)
-    Recipes[Own].push_back({Where, New.Recipe, New.IsConstant});
+    Recipes[Own].push_back({Where, Recipe, Outcome});
   return llvm::any_of(Recipes[!Own], [&](const Stored &Next) {
-    return Next.Recipe == New.Recipe && Now.space().covers(Next.Where, Where);
+    return ((Recipe && Next.Recipe == Recipe) ||
+            (Outcome && Next.Outcome == Outcome)) &&
+           Now.space().covers(Next.Where, Where);
   });
 }
 
@@ -263,8 +266,8 @@ void Ledger::transfer(Side To, const Visit &Now) {
   forgetRecipes(To, Where, Space);
   // A side that computes again what it has sent expects other values.
   for (const Stored &Next : Recipes[!To])
-    if (IsSure && Next.IsConstant && Space.covers(Where, Next.Where))
-      Recipes[To].push_back(Next);
+    if (IsSure && Next.Outcome && Space.covers(Where, Next.Where))
+      Recipes[To].push_back({Next.Where, 0, Next.Outcome});
   for (Lack &Wrong : Lacks[!To]) {
     // Wrong values are copied like any others.
     Lack Copy = Wrong;

@@ -113,11 +113,10 @@ private:
     Region Where;
     bool operator==(const Suspect &) const = default;
   };
-  /// Elements that were all made by one Store::Recipe.
+  /// Elements that were all made by one Store.
   struct Stored {
     Region Where;
-    size_t Recipe;
-    bool IsConstant;
+    size_t Recipe, Outcome;
     bool operator==(const Stored &) const = default;
   };
 

@@ -88,6 +88,15 @@ bool Outline::isInTimeLoop(EventId Id) const {
   return In;
 }
 
+bool Outline::keepsInputs(EventId Id) const {
+  EventId End = Id;
+  for (const LoopFacts *In = loopOf(Id); In; In = In->Outer)
+    End = In->Source->End;
+  return llvm::all_of(Line.Events[Id].Stores.Inputs, [&](unsigned Version) {
+    return Line.Expiries.lookup_or(Version, End + 1) > End;
+  });
+}
+
 bool Outline::matters(EventId Id) const {
   const Event &Own = Line.Events[Id];
   return isLive(Id) && Own.Is != Event::Pass &&

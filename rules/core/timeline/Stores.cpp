@@ -18,6 +18,8 @@ using Indices = llvm::SmallVector<size_t>;
 
 /// Each of \p Renamed counts by its position, whatever it is called.
 size_t hashOf(const Sketch &Node, const Indices &Renamed = {}) {
+  if (Node.Is == Sketch::Copy)
+    return hashOf(Node.Operands.front(), Renamed);
   if (const auto *Index = llvm::find(Renamed, Node.Label);
       Node.Is == Sketch::Name && Index != Renamed.end())
     return llvm::hash_value(Index - Renamed.begin());
@@ -34,6 +36,29 @@ void walk(const Sketch &Node, llvm::function_ref<void(const Sketch &)> Visit) {
   Visit(Node);
   for (const Sketch &Next : Node.Operands)
     walk(Next, Visit);
+}
+
+/// Ties the names in \p Node to their versions, which it adds to \p Inputs.
+/// Returns whether that settles its value for each of the \p Renamed.
+bool pin(Sketch &Node, const Indices &Renamed,
+         llvm::SmallVectorImpl<unsigned> &Inputs) {
+  if (Node.Is == Sketch::Name && llvm::is_contained(Renamed, Node.Label))
+    return true;
+  const size_t Earlier = Inputs.size();
+  const bool IsSettled = Node.Is != Sketch::Element &&
+                         llvm::all_of(Node.Operands, [&](Sketch &Next) {
+                           return pin(Next, Renamed, Inputs);
+                         });
+  if (Node.Is == Sketch::Copy && !IsSettled) {
+    // Whatever it was given, such as input, it still has.
+    Inputs.truncate(Earlier);
+    Node = {.Version = Node.Version};
+  } else if (Node.Is != Sketch::Name || !IsSettled) {
+    return IsSettled;
+  }
+  Node.Label = llvm::hash_combine(Node.Label, Node.Version);
+  Inputs.push_back(Node.Version);
+  return Node.Version;
 }
 
 /// Runs each scope on symbolic values, and sees which of them come back.
@@ -178,18 +203,22 @@ Store storeOf(const Sketch &Assignment, const Undoers &Known) {
       Subscripts = llvm::hash_combine(Subscripts, hashOf(Subscript, Renamed));
     }
 
-  bool HasIndex = false, Varies = false, IsUnknown = false;
-  const Sketch &Value = Assignment.Operands.back();
+  bool HasIndex = false, IsUnknown = false;
+  Sketch Value = Assignment.Operands.back();
   walk(Value, [&](const Sketch &Node) {
-    if (Node.Is == Sketch::Name)
-      (llvm::is_contained(Renamed, Node.Label) ? HasIndex : Varies) = true;
+    HasIndex |=
+        Node.Is == Sketch::Name && llvm::is_contained(Renamed, Node.Label);
     IsUnknown |= Node.IsReassigned ||
                  (Node.Is == Array->Is && Node.Label == Array->Label);
   });
+  const auto Hash = [&] {
+    return llvm::hash_combine(hashOf(Value, Renamed),
+                              HasIndex ? Subscripts : 0);
+  };
   if (!IsUnknown)
-    Result.Recipe =
-        llvm::hash_combine(hashOf(Value, Renamed), HasIndex ? Subscripts : 0);
-  Result.IsConstant = !Varies;
+    Result.Recipe = Hash();
+  if (pin(Value, Renamed, Result.Inputs))
+    Result.Outcome = Hash();
   return Result;
 }
 

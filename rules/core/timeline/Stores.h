@@ -10,6 +10,7 @@
 #define ROWMAP_CORE_TIMELINE_STORES_H
 
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/SmallVector.h"
 #include <vector>
 
 namespace rowmap::timeline {
@@ -20,6 +21,7 @@ struct Sketch {
     Other,
     Number,
     Name,    ///< A variable, a member of its operand, or a function.
+    Copy,    ///< A variable that holds the value of its operand.
     Element, ///< An array, and its subscripts.
     Add,
     Subtract,
@@ -43,6 +45,8 @@ struct Sketch {
   double Value = 0;
   /// For a Name, whether it may stand for another number at each use.
   bool IsReassigned = false;
+  /// For a Name or a Copy, equal while it keeps its value; 0 if unknown.
+  unsigned Version = 0;
   /// For an Assign, the front end's node.
   const void *Source = nullptr;
 };
@@ -51,8 +55,10 @@ struct Sketch {
 struct Store {
   /// Equal for writes that compute an element in the same way; 0 if unknown.
   size_t Recipe = 0;
-  /// Whether that gives the same values at any time.
-  bool IsConstant = false;
+  /// Equal for writes that give the same values, as long as the versions in
+  /// Inputs last; 0 if unknown.
+  size_t Outcome = 0;
+  llvm::SmallVector<unsigned, 0> Inputs;
   /// The assignment that takes this one back, which may be this one; or null.
   const void *Undoer = nullptr;
   bool Undoes = false;

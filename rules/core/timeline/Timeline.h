@@ -145,6 +145,8 @@ struct Timeline {
   Geometry Space;
   /// When each variable got its value, on the scale of Loop::Epoch.
   llvm::DenseMap<unsigned, unsigned> Births;
+  /// For a Sketch::Version that has ended, the first event after that.
+  llvm::DenseMap<unsigned, EventId> Expiries;
   /// The birth of a counter, which has no one value outside its loop.
   static constexpr unsigned Never = ~0U;
 };

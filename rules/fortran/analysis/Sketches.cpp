@@ -47,20 +47,29 @@ static Sketch::Kind kindOf(const Node &N) {
   }
 }
 
+/// A scalar that the loops under way leave alone is as good as a constant.
+std::optional<Sketch> Interpreter::sketchSteady(const Node &Designator) {
+  const Symbol *Last = lastEntity(Designator);
+  if (!Last || !Last->Shape.empty() || Last->IsDerived || Last->isSlot() ||
+      Designator.find(Kind::ArrayElement))
+    return std::nullopt;
+  const Reference Read = locate(Designator);
+  if (!Read.Of || Read.Rank || !isSteady(*Read.Of))
+    return std::nullopt;
+  const Value Held = Read.Of->Content;
+  return Sketch{.Label = hash_combine(Held.Base, Held.Offset)};
+}
+
 Sketch Interpreter::sketchName(const Node &Name, unsigned Depth,
                                unsigned Substitutions) {
   const Symbol *Entity = Name.Entity;
-  if (Entity && Entity->Kind == Symbol::Constant)
+  if (Entity && (Entity->Kind == Symbol::Constant || Entity->IsIntrinsic))
     return {.Label = hash_value(Entity)};
   if (const Node *Actual = Substitutions ? Actuals.lookup(Entity) : nullptr)
     return sketch(*Actual, Depth, Substitutions - 1);
-  // A scalar that the loops under way leave alone is as good as a constant.
-  if (Substitutions && Entity && Entity->Kind == Symbol::Variable &&
-      Entity->Shape.empty() && !Entity->IsDerived && !Entity->isSlot())
-    if (const Block *Scalar = storageOf(*Entity).Of;
-        Scalar && isSteady(*Scalar))
-      return {.Label =
-                  hash_combine(Scalar->Content.Base, Scalar->Content.Offset)};
+  if (Substitutions && Entity && Entity->Kind == Symbol::Variable)
+    if (std::optional<Sketch> Steady = sketchSteady(Name))
+      return *Steady;
   return {.Is = Sketch::Name, .Label = hash_value(Name.Text)};
 }
 
@@ -72,6 +81,9 @@ Sketch Interpreter::sketch(const Node &N, unsigned Depth,
     return sketchName(N, Depth - 1, Substitutions);
   if (N.is(Kind::Expr) && N.first().is(Kind::LiteralConstant))
     return literal(N.Text);
+  if (Substitutions && N.is(Kind::StructureComponent))
+    if (std::optional<Sketch> Steady = sketchSteady(N))
+      return *Steady;
   const Sketch::Kind Is = kindOf(N);
   if (Is == Sketch::Other && N.Children.size() == 1 && !N.is(Kind::ExprNOT))
     return sketch(N.first(), Depth, Substitutions);

@@ -2,6 +2,7 @@
 
 #include "rules/analysis/flow/transfer/Recorder.h"
 #include "clang/Basic/SourceManager.h"
+#include "llvm/ADT/ScopeExit.h"
 
 using namespace clang;
 
@@ -117,9 +118,20 @@ Recorder::Sharing Recorder::sharingOf(const VarDecl &Scalar) const {
   return IsFirstprivate ? Sharing::Private : Sharing::Unknown;
 }
 
+void Recorder::change(const Value &Place) {
+  for (const Target &T : Place.Targets)
+    if (const ValueDecl *Named = Heap.nameOf(T))
+      Values.change(*Named);
+}
+
 void Recorder::access(const Expr &Object, const Value &Place, Use How,
                       const Expr *By) {
   const QualType Type = Object.getType();
+  // The value that it stores is that from before the change.
+  const llvm::scope_exit Afterwards([&] {
+    if (How == Write)
+      change(Place);
+  });
   if (!IsOn || Type->isPointerType())
     return;
   const auto *Name = dyn_cast<DeclRefExpr>(Object.IgnoreParens());
@@ -143,6 +155,8 @@ void Recorder::access(const Expr &Object, const Value &Place, Use How,
 
 void Recorder::accessBytes(const Expr &Given, const Value &Pointer,
                            const Term *Bytes, Use How, bool IsExact) {
+  if (How == Write)
+    change(Pointer);
   add(accessBy(&Given, How), Pointer, Bytes,
       [&](Part &Named) { Named.IsExact &= IsExact; });
 }
@@ -152,6 +166,8 @@ void Recorder::lend(const Value &Given, bool MayWrite) {
     return;
   if (llvm::any_of(Given.Targets, std::mem_fn(&Target::IsCopy)))
     return lose(Given);
+  if (MayWrite)
+    change(Given);
   const auto MayUse = [&](BlockId Id, Use How) {
     Event Next = accessBy(nullptr, How);
     Next.IsSure = false;

@@ -32,6 +32,7 @@ public:
   void bind(const clang::ParmVarDecl &Parameter, const clang::Expr &Argument) {
     Values.bind(Parameter, Argument);
   }
+  void declare(const clang::VarDecl &Variable) { Values.change(Variable); }
 
   void allocate(BlockId Id, bool HasValues);
   void lose(const Value &Pointer);
@@ -58,6 +59,7 @@ private:
            llvm::function_ref<void(timeline::Part &)> Adjust = nullptr);
   timeline::Event accessBy(const clang::Expr *Object, Use How);
   void addMap(timeline::Event::Kind What, const Mapping &Asked, bool IsRepeat);
+  void change(const Value &Place);
   bool isFollowed(const Target &T) const;
   Sharing sharingOf(const clang::VarDecl &Scalar) const;
   bool mayEndAnywhere(const Vertex &At, const LoopHead &Head);
@@ -74,7 +76,7 @@ private:
   /// False for a program without directives.
   bool IsOn;
   Declarations MappedScalars;
-  Sketcher Values{Heap.Link};
+  Sketcher Values{Heap.Link, Line};
   const Term *KernelDevice = nullptr;
   llvm::DenseMap<const Term *, Formula> Formulas;
 };

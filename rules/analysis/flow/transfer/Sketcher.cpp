@@ -3,6 +3,7 @@
 #include "rules/analysis/flow/transfer/Sketcher.h"
 #include "rules/model/Program.h"
 #include "clang/AST/ExprCXX.h"
+#include "clang/Basic/Builtins.h"
 
 using namespace clang;
 
@@ -97,10 +98,37 @@ bool Sketcher::mayChange(const VarDecl &Variable) {
   return Changing->contains(Link.canonical(Variable));
 }
 
+/// Whether \p Named is a function of its arguments alone, such as `sin`.
+static bool isMathematical(const ValueDecl &Named) {
+  const auto *Function = dyn_cast<FunctionDecl>(&Named);
+  const unsigned Id = Function ? Function->getBuiltinID() : 0;
+  const Builtin::Context &Builtins = Named.getASTContext().BuiltinInfo;
+  return Id && (Builtins.isConst(Id) ||
+                Builtins.isConstWithoutErrnoAndExceptions(Id));
+}
+
+unsigned Sketcher::versionOf(const ValueDecl &Named) {
+  if (!isa<VarDecl, FieldDecl>(Named) && !isMathematical(Named))
+    return 0;
+  unsigned &Version = Versions[Link.canonical(Named)];
+  if (!Version)
+    Version = ++LastVersion;
+  return Version;
+}
+
+void Sketcher::change(const ValueDecl &Named) {
+  const auto Old = Versions.find(Link.canonical(Named));
+  if (Old == Versions.end())
+    return;
+  Line.Expiries[Old->second] = Line.Events.size();
+  Versions.erase(Old);
+}
+
 Sketch Sketcher::sketchName(const ValueDecl &Named, Room Left) {
   if (const auto *Constant = dyn_cast<EnumConstantDecl>(&Named))
     return number(Constant->getInitVal().signedRoundToDouble());
   Sketch Own = name(Named);
+  Own.Version = versionOf(Named);
   const auto *Variable = dyn_cast<VarDecl>(&Named);
   if (!Variable || !Left.Substitutions)
     return Own;
@@ -111,9 +139,17 @@ Sketch Sketcher::sketchName(const ValueDecl &Named, Room Left) {
     return Own;
   }
   const Expr *Given = Arguments.lookup(Variable);
-  if (!isa<ParmVarDecl>(Variable) && Variable->getType()->isArithmeticType())
+  const bool IsNumber = Variable->getType()->isArithmeticType();
+  if (!isa<ParmVarDecl>(Variable) && IsNumber)
     Given = Variable->getAnyInitializer();
-  return Given ? sketch(*Given, {Left.Depth, Left.Substitutions - 1}) : Own;
+  if (!Given)
+    return Own;
+  Sketch Value = sketch(*Given, {Left.Depth, Left.Substitutions - 1});
+  if (!IsNumber)
+    return Value;
+  return {.Is = Sketch::Copy,
+          .Operands = {std::move(Value)},
+          .Version = Own.Version};
 }
 
 Sketch Sketcher::sketchExpr(const Expr &Node, Room Left) {
@@ -131,8 +167,10 @@ Sketch Sketcher::sketchExpr(const Expr &Node, Room Left) {
   if (const auto *Binary = dyn_cast<BinaryOperator>(&Node))
     return binary(*Binary, std::move(Operands));
   if (const auto *Member = dyn_cast<MemberExpr>(&Node))
-    return {Sketch::Name, std::move(Operands),
-            name(*Member->getMemberDecl()).Label};
+    return {.Is = Sketch::Name,
+            .Operands = std::move(Operands),
+            .Label = name(*Member->getMemberDecl()).Label,
+            .Version = versionOf(*Member->getMemberDecl())};
   const auto *Call = dyn_cast<CXXOperatorCallExpr>(&Node);
   const bool IsAccessor =
       Call && Call->isGLValue() &&

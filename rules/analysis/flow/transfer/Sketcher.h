@@ -3,19 +3,23 @@
 #ifndef ROWMAP_ANALYSIS_FLOW_TRANSFER_SKETCHER_H
 #define ROWMAP_ANALYSIS_FLOW_TRANSFER_SKETCHER_H
 
-#include "rules/core/timeline/Stores.h"
+#include "rules/core/timeline/Timeline.h"
 #include "rules/model/Linkage.h"
 
 namespace rowmap::flow {
 
 class Sketcher {
 public:
-  explicit Sketcher(const Linkage &Link) : Link(Link) {}
+  Sketcher(const Linkage &Link, timeline::Timeline &Line)
+      : Link(Link), Line(Line) {}
 
   /// A call gives \p Argument to \p Parameter.
   void bind(const clang::ParmVarDecl &Parameter, const clang::Expr &Argument) {
+    change(Parameter);
     Arguments[&Parameter] = &Argument;
   }
+  /// A variable, or a field of any object, may get another value.
+  void change(const clang::ValueDecl &Named);
   /// What \p Assignment stores in the call under way, which is of \p Function.
   timeline::Store storeOf(const clang::Expr &Assignment,
                           const clang::FunctionDecl &Function);
@@ -31,8 +35,13 @@ private:
   timeline::Sketch sketchExpr(const clang::Expr &Node, Room Left);
   timeline::Sketch sketchName(const clang::ValueDecl &Named, Room Left);
   bool mayChange(const clang::VarDecl &Variable);
+  unsigned versionOf(const clang::ValueDecl &Named);
 
   const Linkage &Link;
+  timeline::Timeline &Line;
+  /// The versions that sketches have used, and that still last.
+  llvm::DenseMap<const clang::Decl *, unsigned> Versions;
+  unsigned LastVersion = 0;
   llvm::DenseMap<const clang::VarDecl *, const clang::Expr *> Arguments;
   /// The variables with which some function does more than read them.
   std::optional<llvm::DenseSet<const clang::Decl *>> Changing;

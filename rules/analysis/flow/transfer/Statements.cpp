@@ -97,6 +97,7 @@ void Interpreter::declare(const VarDecl &Variable) {
   const QualType Type = Variable.getType();
   if (!Variable.hasLocalStorage())
     return;
+  Log.declare(Variable);
   if (Type->isScalarType()
           ? Log.mappedScalars().contains(Heap.Link.canonical(Variable))
           : !Type->isReferenceType())
