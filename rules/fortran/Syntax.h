@@ -40,6 +40,11 @@ struct Symbol {
   /// inherited ones included.
   const Symbol *Type = nullptr;
   std::vector<const Symbol *> Components;
+  /// The variables of a namelist group.
+  std::vector<const Symbol *> Listed;
+  /// If IsInCommon, the name of the block, and its bytes there.
+  llvm::StringRef Common;
+  size_t Begin = 0, End = 0;
 
   bool IsPointer = false, IsAllocatable = false, IsTarget = false;
   bool IsDummy = false, IsValue = false, IsSaved = false;

@@ -38,7 +38,8 @@ static bool mayAlias(Block *A, Block *B) {
     return true;
   if (const Symbol *X = One.Variable, *Y = Other.Variable; X && Y)
     return (X->IsOverlaid && Y->IsOverlaid) ||
-           (X->IsInCommon && Y->IsInCommon && X->Owner != Y->Owner);
+           (X->IsInCommon && Y->IsInCommon && X->Common == Y->Common &&
+            X->Begin < Y->End && Y->Begin < X->End);
   if (!One.Holder)
     return false;
   if (One.IsSymbolic && Other.Holder &&
@@ -116,11 +117,18 @@ Reference Memory::whole(Block *Of, const Symbol &Declared) {
 }
 
 void Memory::change(Block *Of) {
-  for (Block *Part : Of->Root->Blocks)
-    if (!diverge(Of, Part)) {
-      Part->Content = fresh();
-      Part->ChangedAt = tick();
+  const auto Renew = [&](Block &Part) {
+    if (mayOverlap({Of}, {&Part})) {
+      Part.Content = fresh();
+      Part.ChangedAt = tick();
     }
+  };
+  // `common` and `equivalence` give its storage other names.
+  if (const Symbol *Variable = Of->Root->Variable;
+      Variable && (Variable->IsInCommon || Variable->IsOverlaid))
+    for_each(Blocks, Renew);
+  else
+    for_each(make_pointee_range(Of->Root->Blocks), Renew);
 }
 
 } // namespace rowmap::fortran

@@ -61,7 +61,9 @@ void State::point(Block *Slot, std::optional<Reference> Target) {
 
 void State::write(const Extent &Where) {
   Mem->change(Where.Of);
-  Formulas.erase(Where.Of);
+  std::erase_if(Formulas, [&](const auto &Entry) {
+    return mayOverlap(Extent{Entry.first}, Where);
+  });
   forgetConstants(Where);
   for (auto &[Key, Life] : Copies)
     if (mayOverlap(Key.Where, Where))

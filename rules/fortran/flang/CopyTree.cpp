@@ -115,6 +115,23 @@ public:
       close();
   }
 
+  /// A namelist group counts as an input list of its variables.
+  void Post(const parser::ReadStmt &) {
+    std::vector<Node> Items;
+    for (const Node *Group : Open.back().findAll(Kind::Name)) {
+      if (!Group->Entity)
+        continue;
+      for (const Symbol *Member : Group->Entity->Listed) {
+        Node Item{Kind::Name, Group->Text, Member};
+        for (const Kind Around : {Kind::Designator, Kind::Variable})
+          Item = {.Tag = Around, .Text = Group->Text, .Children = {Item}};
+        Items.push_back(std::move(Item));
+      }
+    }
+    llvm::append_range(Open.back().Children, Items);
+    close();
+  }
+
   bool Pre(const parser::Label &Label) {
     open(Kind::Label).Value = Label;
     close();

@@ -134,6 +134,9 @@ private:
             {valueOf(Extent.lbound()), valueOf(Extent.ubound())});
       if (const auto *Common = Object->commonBlock()) {
         To.IsInCommon = true;
+        To.Common = {Common->name().begin(), Common->name().size()};
+        To.Begin = From.offset();
+        To.End = From.offset() + From.size();
         To.IsDeclareTarget |= isDeclaredForDevice(*Common);
       }
       To.IsInitialized = Object->init().has_value();
@@ -142,6 +145,9 @@ private:
           common::CUDADataAttr::Pinned;
     } else if (From.has<EntityDetails>()) {
       To.Kind = Plain::Variable;
+    } else if (const auto *Group = From.detailsIf<NamelistDetails>()) {
+      for (const semantics::Symbol &Member : Group->objects())
+        To.Listed.push_back(get(&Member));
     } else if (From.has<AssocEntityDetails>()) {
       To.Kind = Plain::Association;
     } else if (const auto *Callee = From.detailsIf<SubprogramDetails>()) {
