@@ -139,8 +139,10 @@ Outcome Doctor::tryCure(Fault &Found) const {
   if (Found.Cure.size() > Proposed)
     After = replay(Shape, with(Found));
   for (const auto &[Id, Why] : After.Hazards)
-    if (isChangedBy(Id, Found) || !Latest.Hazards.contains(Id))
+    if (isChangedBy(Id, Found) || !Latest.Hazards.contains(Id)) {
       Found.Obstacle = Why;
+      Found.IsHazardous = true;
+    }
   if (Found.Is == Fault::Dropped && dropsOtherData(Found))
     Found.Obstacle =
         "other calls reach this too, and may not want their data back";

@@ -66,6 +66,8 @@ struct Fault {
   bool NeedsUpdate = false;
   /// Why there is no cure; empty if there is one.
   llvm::StringRef Obstacle;
+  /// Whether that is because the cure may overwrite right values.
+  bool IsHazardous = false;
 
   bool isOfBounds() const { return Is >= Outside; }
 };

@@ -160,7 +160,9 @@ bool Ledger::storeRecipe(Side Own, const Visit &Now) {
   const Store &New = Now.What.Stores;
   // Between the rounds of a time loop, what goes into a value is apt to change.
   const size_t Recipe = Now.Shape.isInTimeLoop(Now.Id) ? 0 : New.Recipe;
-  const size_t Outcome = Now.Shape.keepsInputs(Now.Id) ? New.Outcome : 0;
+  const size_t Outcome =
+      Now.Shape.keepsInputs(Now.Id, isMapped() ? Entry : Now.Id) ? New.Outcome
+                                                                 : 0;
   if (!(Recipe || Outcome) || !Now.IsSure || !Now.Where.IsDense)
     return false;
   if (Recipes[Own].size() < MaxPieces)
@@ -174,9 +176,14 @@ bool Ledger::storeRecipe(Side Own, const Visit &Now) {
 
 void Ledger::forgetRecipes(Side Own, const Region &Where,
                            const Geometry &Space) {
-  llvm::erase_if(Recipes[Own], [&](const Stored &Next) {
-    return !Space.areApart(Next.Where, Where);
-  });
+  for (Stored &Old : std::exchange(Recipes[Own], {})) {
+    if (Space.areApart(Old.Where, Where))
+      Recipes[Own].push_back(std::move(Old));
+    else
+      for (Region &Rest : Space.subtract(Old.Where, Where))
+        if (Recipes[Own].size() < MaxPieces)
+          Recipes[Own].push_back({std::move(Rest), Old.Recipe, Old.Outcome});
+  }
 }
 
 static bool takesBack(const Event &Later, const Event &Earlier) {

@@ -88,9 +88,10 @@ bool Outline::isInTimeLoop(EventId Id) const {
   return In;
 }
 
-bool Outline::keepsInputs(EventId Id) const {
+bool Outline::keepsInputs(EventId Id, EventId Since) const {
   EventId End = Id;
-  for (const LoopFacts *In = loopOf(Id); In; In = In->Outer)
+  for (const LoopFacts *In = loopOf(Id); In && In->Source->Head > Since;
+       In = In->Outer)
     End = In->Source->End;
   return llvm::all_of(Line.Events[Id].Stores.Inputs, [&](unsigned Version) {
     return Line.Expiries.lookup_or(Version, End + 1) > End;

@@ -60,8 +60,9 @@ public:
   /// The innermost loop that \p Id is in, or is the head of; or null.
   const LoopFacts *loopOf(EventId Id) const { return Facts[Id].In; }
   bool isInTimeLoop(EventId Id) const;
-  /// Whether the inputs of the write \p Id outlast all loops around it.
-  bool keepsInputs(EventId Id) const;
+  /// Whether the inputs of the write \p Id outlast the loops around it that
+  /// begin after \p Since.
+  bool keepsInputs(EventId Id, EventId Since) const;
   /// Whether a run that has passed \p Since surely comes to \p Id, unless it
   /// leaves the loops around that, or the program ends.
   bool surelyFollows(EventId Id, EventId Since) const {

@@ -51,14 +51,21 @@ sentences(const Fault &Found, const Timeline &Line, bool IsOpenACC,
   case Fault::NotFetched:
     return {"the host reads an old value of " + It +
                 ": a kernel has changed it, and nothing has fetched it",
-            "add " + Update +
-                " between the kernel and this, or fetch just the part that is "
-                "read"};
+            Found.IsHazardous ? "update just the part that the kernel has "
+                                "changed, between the kernel and this"
+                              : "add " + Update +
+                                    " between the kernel and this, or fetch "
+                                    "just the part that is "
+                                    "read"};
   case Fault::NotSent:
-    return {"the kernel reads an old value of " + It +
-                ": the host has changed it, and nothing has sent it",
-            "add " + Update +
-                " before the kernel, or send just the part that has changed"};
+    return {
+        "the kernel reads an old value of " + It +
+            ": the host has changed it, and nothing has sent it",
+        Found.IsHazardous
+            ? "update just the part that the host has changed, before the "
+              "kernel"
+            : "add " + Update +
+                  " before the kernel, or send just the part that has changed"};
   case Fault::Unset:
     return {It + " is only allocated on the device, but a kernel reads it "
                  "before anything sets it there",

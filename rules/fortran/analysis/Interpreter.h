@@ -206,7 +206,7 @@ private:
   void noteReshaping(const Node &Variable, const Node &Source);
 
   // Sketches.cpp
-  std::optional<timeline::Sketch> sketchSteady(const Node &Designator);
+  timeline::Sketch withValue(timeline::Sketch Own, const Node &Designator);
   timeline::Store storeOf(const Node &Assignment);
   timeline::Sketch sketch(const Node &N, unsigned Depth,
                           unsigned Substitutions);

@@ -47,30 +47,34 @@ static Sketch::Kind kindOf(const Node &N) {
   }
 }
 
-/// A scalar that the loops under way leave alone is as good as a constant.
-std::optional<Sketch> Interpreter::sketchSteady(const Node &Designator) {
+/// \p Own, the sketch of \p Designator, with what is known of a scalar's value.
+Sketch Interpreter::withValue(Sketch Own, const Node &Designator) {
   const Symbol *Last = lastEntity(Designator);
-  if (!Last || !Last->Shape.empty() || Last->IsDerived || Last->isSlot() ||
-      Designator.find(Kind::ArrayElement))
-    return std::nullopt;
+  if (!Last || Last->Kind != Symbol::Variable || !Last->Shape.empty() ||
+      Last->IsDerived || Last->isSlot() || Designator.find(Kind::ArrayElement))
+    return Own;
   const Reference Read = locate(Designator);
-  if (!Read.Of || Read.Rank || !isSteady(*Read.Of))
-    return std::nullopt;
+  if (!Read.Of || Read.Rank)
+    return Own;
+  // One that the loops under way leave alone is as good as a constant.
   const Value Held = Read.Of->Content;
-  return Sketch{.Label = hash_combine(Held.Base, Held.Offset)};
+  if (isSteady(*Read.Of))
+    return {.Label = hash_combine(Held.Base, Held.Offset)};
+  return {.Is = Sketch::Name,
+          .Label = hash_value(Designator.fullText()),
+          .Version = Held.Offset ? 0 : Held.Base};
 }
 
 Sketch Interpreter::sketchName(const Node &Name, unsigned Depth,
                                unsigned Substitutions) {
   const Symbol *Entity = Name.Entity;
-  if (Entity && (Entity->Kind == Symbol::Constant || Entity->IsIntrinsic))
+  if (Entity && (Entity->Kind == Symbol::Constant || Entity->IsIntrinsic ||
+                 Entity->IsPure))
     return {.Label = hash_value(Entity)};
   if (const Node *Actual = Substitutions ? Actuals.lookup(Entity) : nullptr)
     return sketch(*Actual, Depth, Substitutions - 1);
-  if (Substitutions && Entity && Entity->Kind == Symbol::Variable)
-    if (std::optional<Sketch> Steady = sketchSteady(Name))
-      return *Steady;
-  return {.Is = Sketch::Name, .Label = hash_value(Name.Text)};
+  const Sketch Own{.Is = Sketch::Name, .Label = hash_value(Name.Text)};
+  return Substitutions ? withValue(Own, Name) : Own;
 }
 
 Sketch Interpreter::sketch(const Node &N, unsigned Depth,
@@ -81,9 +85,6 @@ Sketch Interpreter::sketch(const Node &N, unsigned Depth,
     return sketchName(N, Depth - 1, Substitutions);
   if (N.is(Kind::Expr) && N.first().is(Kind::LiteralConstant))
     return literal(N.Text);
-  if (Substitutions && N.is(Kind::StructureComponent))
-    if (std::optional<Sketch> Steady = sketchSteady(N))
-      return *Steady;
   const Sketch::Kind Is = kindOf(N);
   if (Is == Sketch::Other && N.Children.size() == 1 && !N.is(Kind::ExprNOT))
     return sketch(N.first(), Depth, Substitutions);
@@ -92,12 +93,13 @@ Sketch Interpreter::sketch(const Node &N, unsigned Depth,
     Whole.Operands.emplace_back(Sketch::Number);
   for (const Node &Child : N.Children)
     Whole.Operands.push_back(sketch(Child, Depth - 1, Substitutions));
+  if (!N.is(Kind::StructureComponent))
+    return Whole;
   // A component is a name within its object.
-  if (N.is(Kind::StructureComponent))
-    return {Sketch::Name,
-            {std::move(Whole.Operands.front())},
-            hash_value(N.last().Text)};
-  return Whole;
+  const Sketch Own{Sketch::Name,
+                   {std::move(Whole.Operands.front())},
+                   hash_value(N.last().Text)};
+  return Substitutions ? withValue(Own, N) : Own;
 }
 
 timeline::Store Interpreter::storeOf(const Node &Assignment) {

@@ -116,7 +116,23 @@ static int new_reading(int n) {
   return sum != 6;
 }
 
+static double wall;
+static double above_wall(double height) { return height + wall; }
+
+static int function_reads_a_global(int n) {
+  double *a = counting(n, 0), sum = 0;
+  a[0] = above_wall(1);
+#pragma omp target data map(to: a[0:n])
+  for (int t = 0; t < 3; t++) {
+    a[0] = above_wall(1);
+#pragma omp target map(tofrom: sum)
+    sum += a[0];
+    wall += 1;
+  }
+  return sum != 6;
+}
+
 int main(void) {
   return advanced_afterwards(4) + advanced_by_a_call(4) + read_again(4) + member_advances(4) + step_is_counted(4) +
-         changed_before_the_loop(4) + new_reading(4);
+         changed_before_the_loop(4) + new_reading(4) + function_reads_a_global(4);
 }

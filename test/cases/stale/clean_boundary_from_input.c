@@ -61,6 +61,37 @@ static int from_settings(int n, const char *option) {
   return differs(a, n, 14);
 }
 
+static double above_wall(double height) { return height + wall; }
+
+static int in_a_sweep(int n) {
+  double *a = counting(n, 0);
+  int wrong = 0;
+  for (int run = 0; run < 3; run++) {
+    const double edge = 10.0 * run;
+    a[0] = above_wall(edge);
+#pragma omp target data map(tofrom: a[0:n])
+    for (int t = 0; t < 3; t++) {
+      a[0] = above_wall(edge);
+      sweep(a, n);
+    }
+    wrong += differs(a, n, edge + wall);
+  }
+  return wrong;
+}
+
+static int as_it_was_cleared(int n) {
+  double *a = counting(n, 5);
+  for (int i = 0; i < n; i++)
+    a[i] = 0;
+#pragma omp target data map(tofrom: a[0:n])
+  for (int t = 0; t < 3; t++) {
+    a[0] = 0;
+    sweep(a, n);
+  }
+  return differs(a, n, 0);
+}
+
 int main(void) {
-  return from_an_argument(6, atof("7")) + from_a_default_or_an_option(6, "7") + from_settings(6, "7");
+  return in_a_sweep(6) + as_it_was_cleared(6) +
+         from_an_argument(6, atof("7")) + from_a_default_or_an_option(6, "7") + from_settings(6, "7");
 }

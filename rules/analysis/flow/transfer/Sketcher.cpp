@@ -4,6 +4,7 @@
 #include "rules/model/Program.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/Basic/Builtins.h"
+#include "llvm/ADT/SetVector.h"
 
 using namespace clang;
 
@@ -98,22 +99,66 @@ bool Sketcher::mayChange(const VarDecl &Variable) {
   return Changing->contains(Link.canonical(Variable));
 }
 
-/// Whether \p Named is a function of its arguments alone, such as `sin`.
-static bool isMathematical(const ValueDecl &Named) {
-  const auto *Function = dyn_cast<FunctionDecl>(&Named);
-  const unsigned Id = Function ? Function->getBuiltinID() : 0;
-  const Builtin::Context &Builtins = Named.getASTContext().BuiltinInfo;
+/// Whether \p Function depends on its arguments alone, as `sin` does.
+static bool isMathematical(const FunctionDecl &Function) {
+  const unsigned Id = Function.getBuiltinID();
+  const Builtin::Context &Builtins = Function.getASTContext().BuiltinInfo;
   return Id && (Builtins.isConst(Id) ||
                 Builtins.isConstWithoutErrnoAndExceptions(Id));
 }
 
-unsigned Sketcher::versionOf(const ValueDecl &Named) {
-  if (!isa<VarDecl, FieldDecl>(Named) && !isMathematical(Named))
-    return 0;
+Sketcher::Sources Sketcher::sourcesOf(const FunctionDecl &Function) {
+  if (isMathematical(Function))
+    return Sources(std::in_place);
+  // A recursive call finds this entry still empty.
+  if (const auto [Known, IsNew] = Read.try_emplace(&Function); !IsNew)
+    return Known->second;
+  const FunctionDecl *Defined = Link.definition(&Function);
+  const auto *Method = dyn_cast<CXXMethodDecl>(&Function);
+  if (!Defined || (Method && Method->isVirtual()))
+    return std::nullopt;
+  llvm::SmallSetVector<const ValueDecl *, 4> All;
+  bool IsKnown = true;
+  walk(Defined->getBody(), [&](const Stmt &Node, const Stmt *) {
+    const auto *Unary = dyn_cast<UnaryOperator>(&Node);
+    IsKnown &= !isa<ArraySubscriptExpr>(Node) &&
+               !(Unary && Unary->getOpcode() == UO_Deref);
+    const ValueDecl *Named = nullptr;
+    if (const auto *Ref = dyn_cast<DeclRefExpr>(&Node))
+      Named = Ref->getDecl();
+    else if (const auto *Member = dyn_cast<MemberExpr>(&Node))
+      Named = Member->getMemberDecl();
+    if (!Named || !IsKnown)
+      return;
+    if (const auto *Callee = dyn_cast<FunctionDecl>(Named)) {
+      const Sources More = sourcesOf(*Callee);
+      IsKnown = More.has_value();
+      if (More)
+        All.insert_range(*More);
+    } else if (const auto *Variable = dyn_cast<VarDecl>(Named);
+               !Variable || Variable->hasGlobalStorage() ||
+               Variable->getDeclContext() != Defined) {
+      All.insert(Named);
+    }
+  });
+  return Read[&Function] = IsKnown ? Sources(All.takeVector()) : std::nullopt;
+}
+
+/// A function has the version of a variable that nothing changes, and what it
+/// reads as its operands.
+Sketch Sketcher::withVersion(Sketch Name, const ValueDecl &Named) {
+  if (const auto *Function = dyn_cast<FunctionDecl>(&Named)) {
+    const Sources All = sourcesOf(*Function);
+    if (!All)
+      return Name;
+    for (const ValueDecl *Source : *All)
+      Name.Operands.push_back(withVersion(name(*Source), *Source));
+  }
   unsigned &Version = Versions[Link.canonical(Named)];
   if (!Version)
     Version = ++LastVersion;
-  return Version;
+  Name.Version = Version;
+  return Name;
 }
 
 void Sketcher::change(const ValueDecl &Named) {
@@ -127,8 +172,7 @@ void Sketcher::change(const ValueDecl &Named) {
 Sketch Sketcher::sketchName(const ValueDecl &Named, Room Left) {
   if (const auto *Constant = dyn_cast<EnumConstantDecl>(&Named))
     return number(Constant->getInitVal().signedRoundToDouble());
-  Sketch Own = name(Named);
-  Own.Version = versionOf(Named);
+  Sketch Own = withVersion(name(Named), Named);
   const auto *Variable = dyn_cast<VarDecl>(&Named);
   if (!Variable || !Left.Substitutions)
     return Own;
@@ -167,10 +211,9 @@ Sketch Sketcher::sketchExpr(const Expr &Node, Room Left) {
   if (const auto *Binary = dyn_cast<BinaryOperator>(&Node))
     return binary(*Binary, std::move(Operands));
   if (const auto *Member = dyn_cast<MemberExpr>(&Node))
-    return {.Is = Sketch::Name,
-            .Operands = std::move(Operands),
-            .Label = name(*Member->getMemberDecl()).Label,
-            .Version = versionOf(*Member->getMemberDecl())};
+    return withVersion({Sketch::Name, std::move(Operands),
+                        name(*Member->getMemberDecl()).Label},
+                       *Member->getMemberDecl());
   const auto *Call = dyn_cast<CXXOperatorCallExpr>(&Node);
   const bool IsAccessor =
       Call && Call->isGLValue() &&

@@ -30,18 +30,24 @@ private:
     unsigned Depth = timeline::Sketch::MaxDepth;
     unsigned Substitutions = 0;
   };
+  /// The globals and fields that a function's result depends on, if those and
+  /// its arguments are all.
+  using Sources = std::optional<llvm::SmallVector<const clang::ValueDecl *, 4>>;
 
   timeline::Sketch sketch(const clang::Stmt &Node, Room Left);
   timeline::Sketch sketchExpr(const clang::Expr &Node, Room Left);
   timeline::Sketch sketchName(const clang::ValueDecl &Named, Room Left);
   bool mayChange(const clang::VarDecl &Variable);
-  unsigned versionOf(const clang::ValueDecl &Named);
+  Sources sourcesOf(const clang::FunctionDecl &Function);
+  timeline::Sketch withVersion(timeline::Sketch Name,
+                               const clang::ValueDecl &Named);
 
   const Linkage &Link;
   timeline::Timeline &Line;
   /// The versions that sketches have used, and that still last.
   llvm::DenseMap<const clang::Decl *, unsigned> Versions;
   unsigned LastVersion = 0;
+  llvm::DenseMap<const clang::FunctionDecl *, Sources> Read;
   llvm::DenseMap<const clang::VarDecl *, const clang::Expr *> Arguments;
   /// The variables with which some function does more than read them.
   std::optional<llvm::DenseSet<const clang::Decl *>> Changing;
