@@ -66,7 +66,7 @@ void Interpreter::addAccess(Moment::Kind How, const Node &Designator,
                             bool IsSure, timeline::Store Stores) {
   if (!Mem.Line)
     return;
-  Moment Next{.Is = How, .IsSure = IsSure, .Stores = Stores};
+  Moment Next{.Is = How, .IsSure = IsSure, .Stores = std::move(Stores)};
   if (Kernel) {
     Next.Kernel = Kernel->Tree;
     Next.Device = numberOfDevice(KernelStart.first);
