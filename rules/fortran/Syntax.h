@@ -23,6 +23,14 @@ struct Symbol {
   struct Bounds {
     std::optional<int64_t> Lower, Upper;
   };
+  /// Where a variable lies in a common block.
+  struct CommonBytes {
+    llvm::StringRef Block;
+    size_t Begin = 0, End = 0;
+    bool overlaps(const CommonBytes &Other) const {
+      return Block == Other.Block && Begin < Other.End && Other.Begin < End;
+    }
+  };
 
   /// The name, where it is declared.
   llvm::StringRef Name;
@@ -42,16 +50,14 @@ struct Symbol {
   std::vector<const Symbol *> Components;
   /// The variables of a namelist group.
   std::vector<const Symbol *> Listed;
-  /// If IsInCommon, the name of the block, and its bytes there.
-  llvm::StringRef Common;
-  size_t Begin = 0, End = 0;
+  std::optional<CommonBytes> Common;
 
   bool IsPointer = false, IsAllocatable = false, IsTarget = false;
   bool IsDummy = false, IsValue = false, IsSaved = false;
   /// Whether it is `intent(in)` or `value`, and so leaves its actual unchanged.
   bool IsInput = false;
   bool IsDerived = false, IsPolymorphic = false, IsModule = false;
-  bool IsPure = false, IsInCommon = false;
+  bool IsPure = false;
   /// Whether `declare target` or `acc declare` keeps it on the device.
   bool IsDeclareTarget = false;
   /// Whether CUDA Fortran puts its data where a kernel can reach it.

@@ -157,13 +157,15 @@ void Ledger::read(const Visit &Now) {
 bool Ledger::storeRecipe(Side Own, const Visit &Now) {
   const Region &Where = Now.Where.Hull;
   forgetRecipes(Own, Where, Now.space());
+  if (!Now.IsSure || !Now.Where.IsDense)
+    return false;
   const Store &New = Now.What.Stores;
   // Between the rounds of a time loop, what goes into a value is apt to change.
   const size_t Recipe = Now.Shape.isInTimeLoop(Now.Id) ? 0 : New.Recipe;
   const size_t Outcome =
       Now.Shape.keepsInputs(Now.Id, isMapped() ? Entry : Now.Id) ? New.Outcome
                                                                  : 0;
-  if (!(Recipe || Outcome) || !Now.IsSure || !Now.Where.IsDense)
+  if (!Recipe && !Outcome)
     return false;
   if (Recipes[Own].size() < MaxPieces)
     Recipes[Own].push_back({Where, Recipe, Outcome});

@@ -44,21 +44,23 @@ bool pin(Sketch &Node, const Indices &Renamed,
          llvm::SmallVectorImpl<unsigned> &Inputs) {
   if (Node.Is == Sketch::Name && llvm::is_contained(Renamed, Node.Label))
     return true;
+  if (Node.Is == Sketch::Element)
+    return false;
   const size_t Earlier = Inputs.size();
-  const bool IsSettled = Node.Is != Sketch::Element &&
-                         llvm::all_of(Node.Operands, [&](Sketch &Next) {
-                           return pin(Next, Renamed, Inputs);
-                         });
-  if (Node.Is == Sketch::Copy && !IsSettled) {
-    // Whatever it was given, such as input, it still has.
-    Inputs.truncate(Earlier);
-    Node = {.Version = Node.Version};
-  } else if (Node.Is != Sketch::Name || !IsSettled) {
-    return IsSettled;
-  }
-  Node.Label = llvm::hash_combine(Node.Label, Node.Version);
-  Inputs.push_back(Node.Version);
-  return Node.Version;
+  const auto Tie = [&] {
+    Node.Label = llvm::hash_combine(Node.Label, Node.Version);
+    Inputs.push_back(Node.Version);
+    return Node.Version != 0;
+  };
+  if (llvm::all_of(Node.Operands,
+                   [&](Sketch &Next) { return pin(Next, Renamed, Inputs); }))
+    return Node.Is != Sketch::Name || Tie();
+  if (Node.Is != Sketch::Copy)
+    return false;
+  // Whatever it was given, such as input, it still has.
+  Inputs.truncate(Earlier);
+  Node = {.Version = Node.Version};
+  return Tie();
 }
 
 /// Runs each scope on symbolic values, and sees which of them come back.
@@ -187,7 +189,7 @@ void findUndoers(const Sketch &Body, Undoers &Found) {
   UndoerFinder(Found).run(Body, Made);
 }
 
-Store storeOf(const Sketch &Assignment, const Undoers &Known) {
+Store storeOf(Sketch Assignment, const Undoers &Known) {
   Store Result{.Undoer = Known.lookup(Assignment.Source)};
   Result.Undoes = Result.Undoer == Assignment.Source;
 
@@ -204,7 +206,7 @@ Store storeOf(const Sketch &Assignment, const Undoers &Known) {
     }
 
   bool HasIndex = false, IsUnknown = false;
-  Sketch Value = Assignment.Operands.back();
+  Sketch &Value = Assignment.Operands.back();
   walk(Value, [&](const Sketch &Node) {
     HasIndex |=
         Node.Is == Sketch::Name && llvm::is_contained(Renamed, Node.Label);

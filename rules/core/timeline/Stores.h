@@ -71,7 +71,7 @@ using Undoers = llvm::DenseMap<const void *, const void *>;
 /// `x[i] += h; ...; x[i] -= h` and `old = x[i]; x[i] = 0; ...; x[i] = old`.
 void findUndoers(const Sketch &Body, Undoers &Found);
 
-Store storeOf(const Sketch &Assignment, const Undoers &Known);
+Store storeOf(Sketch Assignment, const Undoers &Known);
 
 } // namespace rowmap::timeline
 

@@ -22,6 +22,23 @@ std::string updateFor(const Fault &Found, llvm::StringRef Item,
   return (Start + Item + ")").str();
 }
 
+/// The remedy for a missing update of \p Item.
+static std::string updateAdvice(const Fault &Found, llvm::StringRef Item,
+                                bool IsOpenACC) {
+  const bool Sends = Found.Is == Fault::NotSent;
+  const std::string Where =
+      Sends ? "before the kernel" : "between the kernel and this";
+  if (Found.IsHazardous)
+    return std::string("update just the part that ") +
+           (Sends ? "the host" : "the kernel") + " has changed, " + Where;
+  const std::string Update =
+      Found.IsSwapped ? "an update through this pointer"
+                      : "'" + updateFor(Found, Item, IsOpenACC) + "'";
+  return "add " + Update + " " + Where +
+         (Sends ? ", or send just the part that has changed"
+                : ", or fetch just the part that is read");
+}
+
 /// The message and the remedy. \p It is what \p Found is reported at.
 static std::pair<std::string, std::string>
 sentences(const Fault &Found, const Timeline &Line, bool IsOpenACC,
@@ -30,9 +47,6 @@ sentences(const Fault &Found, const Timeline &Line, bool IsOpenACC,
       Line.Events[Found.Use].Kernel ? "a later kernel" : "the host";
   const std::string CopyIn = IsOpenACC ? "copy it in, with 'copyin' or 'copy'"
                                        : "map it with 'to' or 'tofrom'";
-  const std::string Update =
-      Found.IsSwapped ? "an update through this pointer"
-                      : "'" + updateFor(Found, Entered, IsOpenACC) + "'";
   switch (Found.Is) {
   case Fault::Dropped:
     if (Line.Events[Found.At].Is != Event::Exit)
@@ -51,21 +65,11 @@ sentences(const Fault &Found, const Timeline &Line, bool IsOpenACC,
   case Fault::NotFetched:
     return {"the host reads an old value of " + It +
                 ": a kernel has changed it, and nothing has fetched it",
-            Found.IsHazardous ? "update just the part that the kernel has "
-                                "changed, between the kernel and this"
-                              : "add " + Update +
-                                    " between the kernel and this, or fetch "
-                                    "just the part that is "
-                                    "read"};
+            updateAdvice(Found, Entered, IsOpenACC)};
   case Fault::NotSent:
-    return {
-        "the kernel reads an old value of " + It +
-            ": the host has changed it, and nothing has sent it",
-        Found.IsHazardous
-            ? "update just the part that the host has changed, before the "
-              "kernel"
-            : "add " + Update +
-                  " before the kernel, or send just the part that has changed"};
+    return {"the kernel reads an old value of " + It +
+                ": the host has changed it, and nothing has sent it",
+            updateAdvice(Found, Entered, IsOpenACC)};
   case Fault::Unset:
     return {It + " is only allocated on the device, but a kernel reads it "
                  "before anything sets it there",

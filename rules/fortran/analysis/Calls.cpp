@@ -262,7 +262,7 @@ std::optional<Reference> Interpreter::invoke(const Summary::Procedure &Callee) {
   std::erase_if(Variables, [&](const auto &Entry) {
     const Symbol &Variable = *Entry.first;
     bool Ends = Variable.Owner == Callee.Entity && !Variable.IsSaved &&
-                !Variable.IsInCommon;
+                !Variable.Common;
     if (!Ends || Variable.IsDummy)
       return Ends;
     Now.forgetConstants(Entry.second);

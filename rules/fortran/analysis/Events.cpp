@@ -18,7 +18,7 @@ bool Interpreter::isFollowed(const Storage &Root) const {
          Mem.ForgottenAt <= Root.CreatedAt &&
          !(Root.IsShared && Mem.UnseenCodeAt > Root.CreatedAt) &&
          !(Variable && (Variable->IsDeclareTarget || Variable->IsOverlaid ||
-                        Variable->IsInCommon || Variable->IsInDeviceMemory));
+                        Variable->Common || Variable->IsInDeviceMemory));
 }
 
 void Interpreter::addEvent(Moment Next, const Reference &Data, Part Named) {

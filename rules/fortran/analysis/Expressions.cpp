@@ -16,7 +16,7 @@ Reference Interpreter::storageOf(const Symbol &Variable) {
     return F.Running.Entity == Variable.Owner;
   });
   bool IsLocal =
-      Owner != Calls.end() && !Variable.IsDummy && !Variable.IsInCommon &&
+      Owner != Calls.end() && !Variable.IsDummy && !Variable.Common &&
       (!Variable.IsSaved || Owner->Running.Tree->is(Kind::MainProgram));
   bool StartsHere = Calls.front().Running.Tree->is(Kind::MainProgram);
   Block *Root = Mem.addRoot(

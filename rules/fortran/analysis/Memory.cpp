@@ -38,8 +38,7 @@ static bool mayAlias(Block *A, Block *B) {
     return true;
   if (const Symbol *X = One.Variable, *Y = Other.Variable; X && Y)
     return (X->IsOverlaid && Y->IsOverlaid) ||
-           (X->IsInCommon && Y->IsInCommon && X->Common == Y->Common &&
-            X->Begin < Y->End && Y->Begin < X->End);
+           (X->Common && Y->Common && X->Common->overlaps(*Y->Common));
   if (!One.Holder)
     return false;
   if (One.IsSymbolic && Other.Holder &&
@@ -125,7 +124,7 @@ void Memory::change(Block *Of) {
   };
   // `common` and `equivalence` give its storage other names.
   if (const Symbol *Variable = Of->Root->Variable;
-      Variable && (Variable->IsInCommon || Variable->IsOverlaid))
+      Variable && (Variable->Common || Variable->IsOverlaid))
     for_each(Blocks, Renew);
   else
     for_each(make_pointee_range(Of->Root->Blocks), Renew);

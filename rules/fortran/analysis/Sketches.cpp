@@ -73,8 +73,10 @@ Sketch Interpreter::sketchName(const Node &Name, unsigned Depth,
     return {.Label = hash_value(Entity)};
   if (const Node *Actual = Substitutions ? Actuals.lookup(Entity) : nullptr)
     return sketch(*Actual, Depth, Substitutions - 1);
-  const Sketch Own{.Is = Sketch::Name, .Label = hash_value(Name.Text)};
-  return Substitutions ? withValue(Own, Name) : Own;
+  Sketch Own{.Is = Sketch::Name, .Label = hash_value(Name.Text)};
+  if (!Substitutions)
+    return Own;
+  return withValue(std::move(Own), Name);
 }
 
 Sketch Interpreter::sketch(const Node &N, unsigned Depth,
@@ -96,10 +98,12 @@ Sketch Interpreter::sketch(const Node &N, unsigned Depth,
   if (!N.is(Kind::StructureComponent))
     return Whole;
   // A component is a name within its object.
-  const Sketch Own{Sketch::Name,
-                   {std::move(Whole.Operands.front())},
-                   hash_value(N.last().Text)};
-  return Substitutions ? withValue(Own, N) : Own;
+  Sketch Own{Sketch::Name,
+             {std::move(Whole.Operands.front())},
+             hash_value(N.last().Text)};
+  if (!Substitutions)
+    return Own;
+  return withValue(std::move(Own), N);
 }
 
 timeline::Store Interpreter::storeOf(const Node &Assignment) {

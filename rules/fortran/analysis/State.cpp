@@ -59,22 +59,23 @@ void State::point(Block *Slot, std::optional<Reference> Target) {
     Targets[Slot] = *Target;
 }
 
-void State::write(const Extent &Where) {
-  Mem->change(Where.Of);
-  std::erase_if(Formulas, [&](const auto &Entry) {
+/// Drops what \p Known says of the blocks that \p Where may overlap.
+template <typename Map> static void forget(Map &Known, const Extent &Where) {
+  std::erase_if(Known, [&](const auto &Entry) {
     return mayOverlap(Extent{Entry.first}, Where);
   });
+}
+
+void State::write(const Extent &Where) {
+  Mem->change(Where.Of);
+  forget(Formulas, Where);
   forgetConstants(Where);
   for (auto &[Key, Life] : Copies)
     if (mayOverlap(Key.Where, Where))
       Life.discardResults();
 }
 
-void State::forgetConstants(const Extent &Where) {
-  std::erase_if(Constants, [&](const auto &Entry) {
-    return mayOverlap(Extent{Entry.first}, Where);
-  });
-}
+void State::forgetConstants(const Extent &Where) { forget(Constants, Where); }
 
 void State::forgetPointers(Block *Object) {
   std::erase_if(Targets, [&](const auto &Entry) {

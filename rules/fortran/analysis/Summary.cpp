@@ -129,7 +129,7 @@ public:
 private:
   void add(const Symbol *Variable, SetVector<const Symbol *> &Into) const {
     if (Variable && Variable->Kind == Symbol::Variable &&
-        (Variable->Owner != Own.Entity || Variable->IsInCommon ||
+        (Variable->Owner != Own.Entity || Variable->Common ||
          (Variable->IsDummy && !Variable->IsValue)))
       Into.insert(Variable);
   }

@@ -133,10 +133,10 @@ private:
         To.Shape.push_back(
             {valueOf(Extent.lbound()), valueOf(Extent.ubound())});
       if (const auto *Common = Object->commonBlock()) {
-        To.IsInCommon = true;
-        To.Common = {Common->name().begin(), Common->name().size()};
-        To.Begin = From.offset();
-        To.End = From.offset() + From.size();
+        To.Common =
+            Plain::CommonBytes{{Common->name().begin(), Common->name().size()},
+                               From.offset(),
+                               From.offset() + From.size()};
         To.IsDeclareTarget |= isDeclaredForDevice(*Common);
       }
       To.IsInitialized = Object->init().has_value();

@@ -191,9 +191,9 @@ Sketch Sketcher::sketchName(const ValueDecl &Named, Room Left) {
   Sketch Value = sketch(*Given, {Left.Depth, Left.Substitutions - 1});
   if (!IsNumber)
     return Value;
-  return {.Is = Sketch::Copy,
-          .Operands = {std::move(Value)},
-          .Version = Own.Version};
+  Sketch Copy{.Is = Sketch::Copy, .Version = Own.Version};
+  Copy.Operands.push_back(std::move(Value));
+  return Copy;
 }
 
 Sketch Sketcher::sketchExpr(const Expr &Node, Room Left) {
@@ -255,9 +255,8 @@ timeline::Store Sketcher::storeOf(const Expr &Assignment,
                                   const FunctionDecl &Function) {
   if (Searched.insert(&Function).second)
     findUndoers(sketch(*Function.getBody(), {}), Undoers);
-  const Sketch Own =
-      sketch(Assignment, {.Substitutions = Sketch::MaxSubstitutions});
-  return Own.Is == Sketch::Assign ? timeline::storeOf(Own, Undoers)
+  Sketch Own = sketch(Assignment, {.Substitutions = Sketch::MaxSubstitutions});
+  return Own.Is == Sketch::Assign ? timeline::storeOf(std::move(Own), Undoers)
                                   : timeline::Store();
 }
 
